@@ -1,26 +1,27 @@
 cmake_minimum_required(VERSION 3.25)
 project(Thresher VERSION 0.1.0 LANGUAGES CXX)
 
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+option(THRESHER_BUILD_TESTS "Build the unit tests and the SQL script runner" ON)
+option(THRESHER_BUILD_PYTHON "Build the Python module" ON)
+set(THRESHER_SANITIZERS "" CACHE STRING "Value for -fsanitize, such as address,undefined")
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  # Wider instruction sets are chosen at run time, in the kernels layer.
-  add_compile_options(-march=x86-64-v2)
-endif()
+include(cmake/toolchain.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
+if(THRESHER_BUILD_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+else()
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+endif()
+include(cmake/arrow.cmake)
 
-# One static library per folder of src/. Each links the layer below it, so the order here is the rank.
+# One static library per folder of src/. Each links the layer below it, so the order here is the rank,
+# which scripts/check_layers.py enforces on includes.
+set(THRESHER_LAYERS base types vector kernels functions expr io syntax plan binder optimizer exec api)
 set(layer_below Threads::Threads fmt::fmt)
-foreach(layer base types vector kernels functions expr io syntax plan binder optimizer exec api)
+foreach(layer IN LISTS THRESHER_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
   if(sources)
     add_library(thresher_${layer} STATIC ${sources})
@@ -30,3 +31,8 @@ foreach(layer base types vector kernels functions expr io syntax plan binder opt
     include(src/${layer}/dependencies.cmake OPTIONAL)
   endif()
 endforeach()
+add_library(Thresher::engine ALIAS ${layer_below})
+
+if(THRESHER_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

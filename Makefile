@@ -1,0 +1,64 @@
+# Every target does its own set-up: Debian packages, then .venv, then the build tree that it needs.
+
+BIN := .venv/bin
+PYTHON := $(BIN)/python
+JOBS ?= $(shell nproc)
+CXX_SOURCES = $(shell find src tests $(wildcard include benchmarks) -name '*.h' -o -name '*.cpp')
+TYPED_PYTHON = $(wildcard python/thresher scripts benchmarks examples)
+
+.PHONY: build demo test test-full sanitize tsan bench lint format packages
+.NOTPARALLEL:
+
+# Leaves the shell at .venv/bin/thresher and the package in .venv.
+build: build/release/build.ninja
+	cmake --build build/release -j $(JOBS)
+	@cmake --install build/release --prefix .venv >/dev/null
+
+demo: build
+	$(PYTHON) examples/tpch_demo.py
+
+test: lint
+	build/release/tests/unit_tests --gtest_brief=1
+	build/release/tests/sqllogictest tests/sql
+	$(PYTHON) -m pytest -q
+	$(MAKE) sanitize
+
+# Adds what is too slow for every commit: long fuzz runs, large data, the thread sanitizer and packaging.
+test-full: test tsan
+	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
+	scripts/check_wheel.sh
+
+sanitize tsan: %: build/%/build.ninja
+	cmake --build build/$@ -j $(JOBS) --target unit_tests sqllogictest
+	build/$@/tests/unit_tests --gtest_brief=1
+	build/$@/tests/sqllogictest tests/sql
+
+# WORKLOAD, ENGINES, QUERY and SCALE reach the runner through the environment.
+bench: build
+	$(PYTHON) -m benchmarks
+
+lint: build
+	$(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
+	$(BIN)/ruff format --check --quiet
+	$(BIN)/ruff check --quiet
+	$(BIN)/mypy $(TYPED_PYTHON)
+	$(PYTHON) scripts/check_layers.py
+	$(PYTHON) scripts/tidy.py build/release
+
+format: .venv/installed
+	$(BIN)/clang-format -i $(CXX_SOURCES)
+	$(BIN)/ruff check --quiet --select I --fix
+	$(BIN)/ruff format --quiet
+
+packages:
+	@scripts/install_packages.sh
+
+.venv/installed: requirements-dev.txt | packages
+	python3 -m venv .venv
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+.PRECIOUS: build/%/build.ninja
+build/%/build.ninja: CMakePresets.json .venv/installed
+	cmake --preset $* --fresh --log-level=WARNING
+	touch $@

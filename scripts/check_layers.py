@@ -1,0 +1,47 @@
+"""Fail if a layer of src/ includes a layer above it, or a library that belongs to another layer."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+FRONT_ENDS = ["shell", "bindings"]
+LIBRARY_OWNERS = {"arrow": "io", "parquet": "io", "hwy": "kernels", "nanobind": "bindings", "CLI": "shell"}
+INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^/>"]+)/')
+
+
+def layer_ranks() -> dict[str, int]:
+    """The order in which CMake links the layers. The front ends share the top rank."""
+    listed = re.search(r"set\(THRESHER_LAYERS ([^)]+)\)", (ROOT / "CMakeLists.txt").read_text())
+    assert listed
+    ranks = {layer: rank for rank, layer in enumerate(listed[1].split())}
+    return ranks | dict.fromkeys(FRONT_ENDS, len(ranks))
+
+
+def violations(path: Path, ranks: dict[str, int]) -> Iterator[str]:
+    layer = path.relative_to(ROOT / "src").parts[0]
+    if layer not in ranks:
+        yield f"{path}: {layer} is not a layer"
+        return
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        if not (include := INCLUDE.match(line)):
+            continue
+        bracket, folder = include.groups()
+        if folder in LIBRARY_OWNERS:
+            if LIBRARY_OWNERS[folder] != layer:
+                yield f"{path}:{number}: only {LIBRARY_OWNERS[folder]} may include {folder}"
+        elif bracket == '"' and folder != layer and ranks.get(folder, len(ranks)) >= ranks[layer]:
+            yield f"{path}:{number}: {folder} is not a layer below {layer}"
+
+
+def main() -> int:
+    ranks = layer_ranks()
+    sources = sorted(path for path in (ROOT / "src").rglob("*") if path.suffix in (".h", ".cpp"))
+    problems = [problem for path in sources for problem in violations(path, ranks)]
+    print("\n".join(problems) or f"layers: {len(sources)} files include only what lies below them")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,8 @@
+find_package(GTest REQUIRED)
+
+file(GLOB unit_test_sources CONFIGURE_DEPENDS cpp/*.cpp)
+if(unit_test_sources)
+  add_executable(unit_tests ${unit_test_sources})
+  target_link_libraries(unit_tests PRIVATE Thresher::engine GTest::gtest_main)
+  include(cpp/dependencies.cmake OPTIONAL)
+endif()
