@@ -1,0 +1,195 @@
+#include "base/block_pool.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
+#include <vector>
+
+#include "base/error.h"
+
+namespace thresher {
+namespace {
+
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+constexpr bool kPooling = false;  // Sanitizers must see every allocation and release.
+#else
+constexpr bool kPooling = true;
+#endif
+
+constexpr size_t kCacheLine = 64;
+constexpr size_t kHugePage = size_t{2} << 20;
+constexpr size_t kSmallest = 256;
+constexpr size_t kLargest = size_t{1} << 46;
+/// Four sizes to each power of two waste at most a fifth of a block.
+constexpr size_t kClassCount = 4 * 47;
+/// Batch-sized blocks stay with their thread, so that reusing them takes no lock.
+constexpr size_t kLargestThreadBlock = size_t{80} << 10;
+constexpr size_t kThreadCacheBytes = size_t{4} << 20;
+
+struct SizeClass {
+  size_t index;
+  size_t size;
+};
+
+SizeClass size_class(size_t bytes) {
+  const size_t last = std::max(bytes, kSmallest + 1) - 1;
+  const auto shift = static_cast<size_t>(std::bit_width(last)) - 3;
+  const size_t quarters = last >> shift;
+  return {4 * shift + quarters - 4, (quarters + 1) << shift};
+}
+
+void* map_huge_pages(size_t size) {
+  void* mapped = mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  const size_t lead = -reinterpret_cast<uintptr_t>(mapped) % kHugePage;
+  char* aligned = static_cast<char*>(mapped) + lead;
+  if (lead > 0) munmap(mapped, lead);
+  munmap(aligned + size, kHugePage - lead);
+  madvise(aligned, size, MADV_HUGEPAGE);
+  return aligned;
+}
+
+bool is_mapped(size_t size) { return kPooling && size >= kHugePage; }
+
+void* system_allocate(size_t size) {
+  return is_mapped(size) ? map_huge_pages(size) : std::aligned_alloc(kCacheLine, size);
+}
+
+void system_free(Block block) {
+  if (is_mapped(block.size)) {
+    munmap(block.data, block.size);
+  } else {
+    std::free(block.data);
+  }
+}
+
+/// Idle blocks by size class.
+class FreeLists {
+ public:
+  void* take(SizeClass wanted) {
+    auto& list = lists_[wanted.index];
+    if (list.empty()) return nullptr;
+    const Block block = list.back();
+    list.pop_back();
+    bytes_ -= block.size;
+    return block.data;
+  }
+
+  void put(Block block) {
+    lists_[size_class(block.size).index].push_back(block);
+    bytes_ += block.size;
+  }
+
+  /// Removes blocks, largest first, until they add up to `bytes` or none is left.
+  std::vector<Block> evict(size_t bytes) {
+    std::vector<Block> evicted;
+    const size_t target = bytes_ - std::min(bytes, bytes_);
+    for (size_t index = kClassCount; index-- > 0 && bytes_ > target;) {
+      for (auto& list = lists_[index]; !list.empty() && bytes_ > target; list.pop_back()) {
+        evicted.push_back(list.back());
+        bytes_ -= list.back().size;
+      }
+    }
+    return evicted;
+  }
+
+  size_t bytes() const { return bytes_; }
+
+ private:
+  std::array<std::vector<Block>, kClassCount> lists_;
+  size_t bytes_ = 0;
+};
+
+/// The process's idle blocks. Idle and used blocks together stay near the most that was ever in use,
+/// so pooling hardly raises the peak.
+class SharedPool {
+ public:
+  void* acquire(SizeClass wanted) {
+    std::vector<Block> evicted;
+    {
+      const std::lock_guard lock(mutex_);
+      used_ += wanted.size;
+      peak_ = std::max(peak_, used_);
+      if (void* data = idle_.take(wanted)) return data;
+      const size_t allowed = peak_ + peak_ / 4;
+      if (used_ + idle_.bytes() > allowed) evicted = idle_.evict(used_ + idle_.bytes() - allowed);
+    }
+    std::ranges::for_each(evicted, system_free);
+    void* data = system_allocate(wanted.size);
+    if (data == nullptr) {
+      const std::lock_guard lock(mutex_);
+      used_ -= wanted.size;
+    }
+    return data;
+  }
+
+  void release(Block block) {
+    {
+      const std::lock_guard lock(mutex_);
+      used_ -= block.size;
+      if (idle_.bytes() + block.size <= idle_limit_) return idle_.put(block);
+    }
+    system_free(block);
+  }
+
+ private:
+  std::mutex mutex_;
+  FreeLists idle_;
+  size_t used_ = 0;
+  size_t peak_ = 0;
+  /// An idle process keeps at most an eighth of the machine's memory.
+  size_t idle_limit_ = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 8;
+};
+
+/// Never destroyed: exported results may release their buffers while the process exits.
+SharedPool& shared_pool() {
+  static auto* pool = new SharedPool;
+  return *pool;
+}
+
+thread_local bool thread_cache_closed = false;
+
+struct ThreadCache : FreeLists {
+  ~ThreadCache() {
+    thread_cache_closed = true;
+    for (const Block block : evict(bytes())) shared_pool().release(block);
+  }
+};
+
+FreeLists* thread_cache(size_t size) {
+  if (size > kLargestThreadBlock || thread_cache_closed) return nullptr;
+  thread_local ThreadCache cache;
+  return &cache;
+}
+
+}  // namespace
+
+Block acquire_block(size_t bytes) {
+  Block block{nullptr, bytes};
+  if (bytes <= kLargest && kPooling) {
+    const SizeClass wanted = size_class(bytes);
+    FreeLists* cache = thread_cache(wanted.size);
+    block = {cache != nullptr ? cache->take(wanted) : nullptr, wanted.size};
+    if (block.data == nullptr) block.data = shared_pool().acquire(wanted);
+  } else if (bytes <= kLargest) {
+    block.size = (bytes + kCacheLine - 1) / kCacheLine * kCacheLine;
+    block.data = system_allocate(block.size);
+  }
+  if (block.data == nullptr) fail(ErrorKind::OutOfMemory, "could not allocate {} bytes", bytes);
+  return block;
+}
+
+void release_block(Block block) {
+  if (!kPooling) return system_free(block);
+  FreeLists* cache = thread_cache(block.size);
+  if (cache != nullptr && cache->bytes() < kThreadCacheBytes) return cache->put(block);
+  shared_pool().release(block);
+}
+
+}  // namespace thresher

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "exec/options.h"
+#include "plan/plan_node.h"
+#include "vector/batch.h"
+
+namespace thresher {
+
+class MemoryBudget;
+class Scheduler;
+
+/// A running query. Workers run ahead of the reader by a bounded number of batches. One thread reads at a
+/// time; any may call `interrupt`.
+class Query {
+ public:
+  /// Starts an optimized plan on all of the scheduler's threads. Its memory is charged to `budget`.
+  Query(Plan plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> scheduler,
+        std::shared_ptr<MemoryBudget> budget);
+  /// Stops the query and waits for its workers to leave it.
+  ~Query();
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+
+  /// Waits until `next` would return at once, or for `timeout`. Returns whether it would.
+  bool wait(std::chrono::milliseconds timeout);
+  /// The next rows, in order: the plan's result columns, flat, without a selection, never empty. Nothing
+  /// at the end. Raises the query's error, on every later call too.
+  std::optional<Batch> next();
+  /// Makes the query end with an Interrupted error.
+  void interrupt();
+
+  /// The plan with what running it measured. Call after `next` has reached the end.
+  std::string explain_analyze() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace thresher

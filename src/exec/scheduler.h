@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace thresher {
+
+/// The pool of workers that a database's queries share. Thread-safe.
+class Scheduler {
+ public:
+  explicit Scheduler(size_t threads);
+  /// Runs the tasks that are queued, then joins the workers.
+  ~Scheduler();
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+
+  size_t thread_count() const { return workers_.size(); }
+
+  /// Tasks start in the order given. They never throw, and never wait for one another.
+  void submit(std::function<void()> task);
+  /// Whether a task waits that no idle worker is about to take, so that a long one should step back.
+  bool has_backlog() const { return backlog_.load(std::memory_order_relaxed) > 0; }
+
+ private:
+  void work();
+  void stop();
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> tasks_;
+  /// Queued tasks less idle workers.
+  std::atomic<std::ptrdiff_t> backlog_{0};
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace thresher

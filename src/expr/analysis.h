@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <set>
+#include <string>
+#include <unordered_map>
+
+#include "expr/expression.h"
+
+namespace thresher {
+
+using ColumnSet = std::set<ColumnId>;
+using Substitution = std::unordered_map<ColumnId, ExprPtr>;
+
+/// Whether the two compute the same thing in the same way.
+bool same_expression(const Expr& left, const Expr& right);
+/// Equal for expressions that are the same.
+size_t hash_expression(const Expr& expr);
+
+void collect_columns(const Expr& expr, ColumnSet& columns);
+ColumnSet columns_of(const Expr& expr);
+bool is_subset(const ColumnSet& part, const ColumnSet& whole);
+bool intersects(const ColumnSet& left, const ColumnSet& right);
+
+/// Whether some row could make the expression raise an error.
+bool can_fail(const Expr& expr);
+/// Whether the expression is certainly NULL when all of `columns` are.
+bool is_null_when_null(const Expr& expr, const ColumnSet& columns);
+/// Whether the predicate is certainly not true when all of `columns` are NULL.
+bool rejects_nulls(const Expr& predicate, const ColumnSet& columns);
+
+/// The terms of an AND; none for true; otherwise the predicate itself.
+ExprList conjuncts_of(const ExprPtr& predicate);
+
+/// Replaces each child with what `rewrite` returns. Returns `expr` itself if none changed.
+ExprPtr map_children(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& rewrite);
+ExprPtr substitute(const ExprPtr& expr, const Substitution& replacements);
+
+/// In SQL's notation.
+std::string expression_text(const Expr& expr, const std::function<std::string(ColumnId)>& column_name);
+
+}  // namespace thresher

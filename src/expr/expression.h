@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "types/comparison.h"
+#include "types/value.h"
+
+namespace thresher {
+
+struct Argument;
+struct ScalarFunction;
+
+/// Names a column. Each is defined once in a plan, so references survive any rewrite, and one that the
+/// input does not provide is a correlation.
+using ColumnId = uint32_t;
+
+enum class ExprKind : uint8_t {
+  Column,
+  Constant,
+  Call,
+  Cast,
+  TryCast,
+  Compare,  ///< Two children of one type.
+  And,      ///< Two or more children.
+  Or,       ///< Two or more children.
+  Not,
+  IsNull,
+  In,    ///< The tested value, then the candidates, all of one type.
+  Case,  ///< Condition, result, condition, result, ..., then the ELSE.
+  Coalesce,
+};
+
+struct Expr;
+using ExprPtr = std::shared_ptr<const Expr>;
+using ExprList = std::vector<ExprPtr>;
+
+/// A typed expression. Immutable, so subtrees are shared freely.
+struct Expr {
+  ExprKind kind;
+  LogicalType type;
+  ExprList children;
+  ColumnId column = 0;                             ///< Of a Column.
+  Comparison comparison = Comparison::Equal;       ///< Of a Compare.
+  Value value;                                     ///< Of a Constant.
+  std::shared_ptr<const ScalarFunction> function;  ///< Of a Call.
+};
+
+// Except in `make_call`, the caller has already cast the children to the types that the kind needs.
+
+ExprPtr make_column(ColumnId column, LogicalType type);
+ExprPtr make_constant(Value value);
+ExprPtr make_boolean(bool value);
+/// Casts each child to the function's parameter type.
+ExprPtr make_call(std::shared_ptr<const ScalarFunction> function, ExprList children);
+/// Binds the function for these children, none of them a literal.
+ExprPtr make_call(std::string_view name, ExprList children);
+/// `child` itself if it has that type. Raises if the types have no conversion.
+ExprPtr make_cast(ExprPtr child, LogicalType type, bool null_on_failure = false);
+ExprPtr make_compare(Comparison comparison, ExprPtr left, ExprPtr right);
+/// Nested terms are flattened; none gives true, and one gives itself.
+ExprPtr make_and(const ExprList& terms);
+/// Nested terms are flattened; none gives false, and one gives itself.
+ExprPtr make_or(const ExprList& terms);
+ExprPtr make_not(ExprPtr child);
+ExprPtr make_is_null(ExprPtr child);
+ExprPtr make_in(ExprPtr tested, const ExprList& candidates);
+ExprPtr make_case(ExprList children);
+ExprPtr make_coalesce(ExprList children);
+/// The same operation on other children of the same types.
+ExprPtr with_children(const Expr& expr, ExprList children);
+
+}  // namespace thresher

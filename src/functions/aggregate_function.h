@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// The group of each row of a batch.
+struct GroupIds {
+  /// Null when every row belongs to group 0.
+  const uint32_t* ids;
+  size_t count;
+};
+
+/// The states of one aggregate for groups numbered from 0. One thread uses it at a time.
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  /// Adds empty states, or drops the last ones.
+  virtual void resize(size_t group_count) = 0;
+  /// Folds in one row of the arguments, which have any encoding, for each id.
+  virtual void update(std::span<const Vector> arguments, GroupIds groups) = 0;
+  /// Appends the states of the given groups to `columns`, as `state_types` says.
+  virtual void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) = 0;
+  /// Folds in one exported state for each id.
+  virtual void merge(std::span<const Vector> states, GroupIds groups) = 0;
+  /// The results of `count` groups from `first` on.
+  virtual void finalize(size_t first, size_t count, Vector& result) = 0;
+};
+
+/// An aggregate resolved for one call.
+struct AggregateFunction {
+  /// The call as it was made; binding these again gives the same function.
+  std::string name;
+  std::vector<LogicalType> argument_types;
+
+  /// The caller casts each argument to its type here.
+  std::vector<LogicalType> parameter_types;
+  LogicalType result_type;
+  std::vector<LogicalType> state_types;
+  std::function<std::unique_ptr<Accumulator>()> make_accumulator;
+  /// Over no rows the result is 0 if this is set, and otherwise NULL.
+  bool is_count = false;
+  /// Whether repeating a row never changes the result, so that DISTINCT means nothing.
+  bool ignores_duplicates = false;
+};
+
+/// Resolves an aggregate by its lower-case name; `count` without arguments is count(*). Raises a Binder
+/// error when the types do not fit.
+std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_view name,
+                                                                 std::vector<LogicalType> argument_types);
+
+/// Every name that `bind_aggregate_function` knows.
+std::vector<std::string_view> aggregate_function_names();
+
+}  // namespace thresher

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "functions/scalar_function.h"
+
+namespace thresher {
+
+struct Cast {
+  /// Takes one argument and never sees a NULL.
+  ScalarKernel kernel;
+  /// Whether some value of the source type does not convert.
+  bool can_fail = false;
+};
+
+/// The conversion between two different types. A value that does not convert raises a Conversion error
+/// that names it, or becomes NULL if `null_on_failure`. Raises if the types have no conversion.
+Cast bind_cast(const LogicalType& from, const LogicalType& to, bool null_on_failure = false);
+
+Value cast_value(const Value& value, const LogicalType& to);
+
+/// The type that both convert to implicitly, in a comparison, CASE or UNION; none if there is no such type.
+std::optional<LogicalType> common_type(const Argument& left, const Argument& right);
+
+}  // namespace thresher

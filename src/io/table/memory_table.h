@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/table_source.h"
+#include "vector/batch.h"
+
+namespace thresher {
+
+class ColumnBuilder;
+struct RowGroup;
+
+/// One version of an in-memory table. Appending makes a new version that shares its row groups, so a
+/// running query is unaffected, and a failed statement changes nothing.
+class MemoryTable final : public TableSource {
+ public:
+  static constexpr size_t kRowGroupSize = 122'880;
+
+  /// An empty table.
+  MemoryTable(std::string name, std::vector<Field> fields);
+
+  std::string name() const override { return name_; }
+  const std::vector<Field>& fields() const override { return fields_; }
+  size_t morsel_count() const override { return row_groups_.size(); }
+  uint64_t morsel_rows(size_t morsel) const override;
+  ColumnStatistics statistics(size_t morsel, size_t column) const override;
+  std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
+
+ private:
+  friend class TableAppender;
+
+  std::string name_;
+  std::vector<Field> fields_;
+  std::vector<std::shared_ptr<const RowGroup>> row_groups_;
+};
+
+/// Builds the next version of a table.
+class TableAppender {
+ public:
+  explicit TableAppender(const MemoryTable& table);
+  ~TableAppender();
+  TableAppender(const TableAppender&) = delete;
+  TableAppender& operator=(const TableAppender&) = delete;
+
+  /// Copies the selected rows of a batch that has the table's types.
+  void append(const Batch& batch);
+  /// Call once, last.
+  std::shared_ptr<const MemoryTable> finish();
+
+ private:
+  void append(std::span<const Vector> columns, Rows rows);
+  void seal_row_group();
+  void merge_small_tail();
+
+  std::shared_ptr<MemoryTable> table_;
+  std::vector<ColumnBuilder> columns_;
+  size_t pending_rows_ = 0;
+};
+
+}  // namespace thresher

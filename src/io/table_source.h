@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "types/value.h"
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// What storage says of a column. It may be wrong: it prunes and estimates, but no memory access
+/// rests on it.
+struct ColumnStatistics {
+  /// Bounds on the values that are not NULL, in the column's type and key order (so no `max` where there
+  /// may be a NaN). NULL when unknown.
+  Value min;
+  Value max;
+  std::optional<uint64_t> null_count;
+};
+
+/// Reads morsels for one worker, column by column, so that the scan can filter on some columns and decode
+/// the others only for the rows that survive.
+class MorselReader {
+ public:
+  virtual ~MorselReader() = default;
+
+  /// Moves to a morsel, in any order. Reads nothing that `read` may never ask for.
+  virtual void open(size_t morsel) = 0;
+
+  /// Makes `out` a vector, in any encoding, whose row i is row `first_row + i` of the open morsel for each
+  /// i in `wanted`: at least one position, all below `count`, which is at most `kBatchCapacity`. Its other
+  /// rows are never looked at. `slot` indexes the columns given to `make_reader`. For each slot the
+  /// windows of rows ascend and never overlap, and any may be skipped. Copies of `out` may outlive the
+  /// reader, on any thread.
+  virtual void read(size_t slot, uint64_t first_row, size_t count, Rows wanted, Vector& out) = 0;
+};
+
+/// An unchanging table, as one query sees it, cut into morsels. Thread-safe. It can be scanned many times.
+class TableSource {
+ public:
+  virtual ~TableSource() = default;
+
+  /// For plans and messages: a table's name or a file's path.
+  virtual std::string name() const = 0;
+  virtual const std::vector<Field>& fields() const = 0;
+
+  /// Morsels are the units of parallel work, ideally about 100,000 rows each, in the table's order.
+  virtual size_t morsel_count() const = 0;
+  virtual uint64_t morsel_rows(size_t morsel) const = 0;
+  virtual ColumnStatistics statistics(size_t /*morsel*/, size_t /*column*/) const { return {}; }
+
+  /// A reader of the given fields, each at most once. The source outlives it.
+  virtual std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const = 0;
+};
+
+using TableSourcePtr = std::shared_ptr<const TableSource>;
+
+}  // namespace thresher

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "vector/batch.h"
+
+namespace thresher {
+
+/// Row numbers in any order, repeats allowed, as a join or a sort makes them.
+struct GatherList {
+  const uint32_t* indices;
+  size_t count;
+  /// Keeps `indices` alive.
+  const Buffer& owner;
+};
+
+/// Makes `out` a flat copy of the given rows of `source`, which is another vector. Strings share their bytes.
+void take(const Vector& source, const uint32_t* rows, size_t count, Vector& out);
+
+/// `source` itself if it is flat, otherwise `scratch` holding a flat copy of its first `count` rows.
+const Vector& flatten(const Vector& source, size_t count, Vector& scratch);
+
+/// Writes row i of `source` to entry rows[i] of `out`, a flat vector that `reset` made.
+void scatter(const Vector& source, Rows rows, Vector& out);
+
+/// The given rows of `source`, without copying values.
+Vector slice(const Vector& source, const GatherList& rows);
+
+/// Appends to `out` a slice of each column that `channels` names. Columns that share their indices
+/// go on sharing them.
+void slice_columns(std::span<const Vector> columns, std::span<const size_t> channels, const GatherList& rows,
+                   std::vector<Vector>& out);
+
+/// Drops the batch's selection by slicing every column.
+void apply_selection(Batch& batch);
+
+/// The first `count` rows of a vector whose type `fits_int64`, widened in `scratch` unless they already
+/// are flat 64-bit values. A NULL row gives an arbitrary number.
+const int64_t* as_int64(const Vector& source, size_t count, Buffer& scratch);
+
+}  // namespace thresher

@@ -1,0 +1,235 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "plan/plan_node.h"
+
+namespace thresher {
+
+struct AggregateFunction;
+class TableSource;
+
+/// A column and how to compute it.
+struct Definition {
+  PlanColumn column;
+  ExprPtr expr;
+};
+
+/// Reads a table. No inputs.
+struct ScanNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Scan;
+  struct Column {
+    PlanColumn column;
+    /// Its place among the source's fields.
+    size_t field = 0;
+  };
+
+  ScanNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override;
+  std::string title() const override;
+  void describe(FieldVisitor& visitor) override;
+
+  std::shared_ptr<const TableSource> source;
+  std::vector<Column> columns;
+  /// Terms that every row must pass; set by the optimizer.
+  ExprList filters;
+};
+
+/// Literal rows. No inputs. One row of no columns is a SELECT without FROM.
+struct ValuesNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Values;
+
+  ValuesNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override { return columns; }
+  std::string title() const override;
+  void describe(FieldVisitor& visitor) override;
+
+  std::vector<PlanColumn> columns;
+  /// Each has the columns' types. They may be correlated.
+  std::vector<ExprList> rows;
+};
+
+/// Keeps the rows for which every term is true.
+struct FilterNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Filter;
+
+  FilterNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override { return inputs[0]->output(); }
+  std::string title() const override { return "Filter"; }
+  void describe(FieldVisitor& visitor) override;
+
+  ExprList terms;
+};
+
+/// Gives its input's columns and adds new ones, computed from the input's alone. Columns that nothing
+/// above refers to are never carried, so no node needs to drop them.
+struct ProjectNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Project;
+
+  ProjectNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override;
+  std::string title() const override { return "Project"; }
+  void describe(FieldVisitor& visitor) override;
+
+  std::vector<Definition> definitions;
+};
+
+/// A RIGHT JOIN is a Left one with its inputs swapped, and a cross join an Inner one without conditions.
+enum class JoinKind : uint8_t {
+  Inner,
+  Left,
+  Full,
+  /// Left, but a second match of a left row raises: a scalar subquery.
+  Single,
+  /// The left rows that have a match.
+  Semi,
+  /// The left rows that have none.
+  Anti,
+  /// Every left row, and the column `mark`: EXISTS, IN, ANY and ALL.
+  Mark,
+};
+
+enum class Side : uint8_t { Left, Right };
+
+/// Joins inputs[0], the left, and inputs[1], the right. Except in a Full join, the right input may refer to
+/// the left one's columns, as LATERAL and subqueries do; the optimizer removes that.
+struct JoinNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Join;
+
+  JoinNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override;
+  std::string title() const override;
+  void describe(FieldVisitor& visitor) override;
+
+  /// Whether the output has the right input's columns.
+  bool gives_right() const { return join_kind < JoinKind::Semi; }
+
+  JoinKind join_kind = JoinKind::Inner;
+  /// Two rows match when every term is true.
+  ExprList conditions;
+  /// Of a Mark join: the OR of `test` over the matches, in three-valued logic. Without a test, whether
+  /// there is a match. `x IN (SELECT y ...)` has the test x = y; ALL is NOT ANY of the negated test.
+  PlanColumn mark;
+  ExprPtr test;
+  /// Of an ASOF join (Inner or Left): an inequality with the left input's expression first. Of the right
+  /// rows that pass it and the conditions, which are all equalities, only the nearest one matches.
+  ExprPtr nearest;
+  /// The input that is held in memory; set by the optimizer.
+  Side build_side = Side::Right;
+};
+
+/// One row per distinct combination of the keys, or exactly one row without keys. Without aggregates it
+/// is DISTINCT. Gives the keys, then the aggregates.
+struct AggregateNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Aggregate;
+  struct Call {
+    PlanColumn column;
+    std::shared_ptr<const AggregateFunction> function;
+    /// Cast to the function's parameter types.
+    ExprList arguments;
+    bool distinct = false;
+  };
+
+  AggregateNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override;
+  std::string title() const override { return "Aggregate"; }
+  void describe(FieldVisitor& visitor) override;
+
+  std::vector<Definition> keys;
+  std::vector<Call> calls;
+};
+
+struct SortNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Sort;
+  struct Key {
+    ExprPtr expr;
+    bool descending = false;
+    bool nulls_first = false;
+  };
+
+  SortNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override { return inputs[0]->output(); }
+  std::string title() const override { return limit ? "Top-N" : "Sort"; }
+  void describe(FieldVisitor& visitor) override;
+
+  std::vector<Key> keys;
+  /// Only so many first rows are wanted; set by the optimizer.
+  std::optional<uint64_t> limit;
+};
+
+/// Skips `offset` rows and gives at most `limit`, in its input's order.
+struct LimitNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Limit;
+
+  LimitNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override { return inputs[0]->output(); }
+  std::string title() const override { return "Limit"; }
+  void describe(FieldVisitor& visitor) override;
+
+  uint64_t offset = 0;
+  std::optional<uint64_t> limit;
+  /// If any, the count starts again whenever these change from one row to the next; set by the optimizer.
+  ExprList restart_keys;
+};
+
+/// UNION ALL: the rows of each input in turn.
+struct UnionNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Union;
+
+  UnionNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override { return columns; }
+  std::string title() const override { return "Union all"; }
+  void describe(FieldVisitor& visitor) override;
+
+  std::vector<PlanColumn> columns;
+  /// For each input, how to compute the columns from it, in their types.
+  std::vector<ExprList> branches;
+};
+
+/// Computes inputs[0] once, for the Reuse nodes in inputs[1] to read, and gives the rows of inputs[1].
+/// For a CTE that is used more than once and is not correlated.
+struct WithNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::With;
+
+  WithNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override { return inputs[1]->output(); }
+  std::string title() const override;
+  void describe(FieldVisitor& visitor) override;
+
+  uint32_t subplan = 0;
+};
+
+/// Reads the rows that a With node above it computed. No inputs.
+struct ReuseNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Reuse;
+  struct Column {
+    PlanColumn column;
+    /// The shared subplan's column that it copies.
+    ColumnId original = 0;
+  };
+
+  ReuseNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override;
+  std::string title() const override;
+  void describe(FieldVisitor& visitor) override;
+
+  uint32_t subplan = 0;
+  std::vector<Column> columns;
+};
+
+/// `input` itself when there are no terms.
+PlanPtr make_filter(PlanPtr input, ExprList terms);
+/// `input` itself when there are no definitions.
+PlanPtr make_project(PlanPtr input, std::vector<Definition> definitions);
+std::unique_ptr<JoinNode> make_join(JoinKind kind, PlanPtr left, PlanPtr right, ExprList conditions = {});
+std::unique_ptr<AggregateNode> make_aggregate(PlanPtr input, std::vector<Definition> keys,
+                                              std::vector<AggregateNode::Call> calls = {});
+PlanPtr make_with(uint32_t subplan, PlanPtr shared, PlanPtr body);
+/// Reads `originals`, columns of the shared subplan, under new ids.
+std::unique_ptr<ReuseNode> make_reuse(uint32_t subplan, const std::vector<PlanColumn>& originals,
+                                      IdSource& ids);
+
+}  // namespace thresher

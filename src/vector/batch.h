@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "vector/selection.h"
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// Up to `kBatchCapacity` rows. Without a selection all of them are in play.
+struct Batch {
+  std::vector<Vector> columns;
+  size_t row_count = 0;
+  std::optional<Selection> selection;
+
+  /// The positions in play.
+  Rows rows() const { return selection ? selection->rows() : Rows::all(row_count); }
+  size_t selected_count() const { return selection ? selection->size() : row_count; }
+
+  /// Keeps the first `count` positions in `indices`, and no selection if that is every row.
+  void select(const Buffer& indices, size_t count) {
+    selection = count == row_count ? std::nullopt : std::optional(Selection::from_indices(indices, count));
+  }
+
+  /// Lets go of every buffer, so that their producers can reuse them.
+  void clear() {
+    columns.clear();
+    row_count = 0;
+    selection.reset();
+  }
+};
+
+}  // namespace thresher

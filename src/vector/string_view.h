@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace thresher {
+
+/// A string in 16 bytes: its size, then either up to 12 bytes padded with zeros, or its first 4 bytes
+/// and a pointer to all of them. The vector that holds a view keeps those bytes alive.
+class alignas(8) StringView {
+ public:
+  static constexpr uint32_t kInlineSize = 12;
+
+  /// Uninitialized; `StringView{}` is the empty string.
+  StringView() = default;
+  StringView(const char* data, uint32_t size) : size_(size), bytes_{} {
+    if (size > kInlineSize) {
+      std::memcpy(bytes_.data(), data, kPrefixSize);
+      std::memcpy(&bytes_[kPrefixSize], static_cast<const void*>(&data), sizeof(data));
+    } else if (size > 0) {
+      std::memcpy(bytes_.data(), data, size);
+    }
+  }
+  explicit StringView(std::string_view text) : StringView(text.data(), static_cast<uint32_t>(text.size())) {}
+
+  /// Faster than the constructor, where 12 bytes at `data` may be read whatever the size.
+  static StringView from_padded(const char* data, uint32_t size) {
+    uint32_t prefix = 0;
+    uint64_t rest = 0;
+    std::memcpy(&prefix, data, sizeof(prefix));
+    std::memcpy(&rest, data + kPrefixSize, sizeof(rest));
+    if (size > kInlineSize) {
+      rest = reinterpret_cast<uintptr_t>(data);
+    } else if (size > kPrefixSize) {
+      rest &= ~uint64_t{0} >> (8 * (kInlineSize - size));
+    } else {
+      prefix &= static_cast<uint32_t>((uint64_t{1} << (8 * size)) - 1);
+      rest = 0;
+    }
+    StringView view;
+    view.size_ = size;
+    std::memcpy(view.bytes_.data(), &prefix, sizeof(prefix));
+    std::memcpy(&view.bytes_[kPrefixSize], &rest, sizeof(rest));
+    return view;
+  }
+
+  uint32_t size() const { return size_; }
+  bool is_inline() const { return size_ <= kInlineSize; }
+  /// Points into this object when the string is inline.
+  const char* data() const {
+    const char* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer), &bytes_[kPrefixSize], sizeof(pointer));
+    return is_inline() ? bytes_.data() : pointer;
+  }
+  std::string_view text() const { return {data(), size_}; }
+
+  /// The size and the first 4 bytes.
+  uint64_t head() const { return word(0); }
+  /// The other 8 bytes of an inline string.
+  uint64_t tail() const { return word(1); }
+
+  bool operator==(const StringView& other) const {
+    if (head() != other.head()) return false;
+    return tail() == other.tail() || (!is_inline() && std::memcmp(data(), other.data(), size_) == 0);
+  }
+  /// By unsigned bytes.
+  std::strong_ordering operator<=>(const StringView& other) const {
+    const uint32_t prefix = __builtin_bswap32(static_cast<uint32_t>(head() >> 32));
+    const uint32_t other_prefix = __builtin_bswap32(static_cast<uint32_t>(other.head() >> 32));
+    return prefix != other_prefix ? prefix <=> other_prefix : text() <=> other.text();
+  }
+
+ private:
+  static constexpr uint32_t kPrefixSize = 4;
+
+  uint64_t word(size_t index) const {
+    uint64_t result = 0;
+    std::memcpy(&result, reinterpret_cast<const char*>(this) + index * sizeof(result), sizeof(result));
+    return result;
+  }
+
+  uint32_t size_;
+  std::array<char, kInlineSize> bytes_;
+};
+
+static_assert(sizeof(StringView) == 16);
+
+}  // namespace thresher
