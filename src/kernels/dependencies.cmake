@@ -1,0 +1,5 @@
+target_link_libraries(thresher_kernels PUBLIC hwy::hwy)
+# Each kernel is compiled for the portable target, AVX2 and AVX-512 with VBMI. The rest would add build time
+# and little speed.
+target_compile_definitions(thresher_kernels PUBLIC
+  HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3)")

@@ -1,0 +1,91 @@
+#include "kernels/substring_search.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/substring_search.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace thresher::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Many starts are tested at once on a few of the needle's bytes; those that pass are compared in full.
+#if HWY_TARGET == HWY_AVX3_DL
+
+size_t search(std::string_view text, std::string_view needle) {
+  const size_t last = needle.size() - 1;
+  const size_t starts = text.size() - last;
+  for (size_t base = 0; base < starts; base += 64) {
+    const __mmask64 inside = _bzhi_u64(~0ULL, static_cast<unsigned>(std::min<size_t>(starts - base, 64)));
+    __mmask64 candidates = inside;
+    for (const size_t at : {size_t{0}, last / 2, last}) {
+      candidates = _mm512_mask_cmpeq_epi8_mask(
+          candidates, _mm512_maskz_loadu_epi8(inside, text.data() + base + at), _mm512_set1_epi8(needle[at]));
+    }
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const size_t start = base + std::countr_zero(candidates);
+      if (std::memcmp(text.data() + start, needle.data(), needle.size()) == 0) return start;
+    }
+  }
+  return std::string_view::npos;
+}
+
+#else
+
+size_t search(std::string_view text, std::string_view needle) {
+  const hn::CappedTag<uint8_t, 16> tag;
+  const size_t lanes = hn::Lanes(tag);
+  const size_t last = needle.size() - 1;
+  const size_t starts = text.size() - last;
+  if (starts < lanes) return text.find(needle);
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  const auto first_byte = hn::Set(tag, static_cast<uint8_t>(needle.front()));
+  const auto last_byte = hn::Set(tag, static_cast<uint8_t>(needle.back()));
+  for (size_t next = 0; next < starts; next += lanes) {
+    // The last vector overlaps the one before it, so as not to read past the text.
+    const size_t base = std::min(next, starts - lanes);
+    const auto matches = hn::And(hn::Eq(hn::LoadU(tag, bytes + base), first_byte),
+                                 hn::Eq(hn::LoadU(tag, bytes + base + last), last_byte));
+    uint64_t candidates = 0;
+    hn::StoreMaskBits(tag, matches, reinterpret_cast<uint8_t*>(&candidates));
+    for (; candidates != 0; candidates &= candidates - 1) {
+      const size_t start = base + std::countr_zero(candidates);
+      if (std::memcmp(bytes + start, needle.data(), needle.size()) == 0) return start;
+    }
+  }
+  return std::string_view::npos;
+}
+
+#endif
+
+bool all_ascii(std::string_view text) {
+  uint8_t bits = 0;
+  for (const char byte : text) bits |= static_cast<uint8_t>(byte);
+  return bits < 0x80;
+}
+
+}  // namespace thresher::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace thresher {
+
+HWY_EXPORT(search);
+HWY_EXPORT(all_ascii);
+
+size_t find_substring(std::string_view text, std::string_view needle) {
+  if (needle.empty()) return 0;
+  if (needle.size() > text.size()) return std::string_view::npos;
+  return HWY_DYNAMIC_DISPATCH(search)(text, needle);
+}
+
+bool is_ascii(std::string_view text) { return HWY_DYNAMIC_DISPATCH(all_ascii)(text); }
+
+}  // namespace thresher
+#endif
