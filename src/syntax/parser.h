@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "syntax/tree.h"
+
+namespace thresher::syntax {
+
+/// Parses statements separated by semicolons. Throws a `Parser` error at a mistake, and a `NotImplemented`
+/// error at a part of the dialect that the engine lacks.
+std::vector<Statement> parse(std::string_view sql);
+
+}  // namespace thresher::syntax
