@@ -15,7 +15,8 @@ namespace thresher {
 class Value {
  public:
   /// A NULL.
-  explicit Value(LogicalType type = TypeId::Null) : type_(type) {}
+  Value() = default;
+  explicit Value(LogicalType type) : type_(type) {}
 
   static Value boolean(bool value) { return integer(TypeId::Boolean, value ? 1 : 0); }
   /// Of any type stored as an integer: a decimal's unscaled digits, a date's days. Must be in range.
