@@ -1,0 +1,44 @@
+#include "types/calendar.h"
+
+#include <algorithm>
+#include <array>
+
+namespace thresher {
+
+int64_t days_from_civil(CivilDate date) {
+  const int64_t year = int64_t{date.year} - (date.month <= 2 ? 1 : 0);
+  const int64_t months_since_march = date.month + (date.month <= 2 ? 9 : -3);
+  const int64_t year_of_era = floor_modulo<int64_t>(year, 400);
+  const int64_t day_of_year = (153 * months_since_march + 2) / 5 + date.day - 1;
+  const int64_t day_of_era = year_of_era * 365 + year_of_era / 4 - year_of_era / 100 + day_of_year;
+  return floor_divide<int64_t>(year, 400) * 146'097 + day_of_era - 719'468;
+}
+
+int32_t days_in_month(int32_t year, int32_t month) {
+  constexpr std::array<int32_t, 12> kDays = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  const bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+  return kDays[month - 1] + (month == 2 && is_leap ? 1 : 0);
+}
+
+std::optional<int64_t> make_timestamp(int64_t days, int64_t micros) {
+  const Int128 total = Int128{days} * kMicrosPerDay + micros;
+  if (total <= -kInfinity<int64_t> || total >= kInfinity<int64_t>) return std::nullopt;
+  return static_cast<int64_t>(total);
+}
+
+std::optional<int64_t> add_interval(int64_t timestamp, Interval interval) {
+  if (!is_finite_time(timestamp)) return timestamp;
+  int64_t days = day_of_timestamp(timestamp);
+  if (interval.months != 0) {
+    CivilDate date = civil_from_days(static_cast<int32_t>(days));
+    const int64_t months = int64_t{date.year} * 12 + (date.month - 1) + interval.months;
+    date.year = static_cast<int32_t>(floor_divide<int64_t>(months, 12));
+    date.month = static_cast<int32_t>(floor_modulo<int64_t>(months, 12)) + 1;
+    date.day = std::min(date.day, days_in_month(date.year, date.month));
+    days = days_from_civil(date);
+  }
+  return make_timestamp(days + interval.days + interval.micros / kMicrosPerDay,
+                        floor_modulo(timestamp, kMicrosPerDay) + interval.micros % kMicrosPerDay);
+}
+
+}  // namespace thresher

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "types/value.h"
+
+namespace thresher {
+
+/// What a cast to VARCHAR gives; "NULL" for a NULL.
+std::string value_text(const Value& value);
+
+/// Appends the text of a value of any type that is stored as an integer: booleans, decimals and dates too.
+void append_integer_text(const LogicalType& type, Int128 value, std::string& out);
+/// The shortest digits that read back as the same FLOAT or DOUBLE.
+void append_floating_text(const LogicalType& type, double value, std::string& out);
+void append_interval_text(Interval value, std::string& out);
+/// Bytes other than printable ASCII become \xHH.
+void append_blob_text(std::string_view bytes, std::string& out);
+
+}  // namespace thresher
