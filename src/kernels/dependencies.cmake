@@ -3,3 +3,6 @@ target_link_libraries(thresher_kernels PUBLIC hwy::hwy)
 # and little speed.
 target_compile_definitions(thresher_kernels PUBLIC
   HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3)")
+
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+target_link_libraries(thresher_kernels PRIVATE ${UTF8PROC_LIBRARY})

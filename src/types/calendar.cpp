@@ -20,10 +20,26 @@ int32_t days_in_month(int32_t year, int32_t month) {
   return kDays[month - 1] + (month == 2 && is_leap ? 1 : 0);
 }
 
+std::optional<int32_t> checked_days_from_civil(int64_t year, int64_t month, int64_t day) {
+  const CivilDate date{static_cast<int32_t>(year), static_cast<int32_t>(month), static_cast<int32_t>(day)};
+  if (date.year != year || month < 1 || month > 12 || day < 1 || day > days_in_month(date.year, date.month)) {
+    return std::nullopt;
+  }
+  return finite_days(days_from_civil(date));
+}
+
+std::optional<int32_t> finite_days(int64_t days) {
+  if (days <= -kInfinity<int32_t> || days >= kInfinity<int32_t>) return std::nullopt;
+  return static_cast<int32_t>(days);
+}
+
+std::optional<int64_t> finite_ticks(Int128 ticks) {
+  if (ticks <= -kInfinity<int64_t> || ticks >= kInfinity<int64_t>) return std::nullopt;
+  return static_cast<int64_t>(ticks);
+}
+
 std::optional<int64_t> make_timestamp(int64_t days, int64_t micros) {
-  const Int128 total = Int128{days} * kMicrosPerDay + micros;
-  if (total <= -kInfinity<int64_t> || total >= kInfinity<int64_t>) return std::nullopt;
-  return static_cast<int64_t>(total);
+  return finite_ticks(Int128{days} * kMicrosPerDay + micros);
 }
 
 std::optional<int64_t> add_interval(int64_t timestamp, Interval interval) {

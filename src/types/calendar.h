@@ -57,20 +57,25 @@ constexpr CivilDate civil_from_days(int32_t days) {
 
 /// May exceed what a DATE holds.
 int64_t days_from_civil(CivilDate date);
+/// Empty if there is no such day, or no DATE holds it.
+std::optional<int32_t> checked_days_from_civil(int64_t year, int64_t month, int64_t day);
 int32_t days_in_month(int32_t year, int32_t month);
 /// 0 for Sunday to 6 for Saturday.
-constexpr int32_t day_of_week(int32_t days) { return static_cast<int32_t>(floor_modulo<int64_t>(days + 4LL, 7)); }
+constexpr int32_t day_of_week(int32_t days) {
+  return static_cast<int32_t>(floor_modulo<int64_t>(days + 4LL, 7));
+}
 
 /// The day that a finite timestamp falls on.
 constexpr int32_t day_of_timestamp(int64_t micros) {
   return static_cast<int32_t>(floor_divide(micros, kMicrosPerDay));
 }
 
-/// Empty if that is no finite timestamp.
-std::optional<int64_t> make_timestamp(int64_t days, int64_t micros);
+// Each of these is empty unless the result is a finite date or timestamp.
 
+std::optional<int32_t> finite_days(int64_t days);
+std::optional<int64_t> finite_ticks(Int128 ticks);
+std::optional<int64_t> make_timestamp(int64_t days, int64_t micros);
 /// Adds the months, keeping the day within the month reached, then the days, then the time. Infinities stay.
-/// Empty on overflow.
 std::optional<int64_t> add_interval(int64_t timestamp, Interval interval);
 
 }  // namespace thresher

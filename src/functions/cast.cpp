@@ -1,0 +1,75 @@
+#include "functions/cast.h"
+
+#include <cstring>
+
+#include "base/error.h"
+#include "functions/cast_families.h"
+#include "types/value_text.h"
+
+namespace thresher {
+namespace {
+
+void all_null(std::span<const Vector> /*arguments*/, size_t count, Vector& result) {
+  std::memset(result.reset(result.type(), count), 0, count * result.type().width());
+  std::memset(result.mutable_validity(), 0, bitmap_words(count) * sizeof(uint64_t));
+}
+
+std::string_view expected_format(TypeId type) {
+  switch (type) {
+    case TypeId::Date: return ": expected a date as YYYY-MM-DD";
+    case TypeId::Time: return ": expected a time as HH:MM[:SS[.fraction]]";
+    case TypeId::Timestamp:
+    case TypeId::TimestampNs:
+    case TypeId::TimestampTz: return ": expected a timestamp as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
+    case TypeId::Blob: return ": write a backslash or a byte outside ASCII as \\xHH";
+    default: return "";
+  }
+}
+
+Cast bind_conversion(const LogicalType& from, const LogicalType& to, CastFailure failure) {
+  const auto is_number = [](const LogicalType& type) {
+    return type.is_numeric() || type.id() == TypeId::Boolean;
+  };
+  if (from.id() == TypeId::Null) return {all_null};
+  if (is_number(from) && is_number(to)) return bind_numeric_cast(from, to, failure);
+  if (to.id() == TypeId::Varchar) return bind_cast_to_text(from);
+  if (from.id() == TypeId::Varchar && to.id() != TypeId::Null) return bind_cast_from_text(to, failure);
+  if (auto cast = bind_temporal_cast(from.id(), to.id(), failure)) return *std::move(cast);
+  if (failure.gives_null) return {all_null};
+  fail(ErrorKind::Conversion, "There is no cast from {} to {}", from.to_string(), to.to_string());
+}
+
+}  // namespace
+
+void CastFailure::operator()(const Vector& source, size_t row, Vector& result) const {
+  const LogicalType& to = result.type();
+  if (gives_null) {
+    std::memset(result.mutable_values() + row * to.width(), 0, to.width());
+    result.set_null(row);
+    return;
+  }
+  const std::string text = value_text(source.value_at(row));
+  if (source.type().id() == TypeId::Varchar) {
+    fail(ErrorKind::Conversion, "Could not convert string '{}' to {}{}", text, to.to_string(),
+         expected_format(to.id()));
+  }
+  fail(ErrorKind::Conversion, "Could not convert {} {} to {}: it is out of range", source.type().to_string(),
+       text, to.to_string());
+}
+
+Cast bind_cast(const LogicalType& from, const LogicalType& to, bool null_on_failure) {
+  Cast cast = bind_conversion(from, to, CastFailure{null_on_failure});
+  cast.can_fail = cast.can_fail && !null_on_failure;
+  return cast;
+}
+
+Value cast_value(const Value& value, const LogicalType& to) {
+  if (value.type() == to) return value;
+  if (value.is_null()) return Value(to);
+  const Vector source = Vector::constant(value);
+  Vector result(to);
+  bind_cast(value.type(), to).kernel({&source, 1}, 1, result);
+  return result.value_at(0);
+}
+
+}  // namespace thresher

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "functions/cast.h"
+
+namespace thresher {
+
+/// Deals with a row that does not convert, once the result has been reset.
+struct CastFailure {
+  bool gives_null;
+
+  void operator()(const Vector& source, size_t row, Vector& result) const;
+};
+
+/// Between booleans and numbers.
+Cast bind_numeric_cast(const LogicalType& from, const LogicalType& to, CastFailure failure);
+Cast bind_cast_to_text(const LogicalType& from);
+Cast bind_cast_from_text(const LogicalType& to, CastFailure failure);
+/// Between dates, times and timestamps; none for other types.
+std::optional<Cast> bind_temporal_cast(TypeId from, TypeId to, CastFailure failure);
+
+}  // namespace thresher

@@ -1,0 +1,185 @@
+// Operators on dates, times, timestamps and intervals, and the functions that make them from numbers.
+
+#include <array>
+#include <cmath>
+
+#include "base/error.h"
+#include "functions/function_table.h"
+#include "functions/row_kernel.h"
+#include "types/calendar.h"
+#include "types/time_unit.h"
+#include "types/value_text.h"
+
+namespace thresher {
+namespace {
+
+[[noreturn]] void fail_overflow(const Value& left, std::string_view symbol, const Value& right) {
+  fail(ErrorKind::OutOfRange, "Overflow in {} {} {}: the result is out of range", value_text(left), symbol,
+       value_text(right));
+}
+
+std::string_view sign_symbol(int sign) { return sign > 0 ? "+" : "-"; }
+
+int32_t shift_date(int32_t date, int sign, int32_t days) {
+  if (!is_finite_time(date)) return date;
+  if (const auto shifted = finite_days(date + int64_t{sign} * days)) return *shifted;
+  fail_overflow(Value::integer(TypeId::Date, date), sign_symbol(sign), Value::integer(TypeId::Integer, days));
+}
+
+std::optional<Interval> combine(Interval left, int sign, Interval right) {
+  return make_interval(left.months + Int128{sign} * right.months, left.days + Int128{sign} * right.days,
+                       left.micros + Int128{sign} * right.micros);
+}
+
+int64_t shift_timestamp(TypeId type, int64_t ticks, int sign, Interval interval) {
+  if (!is_finite_time(ticks)) return ticks;
+  const int64_t per_micro = type == TypeId::TimestampNs ? 1000 : 1;
+  const auto step = combine({}, sign, interval);
+  const auto micros = step ? add_interval(floor_divide(ticks, per_micro), *step) : std::nullopt;
+  if (micros) {
+    if (const auto shifted = finite_ticks(Int128{*micros} * per_micro + floor_modulo(ticks, per_micro))) {
+      return *shifted;
+    }
+  }
+  fail_overflow(Value::integer(type, ticks), sign_symbol(sign), Value::interval(interval));
+}
+
+int64_t shift_time(int64_t time, int sign, Interval interval) {
+  return floor_modulo(time % kMicrosPerDay + sign * (interval.micros % kMicrosPerDay), kMicrosPerDay);
+}
+
+Interval shift_interval(Interval left, int sign, Interval right) {
+  if (const auto result = combine(left, sign, right)) return *result;
+  fail_overflow(Value::interval(left), sign_symbol(sign), Value::interval(right));
+}
+
+int64_t at_time(int32_t date, int64_t time) {
+  if (!is_finite_time(date)) return date > 0 ? kInfinity<int64_t> : -kInfinity<int64_t>;
+  if (const auto timestamp = make_timestamp(date, time)) return *timestamp;
+  fail_overflow(Value::integer(TypeId::Date, date), "+", Value::integer(TypeId::Time, time));
+}
+
+Interval time_between(int64_t left, int64_t right) {
+  int64_t micros = 0;
+  if (!is_finite_time(left) || !is_finite_time(right) || __builtin_sub_overflow(left, right, &micros)) {
+    fail_overflow(Value::integer(TypeId::Timestamp, left), "-", Value::integer(TypeId::Timestamp, right));
+  }
+  return {0, static_cast<int32_t>(micros / kMicrosPerDay), micros % kMicrosPerDay};
+}
+
+/// From fields that need not be whole. Fractions of months spill into days, and those of days into time.
+std::optional<Interval> spill_fractions(double months, double days, double micros) {
+  if (!(std::abs(months) + std::abs(days) + std::abs(micros) < 0x1p64)) return std::nullopt;
+  const auto to_six_places = [](double value) { return std::nearbyint(value * 1e6) / 1e6; };
+  const double month_days = to_six_places((months - std::trunc(months)) * 30);
+  const double seconds =
+      to_six_places((days - std::trunc(days) + month_days - std::trunc(month_days)) * 86'400);
+  const double whole_days = std::trunc(seconds / 86'400);
+  return make_interval(static_cast<Int128>(months),
+                       static_cast<Int128>(std::trunc(days) + std::trunc(month_days) + whole_days),
+                       static_cast<Int128>(std::nearbyint(micros + (seconds - whole_days * 86'400) * 1e6)));
+}
+
+Interval times_whole(Interval interval, int64_t factor) {
+  const Int128 wide = factor;
+  const auto result = make_interval(interval.months * wide, interval.days * wide, interval.micros * wide);
+  if (!result) fail_overflow(Value::interval(interval), "*", Value::integer(TypeId::BigInt, factor));
+  return *result;
+}
+
+Interval times(Interval interval, double factor) {
+  const auto result = spill_fractions(interval.months * factor, interval.days * factor,
+                                      static_cast<double>(interval.micros) * factor);
+  if (!result) fail_overflow(Value::interval(interval), "*", Value::floating(TypeId::Double, factor));
+  return *result;
+}
+
+Interval divided(Interval interval, double divisor) {
+  if (divisor == 0) {
+    fail(ErrorKind::InvalidInput, "Division by zero in {} / 0", value_text(Value::interval(interval)));
+  }
+  const auto result = spill_fractions(interval.months / divisor, interval.days / divisor,
+                                      static_cast<double>(interval.micros) / divisor);
+  if (!result) fail_overflow(Value::interval(interval), "/", Value::floating(TypeId::Double, divisor));
+  return *result;
+}
+
+/// Adds `left name right`, and `right name left` too if `commutes`.
+template <typename Left, typename Right, typename Function>
+void add_operator(FunctionTable& table, std::string_view name, TypeId left, TypeId right, TypeId result,
+                  bool commutes, Function function) {
+  const ScalarKernel kernel = row_kernel([function](Left a, Right b) { return function(a, b); });
+  table.add({name}, {left, right}, result, kernel, Failure::Possible);
+  if (!commutes) return;
+  const auto swapped = [kernel](std::span<const Vector> arguments, size_t count, Vector& out) {
+    kernel(std::array{arguments[1], arguments[0]}, count, out);
+  };
+  table.add({name}, {right, left}, result, swapped, Failure::Possible);
+}
+
+void add_shifts(FunctionTable& table, int sign) {
+  const std::string_view name = sign_symbol(sign);
+  const bool commutes = sign > 0;
+  add_operator<Interval, Interval>(
+      table, name, TypeId::Interval, TypeId::Interval, TypeId::Interval, false,
+      [sign](Interval left, Interval right) { return shift_interval(left, sign, right); });
+  // Exact types go first, since a TIMESTAMP_NS also converts to a TIMESTAMP.
+  add_operator<int32_t, Interval>(table, name, TypeId::Date, TypeId::Interval, TypeId::Timestamp, commutes,
+                                  [sign](int32_t date, Interval span) {
+                                    return shift_timestamp(TypeId::Timestamp, at_time(date, 0), sign, span);
+                                  });
+  for (const TypeId type : {TypeId::TimestampNs, TypeId::Timestamp, TypeId::TimestampTz}) {
+    add_operator<int64_t, Interval>(
+        table, name, type, TypeId::Interval, type, commutes,
+        [=](int64_t ticks, Interval span) { return shift_timestamp(type, ticks, sign, span); });
+  }
+  add_operator<int64_t, Interval>(
+      table, name, TypeId::Time, TypeId::Interval, TypeId::Time, commutes,
+      [sign](int64_t time, Interval span) { return shift_time(time, sign, span); });
+  add_operator<int32_t, int32_t>(table, name, TypeId::Date, TypeId::Integer, TypeId::Date, commutes,
+                                 [sign](int32_t date, int32_t days) { return shift_date(date, sign, days); });
+}
+
+void add_constructors(FunctionTable& table) {
+  for (auto unit = TimeUnit::Millennium; unit <= TimeUnit::Microsecond; unit = TimeUnit(int(unit) + 1)) {
+    const std::string name = fmt::format("to_{}", plural_name(unit));
+    const Interval length = unit_length(unit);
+    if (unit == TimeUnit::Second || unit == TimeUnit::Millisecond) {
+      table.add({name}, {TypeId::Double}, TypeId::Interval,
+                row_kernel([length](double count) { return times(length, count); }), Failure::Possible);
+    } else {
+      table.add({name}, {TypeId::BigInt}, TypeId::Interval,
+                row_kernel([length](int64_t count) { return times_whole(length, count); }),
+                Failure::Possible);
+    }
+  }
+  const auto make_date = [](int64_t year, int64_t month, int64_t day) {
+    if (const auto days = checked_days_from_civil(year, month, day)) return *days;
+    fail(ErrorKind::Conversion, "There is no date {}-{}-{}", year, month, day);
+  };
+  table.add({"make_date"}, {TypeId::BigInt, TypeId::BigInt, TypeId::BigInt}, TypeId::Date,
+            row_kernel(make_date), Failure::Possible);
+}
+
+}  // namespace
+
+void add_temporal_arithmetic_functions(FunctionTable& table) {
+  table.add({"-"}, {TypeId::Date, TypeId::Date}, TypeId::BigInt,
+            row_kernel([](int32_t left, int32_t right) { return int64_t{left} - right; }));
+  for (const TypeId type : {TypeId::Timestamp, TypeId::TimestampTz}) {
+    add_operator<int64_t, int64_t>(table, "-", type, type, TypeId::Interval, false, time_between);
+  }
+  add_shifts(table, 1);
+  add_shifts(table, -1);
+  add_operator<int32_t, int64_t>(table, "+", TypeId::Date, TypeId::Time, TypeId::Timestamp, true, at_time);
+  add_operator<Interval, int64_t>(table, "*", TypeId::Interval, TypeId::BigInt, TypeId::Interval, true,
+                                  times_whole);
+  add_operator<Interval, double>(table, "*", TypeId::Interval, TypeId::Double, TypeId::Interval, true, times);
+  add_operator<Interval, double>(table, "/", TypeId::Interval, TypeId::Double, TypeId::Interval, false,
+                                 divided);
+  table.add({"-"}, {TypeId::Interval}, TypeId::Interval,
+            row_kernel([](Interval span) { return shift_interval({}, -1, span); }), Failure::Possible);
+  add_constructors(table);
+}
+
+}  // namespace thresher

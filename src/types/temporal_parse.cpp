@@ -1,0 +1,158 @@
+#include "types/calendar.h"
+#include "types/text_cursor.h"
+#include "types/text_parse.h"
+#include "types/time_unit.h"
+
+namespace thresher {
+namespace {
+
+constexpr int64_t kBillion = 1'000'000'000;
+constexpr int64_t kNanosPerDay = kMicrosPerDay * 1000;
+
+std::optional<int64_t> read_date(TextCursor& cursor) {
+  const bool negative = cursor.accept("-");
+  if (!cursor.at_digit(1)) return std::nullopt;
+  auto year = cursor.number(7);
+  const char separator = cursor.peek();
+  if (!year || std::string_view("-/\\ ").find(separator) == std::string_view::npos) return std::nullopt;
+  cursor.take();
+  const auto month = cursor.number(2);
+  if (!month || !cursor.accept({&separator, 1})) return std::nullopt;
+  const auto day = cursor.number(2);
+  if (!day || cursor.at_digit()) return std::nullopt;
+  if (cursor.accept(" (bc)")) {
+    if (negative || *year == 0) return std::nullopt;
+    year = 1 - *year;
+  }
+  const auto days = checked_days_from_civil(negative ? -*year : *year, *month, *day);
+  return days ? std::optional<int64_t>(*days) : std::nullopt;
+}
+
+/// ":MM[:SS[.fraction]]" in nanoseconds.
+std::optional<int64_t> read_after_hours(TextCursor& cursor) {
+  const auto minutes = cursor.accept(":") ? cursor.number(2) : std::nullopt;
+  if (!minutes || *minutes >= 60) return std::nullopt;
+  if (!cursor.accept(":")) return *minutes * 60 * kBillion;
+  const auto seconds = cursor.number(2);
+  if (!seconds || *seconds >= 60) return std::nullopt;
+  return (*minutes * 60 + *seconds) * kBillion + cursor.fraction();
+}
+
+/// Nanoseconds since midnight, up to 24:00:00.
+std::optional<int64_t> read_clock(TextCursor& cursor) {
+  const auto hours = cursor.number(2);
+  const auto rest = hours ? read_after_hours(cursor) : std::nullopt;
+  if (!rest) return std::nullopt;
+  const int64_t nanos = *hours * 3600 * kBillion + *rest;
+  return nanos <= kNanosPerDay ? std::optional(nanos) : std::nullopt;
+}
+
+/// Microseconds ahead of UTC; 0 if the text says nothing.
+std::optional<int64_t> read_offset(TextCursor& cursor) {
+  cursor.skip_spaces();
+  if (cursor.at_end() || cursor.accept("z") || cursor.accept("utc")) return 0;
+  if (cursor.peek() != '+' && cursor.peek() != '-') return std::nullopt;
+  const bool negative = cursor.accept_sign();
+  int64_t micros = 0;
+  for (int64_t unit = kMicrosPerHour; unit >= kMicrosPerSecond; unit /= 60) {
+    const auto count = cursor.at_digit(1) ? cursor.number(2) : std::nullopt;
+    if (!count) return std::nullopt;
+    micros += *count * unit;
+    if (cursor.at_end()) break;
+    cursor.accept(":");
+  }
+  return negative ? -micros : micros;
+}
+
+struct Moment {
+  int64_t days = 0;
+  int64_t nanos = 0;
+  int64_t offset_micros = 0;
+};
+
+std::optional<Moment> read_moment(TextCursor cursor, bool has_date) {
+  const auto days = has_date ? read_date(cursor) : 0;
+  if (!days) return std::nullopt;
+  if (has_date && cursor.at_end()) return Moment{*days};
+  if (has_date && !cursor.accept("t")) cursor.skip_spaces();
+  const auto nanos = read_clock(cursor);
+  const auto offset = nanos ? read_offset(cursor) : std::nullopt;
+  if (!offset || !cursor.at_end()) return std::nullopt;
+  return Moment{*days, *nanos, *offset};
+}
+
+std::optional<int64_t> named_moment(std::string_view text, TypeId type) {
+  const int64_t infinity = type == TypeId::Date ? kInfinity<int32_t> : kInfinity<int64_t>;
+  if (equals_ignoring_case(text, "infinity") || equals_ignoring_case(text, "inf")) return infinity;
+  if (equals_ignoring_case(text, "-infinity") || equals_ignoring_case(text, "-inf")) return -infinity;
+  if (equals_ignoring_case(text, "epoch")) return 0;
+  return std::nullopt;
+}
+
+struct IntervalSum {
+  Int128 months = 0;
+  Int128 days = 0;
+  Int128 micros = 0;
+
+  /// A fraction of a month or less spills into the next smaller field.
+  void add(TimeUnit unit, Int128 billionths) {
+    const Interval length = unit_length(unit);
+    const Int128 month_billionths = billionths * length.months;
+    const Int128 spilled_days = unit >= TimeUnit::Quarter ? month_billionths % kBillion * 30 : 0;
+    const Int128 day_billionths = billionths * length.days + spilled_days;
+    const Int128 spilled_micros = unit >= TimeUnit::Month ? day_billionths % kBillion * kMicrosPerDay : 0;
+    months += month_billionths / kBillion;
+    days += day_billionths / kBillion;
+    micros += (billionths * length.micros + spilled_micros) / kBillion;
+  }
+};
+
+/// Adds "2 days" or "10:30:00". A number without a unit is seconds, if it is the whole text.
+bool read_interval_term(TextCursor& cursor, bool is_first, IntervalSum& sum) {
+  const int sign = cursor.accept_sign() ? -1 : 1;
+  const auto whole = cursor.number(18);
+  if (!whole) return false;
+  if (cursor.peek() == ':') {
+    const auto nanos = read_after_hours(cursor);
+    if (nanos) sum.micros += sign * (Int128{*whole} * kMicrosPerHour + *nanos / 1000);
+    return nanos.has_value();
+  }
+  const Int128 billionths = Int128{*whole} * kBillion + cursor.fraction();
+  cursor.skip_spaces();
+  const auto unit = is_first && cursor.at_end() ? TimeUnit::Second : find_time_unit(cursor.letters());
+  if (unit) sum.add(*unit, sign * billionths);
+  return unit.has_value();
+}
+
+}  // namespace
+
+std::optional<int64_t> parse_temporal(std::string_view text, TypeId type) {
+  const TextCursor cursor(text);
+  auto moment = read_moment(cursor, true);
+  if (type == TypeId::Time) {
+    if (!moment) moment = read_moment(cursor, false);
+    return moment ? std::optional(moment->nanos / 1000) : std::nullopt;
+  }
+  if (!moment) return named_moment(cursor.rest(), type);
+  if (type == TypeId::Date) return moment->days;
+  if (type == TypeId::TimestampNs) return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos);
+  return make_timestamp(moment->days,
+                        moment->nanos / 1000 - (type == TypeId::TimestampTz ? moment->offset_micros : 0));
+}
+
+std::optional<Interval> parse_interval(std::string_view text) {
+  TextCursor cursor(text);
+  cursor.accept("@");
+  cursor.skip_spaces();
+  IntervalSum sum;
+  for (bool is_first = true; is_first || !cursor.at_end(); is_first = false) {
+    if (!read_interval_term(cursor, is_first, sum)) return std::nullopt;
+    // Checking each partial sum keeps any number of terms within 128 bits.
+    if (!make_interval(sum.months, sum.days, sum.micros)) return std::nullopt;
+    cursor.skip_spaces();
+    if (equals_ignoring_case(cursor.rest(), "ago")) return make_interval(-sum.months, -sum.days, -sum.micros);
+  }
+  return make_interval(sum.months, sum.days, sum.micros);
+}
+
+}  // namespace thresher

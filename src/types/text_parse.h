@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "types/int128.h"
+#include "types/interval.h"
+#include "types/logical_type.h"
+
+namespace thresher {
+
+// What a cast from VARCHAR accepts. Each gives nothing for text that is malformed or out of range.
+
+std::optional<bool> parse_boolean(std::string_view text);
+/// A number such as "-1_000.5e2" times 10^`scale`, rounded half away from zero.
+std::optional<Int128> parse_exact(std::string_view text, int scale);
+/// As `parse_exact`, or with a prefix of 0x or 0b.
+std::optional<Int128> parse_integer(std::string_view text);
+std::optional<float> parse_float(std::string_view text);
+std::optional<double> parse_double(std::string_view text);
+/// ASCII, with \xHH for any byte.
+std::optional<std::string> parse_blob(std::string_view text);
+
+/// A DATE, a TIME or one of the timestamp types, as it is stored. An offset from UTC counts only for
+/// TIMESTAMP WITH TIME ZONE.
+std::optional<int64_t> parse_temporal(std::string_view text, TypeId type);
+std::optional<Interval> parse_interval(std::string_view text);
+
+}  // namespace thresher
