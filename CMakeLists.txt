@@ -33,6 +33,12 @@ foreach(layer IN LISTS THRESHER_LAYERS)
 endforeach()
 add_library(Thresher::engine ALIAS ${layer_below})
 
+# Where the package and pyarrow are installed, relative to the prefix of an environment.
+set(THRESHER_SITE_PACKAGES lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
+add_subdirectory(src/shell)
+if(THRESHER_BUILD_PYTHON)
+  add_subdirectory(src/bindings)
+endif()
 if(THRESHER_BUILD_TESTS)
   add_subdirectory(tests)
 endif()

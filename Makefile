@@ -19,7 +19,7 @@ demo: build
 
 test: lint
 	build/release/tests/unit_tests --gtest_brief=1
-	build/release/tests/sqllogictest tests/sql
+	build/release/sqllogictest tests/sql
 	$(PYTHON) -m pytest -q
 	$(MAKE) sanitize
 
@@ -31,7 +31,7 @@ test-full: test tsan
 sanitize tsan: %: build/%/build.ninja
 	cmake --build build/$@ -j $(JOBS) --target unit_tests sqllogictest
 	build/$@/tests/unit_tests --gtest_brief=1
-	build/$@/tests/sqllogictest tests/sql
+	build/$@/sqllogictest tests/sql
 
 # WORKLOAD, ENGINES, QUERY and SCALE reach the runner through the environment.
 bench: build

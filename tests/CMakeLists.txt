@@ -6,3 +6,7 @@ if(unit_test_sources)
   target_link_libraries(unit_tests PRIVATE Thresher::engine GTest::gtest_main)
   include(cpp/dependencies.cmake OPTIONAL)
 endif()
+
+add_executable(sqllogictest sqllogictest/main.cpp sqllogictest/script.cpp)
+target_link_libraries(sqllogictest PRIVATE Thresher::engine)
+set_target_properties(sqllogictest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,39 @@
+"""Thresher, an analytical query engine: SQL over Parquet files and Arrow data."""
+
+from thresher._connection import Connection, Relation, connect
+from thresher._engine import version as __version__
+from thresher._result import Result
+from thresher.errors import (
+    BinderError,
+    CatalogError,
+    ConversionError,
+    Error,
+    FileError,
+    InternalError,
+    InterruptError,
+    InvalidInputError,
+    NotSupportedError,
+    OutOfMemoryError,
+    OutOfRangeError,
+    ParserError,
+)
+
+__all__ = [
+    "BinderError",
+    "CatalogError",
+    "Connection",
+    "ConversionError",
+    "Error",
+    "FileError",
+    "InternalError",
+    "InterruptError",
+    "InvalidInputError",
+    "NotSupportedError",
+    "OutOfMemoryError",
+    "OutOfRangeError",
+    "ParserError",
+    "Relation",
+    "Result",
+    "__version__",
+    "connect",
+]

@@ -1,0 +1,1 @@
+target_link_libraries(thresher_api PRIVATE ${UTF8PROC_LIBRARY})

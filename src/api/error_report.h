@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/error.h"
+
+namespace thresher {
+
+/// "Binder Error", "IO Error", ...
+std::string_view error_title(ErrorKind kind);
+
+/// The error with the line of `sql` that it is about, and a caret under the place, after its message.
+Error with_excerpt(const Error& error, std::string_view sql);
+
+}  // namespace thresher

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "types/value.h"
+#include "vector/batch.h"
+
+namespace thresher {
+
+class Query;
+
+/// Called several times a second on a thread that is reading a result. What it throws ends the statement.
+using InterruptCheck = std::function<void()>;
+
+/// The rows of a statement. Those of a query are computed as they are read, and destroying the result stops
+/// it. One thread uses a result at a time. It may outlive its connection.
+class Result {
+ public:
+  enum class Kind : uint8_t {
+    Rows,
+    /// One row, whose last column is the text of a plan.
+    Plan,
+    /// At most one row, with the count of the rows that were stored.
+    Status,
+  };
+
+  Result(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check);
+  /// One row, or none if `row` is empty.
+  Result(Kind kind, std::vector<Field> fields, const std::vector<Value>& row);
+
+  Kind kind() const { return kind_; }
+  const std::vector<Field>& fields() const { return fields_; }
+
+  /// The next rows: flat, without a selection, never empty. Nothing at the end. Raises the statement's error,
+  /// on every later call too.
+  std::optional<Batch> next();
+  /// Runs until so many rows are waiting to be read, or to the end.
+  void prefetch(size_t rows);
+  /// Raises the error that reading has met, if any.
+  void raise_if_failed() const;
+
+ private:
+  /// Adds a batch to `ready_`, or lets go of the finished query.
+  void pull();
+
+  Kind kind_ = Kind::Rows;
+  std::vector<Field> fields_;
+  std::shared_ptr<Query> query_;
+  InterruptCheck check_;
+  std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
+  std::deque<Batch> ready_;
+  size_t ready_rows_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace thresher

@@ -1,0 +1,119 @@
+#include "api/settings.h"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+#include "base/error.h"
+#include "syntax/names.h"
+
+namespace thresher {
+namespace {
+
+size_t available_processors() {
+  cpu_set_t allowed;
+  const size_t count = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+                           ? CPU_COUNT(&allowed)
+                           : std::thread::hardware_concurrency();
+  return std::clamp<size_t>(count, 1, Settings::kMaxThreads);
+}
+
+/// The value in a SET statement, read as one type or another.
+struct Text {
+  std::string_view setting;
+  std::string text;
+
+  [[noreturn]] void fail_expecting(std::string_view expected) const {
+    fail(ErrorKind::InvalidInput, "The setting {} takes {}, not '{}'", setting, expected, text);
+  }
+
+  size_t count(size_t largest) const {
+    size_t number = 0;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, number).ptr != end || number < 1 || number > largest) {
+      fail_expecting(fmt::format("an integer from 1 to {}", largest));
+    }
+    return number;
+  }
+
+  size_t choice(const std::vector<std::string_view>& choices) const {
+    const auto found = std::ranges::find(choices, fold_case(text));
+    if (found == choices.end()) fail_expecting(fmt::format("one of '{}'", fmt::join(choices, "', '")));
+    return found - choices.begin();
+  }
+
+  bool boolean() const { return choice({"false", "true"}) == 1; }
+  Force force() const { return static_cast<Force>(choice({"auto", "always", "never"})); }
+
+  std::optional<Side> side() const {
+    const size_t chosen = choice({"left", "right", "auto"});
+    return chosen < 2 ? std::optional(static_cast<Side>(chosen)) : std::nullopt;
+  }
+
+  /// Names separated by commas.
+  std::vector<std::string> passes() const {
+    const std::vector<std::string_view> known = optional_pass_names();
+    std::string spaced = text;
+    std::ranges::replace(spaced, ',', ' ');
+    std::istringstream words(spaced);
+    std::vector<std::string> names;
+    for (std::string word; words >> word;) names.emplace_back(known[Text{setting, word}.choice(known)]);
+    return names;
+  }
+};
+
+struct Setting {
+  std::string_view name;
+  std::string default_value;
+  void (*apply)(Settings& settings, const Text& value);
+};
+
+const std::vector<Setting>& all_settings() {
+  static const std::vector<Setting> settings = {
+      {"threads", std::to_string(available_processors()),
+       [](Settings& s, const Text& value) { s.threads = value.count(Settings::kMaxThreads); }},
+      {"debug_batch_size", std::to_string(kBatchCapacity),
+       [](Settings& s, const Text& value) { s.execution.batch_size = value.count(kBatchCapacity); }},
+      {"debug_build_side", "auto",
+       [](Settings& s, const Text& value) { s.optimizer.build_side = value.side(); }},
+      {"debug_colliding_hashes", "false",
+       [](Settings& s, const Text& value) { s.execution.colliding_hashes = value.boolean(); }},
+      {"debug_compaction", "auto",
+       [](Settings& s, const Text& value) { s.execution.compaction = value.force(); }},
+      {"debug_direct_index", "auto",
+       [](Settings& s, const Text& value) { s.execution.direct_index = value.force(); }},
+      {"debug_disabled_passes", "",
+       [](Settings& s, const Text& value) { s.optimizer.disabled_passes = value.passes(); }},
+      {"debug_preaggregation", "auto",
+       [](Settings& s, const Text& value) { s.execution.preaggregation = value.force(); }},
+      {"debug_reorder_terms", "true",
+       [](Settings& s, const Text& value) { s.execution.reorder_terms = value.boolean(); }},
+      {"debug_runtime_filters", "auto",
+       [](Settings& s, const Text& value) { s.execution.runtime_filters = value.force(); }},
+      {"debug_serialize_plans", "false",
+       [](Settings& s, const Text& value) { s.serialize_plans = value.boolean(); }},
+  };
+  return settings;
+}
+
+}  // namespace
+
+Settings::Settings() : threads(available_processors()) {}
+
+void Settings::set(std::string_view name, const std::optional<std::string>& value) {
+  std::vector<std::string> known;
+  for (const Setting& setting : all_settings()) {
+    if (same_name(setting.name, name)) {
+      return setting.apply(*this, {setting.name, value.value_or(setting.default_value)});
+    }
+    known.emplace_back(setting.name);
+  }
+  fail(ErrorKind::Catalog, "There is no setting named \"{}\"{}", name, suggestion(name, known));
+}
+
+}  // namespace thresher

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "exec/options.h"
+#include "optimizer/optimizer.h"
+
+namespace thresher {
+
+/// What SET changes.
+struct Settings {
+  static constexpr size_t kMaxThreads = 1024;
+
+  /// One thread for each processor that the process may run on.
+  Settings();
+
+  /// Without a value, restores the default. A bad name or value raises and changes nothing.
+  void set(std::string_view name, const std::optional<std::string>& value);
+
+  size_t threads;
+  /// Setting `debug_serialize_plans`: running each plan as it is read back from its bytes.
+  bool serialize_plans = false;
+  OptimizerOptions optimizer;
+  ExecutionOptions execution;
+};
+
+}  // namespace thresher

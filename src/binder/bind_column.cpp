@@ -1,0 +1,72 @@
+#include "base/error.h"
+#include "binder/expression_binder.h"
+#include "syntax/names.h"
+
+namespace thresher {
+
+void ExpressionBinder::define_alias(const std::string& name, size_t item,
+                                    const syntax::Expression& expression) {
+  aliases_[fold_case(name)].push_back({name, item, &expression});
+}
+
+ExprPtr ExpressionBinder::refer_to(const PlanColumn& column, size_t offset) {
+  ExprPtr reference = column.reference();
+  if (clause_.aggregation != nullptr) clause_.aggregation->note_reference(reference, offset);
+  return reference;
+}
+
+Operand ExpressionBinder::bind_node(const syntax::ColumnName& name, const syntax::Expression& whole) {
+  for (ExpressionBinder* level = this; level != nullptr; level = level->environment_.outer) {
+    if (std::optional<Operand> operand = level->resolve_here(name, whole.offset)) return std::move(*operand);
+  }
+  fail_unknown_column(name);
+}
+
+std::optional<Operand> ExpressionBinder::resolve_here(const syntax::ColumnName& name, size_t offset) {
+  const Alias* alias = find_alias(name);
+  if (const Scope::Entry* entry = scope_.find(name)) {
+    ExprPtr column = refer_to(entry->column, offset);
+    if (!alias || !clause_.prefers_aliases || clause_.aggregation->is_key(*column)) return Operand{column};
+  }
+  if (!alias) return std::nullopt;
+
+  const StatementContext::Expansion expansion(environment_.statement);
+  const Clause clause = std::exchange(clause_, {clause_.name, clause_.aggregation, false, alias->item});
+  Operand operand = bind(*alias->expression);
+  clause_ = clause;
+  return operand;
+}
+
+const ExpressionBinder::Alias* ExpressionBinder::find_alias(const syntax::ColumnName& name) const {
+  const auto candidates = name.table.empty() ? aliases_.find(fold_case(name.column)) : aliases_.end();
+  if (candidates == aliases_.end()) return nullptr;
+  const Alias* last_visible = nullptr;
+  for (const Alias& alias : candidates->second) {
+    if (alias.item < clause_.visible_items) last_visible = &alias;
+  }
+  return last_visible;
+}
+
+void ExpressionBinder::fail_unknown_column(const syntax::ColumnName& name) const {
+  std::vector<std::string> tables;
+  std::vector<std::string> columns;
+  for (const ExpressionBinder* level = this; level != nullptr; level = level->environment_.outer) {
+    for (std::string& table : level->scope_.table_names()) tables.push_back(std::move(table));
+    for (std::string& column : level->scope_.column_names(name.table)) columns.push_back(std::move(column));
+    for (const auto& [key, aliases] : level->aliases_) {
+      if (level->find_alias({name.table, key})) columns.push_back(aliases.front().name);
+    }
+  }
+  if (name.table.empty()) {
+    fail(ErrorKind::Binder, "There is no column named \"{}\"{}", name.column,
+         suggestion(name.column, columns));
+  }
+  if (columns.empty()) {
+    fail(ErrorKind::Binder, "There is no table named \"{}\" in FROM{}", name.table,
+         suggestion(name.table, tables));
+  }
+  fail(ErrorKind::Binder, "Table \"{}\" has no column named \"{}\"{}", name.table, name.column,
+       suggestion(name.column, columns));
+}
+
+}  // namespace thresher

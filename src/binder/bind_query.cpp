@@ -1,0 +1,108 @@
+#include "base/error.h"
+#include "binder/common_tables.h"
+#include "binder/expression_binder.h"
+#include "binder/relations.h"
+#include "functions/cast.h"
+
+namespace thresher {
+namespace {
+
+/// The rows of VALUES before their columns have types.
+struct BoundRows {
+  std::vector<std::vector<Operand>> columns;
+  /// For each row.
+  std::vector<std::vector<Subquery>> subqueries;
+  bool has_subqueries = false;
+};
+
+BoundRows bind_rows(const syntax::Values& values, const Environment& environment) {
+  const Scope no_columns;
+  ExpressionBinder binder(environment, no_columns, {"VALUES"});
+  BoundRows bound;
+  bound.columns.resize(values.rows[0].size());
+  for (const auto& row : values.rows) {
+    if (row.size() != bound.columns.size()) {
+      fail_at(row[0]->offset, ErrorKind::Binder, "This row of VALUES has {} columns, but the first has {}",
+              row.size(), bound.columns.size());
+    }
+    for (size_t i = 0; i < row.size(); ++i) bound.columns[i].push_back(binder.bind(*row[i]));
+    bound.has_subqueries |= !bound.subqueries.emplace_back(binder.take_subqueries()).empty();
+  }
+  return bound;
+}
+
+BoundQuery bind_values(const syntax::Values& values, std::span<const LogicalType> types,
+                       const Environment& environment) {
+  BoundRows bound = bind_rows(values, environment);
+  std::vector<PlanColumn> columns;
+  std::vector<ExprList> rows(values.rows.size());
+  for (const std::vector<Operand>& operands : bound.columns) {
+    const size_t index = columns.size();
+    const LogicalType type =
+        types.size() == bound.columns.size() ? types[index] : unified_type(operands, "VALUES");
+    columns.push_back(environment.statement.ids().column(type, fmt::format("col{}", index)));
+    for (size_t row = 0; row < rows.size(); ++row) rows[row].push_back(convert(operands[row].expr, type));
+  }
+
+  if (!bound.has_subqueries) {
+    auto literal_rows = std::make_unique<ValuesNode>();
+    literal_rows->columns = columns;
+    literal_rows->rows = std::move(rows);
+    return {std::move(literal_rows), std::move(columns)};
+  }
+  auto all_rows = std::make_unique<UnionNode>();
+  all_rows->columns = columns;
+  all_rows->branches = std::move(rows);
+  for (std::vector<Subquery>& subqueries : bound.subqueries) {
+    all_rows->inputs.push_back(
+        join_subqueries(make_single_row(), std::move(subqueries), environment.statement));
+  }
+  return {std::move(all_rows), std::move(columns)};
+}
+
+/// Nothing for an absent or NULL count.
+std::optional<uint64_t> bind_row_count(const syntax::ExpressionPtr& expression, std::string_view clause,
+                                       const Environment& environment) {
+  if (!expression) return std::nullopt;
+  const Value value = bind_constant(*expression, clause, environment);
+  if (value.is_null()) return std::nullopt;
+  const Int128 count =
+      locate_errors(expression->offset, [&] { return cast_value(value, TypeId::BigInt); }).as_integer();
+  if (count < 0) fail_at(expression->offset, ErrorKind::Binder, "{} cannot be negative", clause);
+  return static_cast<uint64_t>(count);
+}
+
+PlanPtr bind_limit(PlanPtr input, const syntax::Query& query, const Environment& environment) {
+  auto limit = std::make_unique<LimitNode>();
+  limit->limit = bind_row_count(query.limit, "LIMIT", environment);
+  limit->offset = bind_row_count(query.skip, "OFFSET", environment).value_or(0);
+  if (!limit->limit && limit->offset == 0) return input;
+  limit->inputs.push_back(std::move(input));
+  return limit;
+}
+
+BoundQuery bind_body(const syntax::Query& query, std::span<const LogicalType> value_types,
+                     const Environment& environment) {
+  if (const auto* select = std::get_if<syntax::Select>(&query.body)) {
+    return bind_select(*select, query.order_by, environment);
+  }
+  const auto* values = std::get_if<syntax::Values>(&query.body);
+  BoundQuery rows = values ? bind_values(*values, value_types, environment)
+                           : bind_set_operation(std::get<syntax::SetOperation>(query.body), environment);
+  return query.order_by.empty() ? std::move(rows) : bind_order(std::move(rows), query.order_by, environment);
+}
+
+}  // namespace
+
+BoundQuery bind_query(const syntax::Query& query, const Environment& around,
+                      std::span<const LogicalType> value_types) {
+  const Nesting::Level level(around.statement.nesting(), query.offset, kQueryNestingCost);
+  CommonTables common_tables(query.with, around);
+  const Environment environment{around.statement, around.outer,
+                                query.with.empty() ? around.common_tables : &common_tables};
+  BoundQuery bound = locate_errors(query.offset, [&] { return bind_body(query, value_types, environment); });
+  bound.plan = bind_limit(std::move(bound.plan), query, environment);
+  return bound;
+}
+
+}  // namespace thresher

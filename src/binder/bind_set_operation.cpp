@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "binder/coercion.h"
+#include "binder/relations.h"
+
+namespace thresher {
+namespace {
+
+using Kind = syntax::SetOperation::Kind;
+
+/// The inputs of a set operation, and how each gives the result's columns in their common types.
+struct Branches {
+  std::vector<PlanPtr> plans;
+  std::vector<ExprList> values;
+  std::vector<PlanColumn> columns;
+};
+
+Branches bind_branches(const syntax::SetOperation& operation, const Environment& environment) {
+  Branches branches;
+  std::vector<std::vector<Operand>> operands;
+  for (const syntax::QueryPtr& input : operation.inputs) {
+    BoundQuery query = bind_query(*input, environment);
+    if (branches.plans.empty()) {
+      branches.columns = query.columns;
+      operands.resize(query.columns.size());
+    } else if (query.columns.size() != operands.size()) {
+      fail_at(input->offset, ErrorKind::Binder,
+              "This side of the set operation has {} columns, but the first has {}", query.columns.size(),
+              operands.size());
+    }
+    for (size_t i = 0; i < operands.size(); ++i) operands[i].push_back({query.columns[i].reference()});
+    branches.plans.push_back(std::move(query.plan));
+  }
+
+  branches.values.resize(branches.plans.size());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const bool has_text =
+        std::ranges::any_of(operands[i], [](auto& each) { return each.expr->type.id() == TypeId::Varchar; });
+    const LogicalType type =
+        unified_type(operands[i], "a set operation",
+                     has_text ? std::optional<LogicalType>(TypeId::Varchar) : std::nullopt);
+    branches.columns[i] = environment.statement.ids().column(type, branches.columns[i].name);
+    for (size_t input = 0; input < branches.plans.size(); ++input) {
+      branches.values[input].push_back(convert(operands[i][input].expr, type));
+    }
+  }
+  return branches;
+}
+
+BoundQuery concatenate(Branches branches) {
+  auto all_rows = std::make_unique<UnionNode>();
+  all_rows->columns = branches.columns;
+  all_rows->inputs = std::move(branches.plans);
+  all_rows->branches = std::move(branches.values);
+  return {std::move(all_rows), std::move(branches.columns)};
+}
+
+BoundQuery unite(Branches branches, IdSource& ids) {
+  BoundQuery all_rows = concatenate(std::move(branches));
+  std::vector<Definition> keys;
+  for (PlanColumn& column : all_rows.columns) {
+    keys.push_back({ids.column(column.type, column.name), column.reference()});
+    column = keys.back().column;
+  }
+  return {make_aggregate(std::move(all_rows.plan), std::move(keys)), std::move(all_rows.columns)};
+}
+
+/// The distinct rows of the first branch that are (Semi) or are not (Anti) in the second.
+BoundQuery match(JoinKind kind, Branches branches) {
+  ExprList conditions;
+  std::vector<Definition> keys;
+  for (size_t i = 0; i < branches.columns.size(); ++i) {
+    conditions.push_back(make_compare(Comparison::NotDistinct, branches.values[0][i], branches.values[1][i]));
+    keys.push_back({branches.columns[i], branches.values[0][i]});
+  }
+  PlanPtr join =
+      make_join(kind, std::move(branches.plans[0]), std::move(branches.plans[1]), std::move(conditions));
+  return {make_aggregate(std::move(join), std::move(keys)), std::move(branches.columns)};
+}
+
+}  // namespace
+
+BoundQuery bind_set_operation(const syntax::SetOperation& operation, const Environment& environment) {
+  if (operation.kind != Kind::Union && operation.keeps_duplicates) {
+    fail(ErrorKind::NotImplemented, "Not supported: {} ALL",
+         operation.kind == Kind::Except ? "EXCEPT" : "INTERSECT");
+  }
+  Branches branches = bind_branches(operation, environment);
+  if (operation.kind != Kind::Union) {
+    return match(operation.kind == Kind::Except ? JoinKind::Anti : JoinKind::Semi, std::move(branches));
+  }
+  return operation.keeps_duplicates ? concatenate(std::move(branches))
+                                    : unite(std::move(branches), environment.statement.ids());
+}
+
+}  // namespace thresher

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "binder/statement_context.h"
+
+namespace thresher {
+
+/// The tables of one WITH clause. Each is bound when it is first read: once if it is not correlated, and
+/// otherwise for every reader.
+class CommonTables {
+ public:
+  /// `around` is what the query with this clause sees.
+  CommonTables(std::span<const syntax::CommonTable> tables, const Environment& around);
+
+  /// The rows of the nearest table of this name, in this clause or one around it.
+  std::optional<BoundQuery> read(const std::string& name);
+  std::vector<std::string> names() const;
+
+ private:
+  BoundQuery read_own(size_t index);
+
+  std::span<const syntax::CommonTable> tables_;
+  Environment around_;
+  std::unordered_map<std::string, size_t> places_;
+  std::vector<std::optional<uint32_t>> subplans_;
+  std::vector<bool> is_correlated_;
+  /// While a table is bound, only those before it can be read.
+  size_t visible_count_;
+};
+
+}  // namespace thresher

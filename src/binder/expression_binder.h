@@ -1,0 +1,113 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "binder/aggregation.h"
+#include "binder/coercion.h"
+#include "binder/scope.h"
+#include "binder/subquery.h"
+#include "syntax/tree.h"
+
+namespace thresher {
+
+/// Binds the expressions of one query level. A name is a column of its FROM clause, else an alias of its
+/// select list, else one of those of the levels around it. Subqueries collect here until the caller joins
+/// them.
+class ExpressionBinder {
+ public:
+  struct Clause {
+    /// For messages.
+    std::string_view name;
+    /// Where aggregates go; null where they are not allowed.
+    Aggregation* aggregation = nullptr;
+    /// Whether an alias hides a column of the same name that is not grouped, as in HAVING.
+    bool prefers_aliases = false;
+    /// How many of the select list's items lend their aliases.
+    size_t visible_items = SIZE_MAX;
+  };
+
+  ExpressionBinder(const Environment& environment, const Scope& scope, Clause clause)
+      : environment_(environment), scope_(scope), clause_(clause) {}
+
+  void enter(Clause clause) { clause_ = clause; }
+  void define_alias(const std::string& name, size_t item, const syntax::Expression& expression);
+
+  Operand bind(const syntax::Expression& expression);
+  ExprPtr bind_condition(const syntax::Expression& expression);
+  /// Binds a GROUP BY key. Later mentions of a subquery in it stand for the same column.
+  ExprPtr bind_key(const syntax::Expression& expression);
+  /// A reference to a column of FROM that the text mentions at `offset`.
+  ExprPtr refer_to(const PlanColumn& column, size_t offset);
+
+  /// The subqueries of what was bound since the last call.
+  std::vector<Subquery> take_subqueries() { return std::exchange(subqueries_, {}); }
+  /// What a query nested in this clause sees.
+  Environment nested() { return {environment_.statement, this, environment_.common_tables}; }
+
+ private:
+  struct Alias {
+    std::string name;
+    size_t item;
+    const syntax::Expression* expression;
+  };
+
+  // bind_expression.cpp
+  Operand bind_node(const syntax::Literal& literal, const syntax::Expression&);
+  Operand bind_node(const syntax::Star&, const syntax::Expression&);
+  Operand bind_node(const syntax::Row&, const syntax::Expression&);
+  Operand bind_node(const syntax::Comparison& comparison, const syntax::Expression&);
+  Operand bind_node(const syntax::Connective& connective, const syntax::Expression&);
+  Operand bind_node(const syntax::Not& negation, const syntax::Expression&);
+  Operand bind_node(const syntax::IsNull& test, const syntax::Expression&);
+  Operand bind_node(const syntax::Between& between, const syntax::Expression&);
+  Operand bind_node(const syntax::InList& in, const syntax::Expression&);
+  Operand bind_node(const syntax::Case& choice, const syntax::Expression&);
+  Operand bind_node(const syntax::Cast& cast, const syntax::Expression&);
+  std::vector<Operand> bind_all(const std::vector<syntax::ExpressionPtr>& expressions);
+  /// Binds an operand that the result mentions `copies` times.
+  Operand bind_repeated(const syntax::Expression& expression, size_t copies);
+
+  // bind_column.cpp
+  Operand bind_node(const syntax::ColumnName& name, const syntax::Expression& whole);
+  std::optional<Operand> resolve_here(const syntax::ColumnName& name, size_t offset);
+  const Alias* find_alias(const syntax::ColumnName& name) const;
+  [[noreturn]] void fail_unknown_column(const syntax::ColumnName& name) const;
+
+  // bind_call.cpp
+  Operand bind_node(const syntax::Call& call, const syntax::Expression& whole);
+  ExprPtr bind_special_form(const syntax::Call& call);
+  ExprPtr bind_aggregate(const syntax::Call& call, const syntax::Expression& whole);
+  ExpressionBinder& level_that_owns(const ColumnSet& columns);
+
+  // bind_subquery.cpp
+  Operand bind_node(const syntax::ScalarSubquery& subquery, const syntax::Expression& whole);
+  Operand bind_node(const syntax::Exists& exists, const syntax::Expression& whole);
+  Operand bind_node(const syntax::AnySubquery& any, const syntax::Expression& whole);
+  BoundQuery bind_subquery(const syntax::Query& query, size_t column_count);
+  std::optional<Operand> find_key_subquery(const syntax::Expression& whole) const;
+  Operand add_subquery(Subquery subquery, const syntax::Expression& whole);
+
+  Environment environment_;
+  const Scope& scope_;
+  Clause clause_;
+  /// By case-folded name, in the order of the select list.
+  std::unordered_map<std::string, std::vector<Alias>> aliases_;
+  std::vector<Subquery> subqueries_;
+  bool is_binding_key_ = false;
+  /// The results of the subqueries in GROUP BY, by their text.
+  std::map<std::string, ExprPtr> key_subqueries_;
+};
+
+Comparison bind_comparator(syntax::Comparator comparator);
+
+/// The value of an expression that may not depend on any row, such as a LIMIT.
+Value bind_constant(const syntax::Expression& expression, std::string_view clause,
+                    const Environment& environment);
+
+}  // namespace thresher

@@ -1,0 +1,108 @@
+#include "binder/scope.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "syntax/names.h"
+
+namespace thresher {
+namespace {
+
+bool is_reached(const Scope::Entry& entry, const std::string& table) {
+  return table.empty() ? entry.visibility != Scope::Visibility::Qualified : same_name(entry.table, table);
+}
+
+std::string full_name(const Scope::Entry& entry) {
+  return entry.table.empty() ? entry.column.name : entry.table + "." + entry.column.name;
+}
+
+}  // namespace
+
+Scope::Scope(const std::string& table, const std::vector<PlanColumn>& columns) {
+  for (const PlanColumn& column : columns) add({table, column});
+}
+
+void Scope::add(Entry entry) {
+  places_[fold_case(entry.column.name)].push_back(entries_.size());
+  ids_.insert(entry.column.id);
+  entries_.push_back(std::move(entry));
+}
+
+void Scope::append(const Scope& other) {
+  for (const Entry& entry : other.entries_) add(entry);
+}
+
+bool Scope::has_table(const std::string& table) const {
+  return std::ranges::any_of(entries_, [&](const Entry& entry) { return same_name(entry.table, table); });
+}
+
+const Scope::Entry* Scope::find(const syntax::ColumnName& name) const {
+  const auto places = places_.find(fold_case(name.column));
+  if (places == places_.end()) return nullptr;
+  const Entry* found = nullptr;
+  for (const size_t place : places->second) {
+    const Entry& entry = entries_[place];
+    if (!is_reached(entry, name.table)) continue;
+    if (found != nullptr) {
+      fail(ErrorKind::Binder, "The column name \"{}\" is ambiguous: it could be \"{}\" or \"{}\"",
+           name.column, full_name(*found), full_name(entry));
+    }
+    found = &entry;
+  }
+  return found;
+}
+
+std::vector<PlanColumn> Scope::expand(const syntax::Star& star) const {
+  if (entries_.empty()) fail(ErrorKind::Binder, "* needs a FROM clause");
+  if (!star.table.empty() && !has_table(star.table)) {
+    fail(ErrorKind::Binder, "There is no table named \"{}\" in FROM{}", star.table,
+         suggestion(star.table, table_names()));
+  }
+  std::vector<PlanColumn> columns;
+  for (const Entry& entry : entries_) {
+    if (is_reached(entry, star.table) && entry.visibility != Visibility::ByName)
+      columns.push_back(entry.column);
+  }
+  for (const syntax::Identifier& name : star.excluded) {
+    if (std::erase_if(columns, [&](const PlanColumn& column) { return same_name(column.name, name.text); }) ==
+        0) {
+      fail_at(name.offset, ErrorKind::Binder, "There is no column named \"{}\" to exclude{}", name.text,
+              suggestion(name.text, column_names(star.table)));
+    }
+  }
+  return columns;
+}
+
+std::vector<std::string> Scope::table_names() const {
+  std::vector<std::string> names;
+  for (const Entry& entry : entries_) {
+    if (!entry.table.empty() && (names.empty() || names.back() != entry.table)) names.push_back(entry.table);
+  }
+  return names;
+}
+
+std::vector<std::string> Scope::column_names(const std::string& table) const {
+  std::vector<std::string> names;
+  for (const Entry& entry : entries_) {
+    if (is_reached(entry, table)) names.push_back(entry.column.name);
+  }
+  return names;
+}
+
+void rename_columns(std::vector<PlanColumn>& columns, const std::vector<syntax::Identifier>& names) {
+  if (names.size() > columns.size()) {
+    fail_at(names[columns.size()].offset, ErrorKind::Binder, "{} column names are given for {} columns",
+            names.size(), columns.size());
+  }
+  for (size_t i = 0; i < names.size(); ++i) columns[i].name = names[i].text;
+
+  std::unordered_map<std::string, size_t> last_suffix;
+  for (PlanColumn& column : columns) {
+    const std::string name = column.name;
+    while (!last_suffix.try_emplace(fold_case(column.name)).second) {
+      column.name = fmt::format("{}_{}", name, ++last_suffix[fold_case(name)]);
+    }
+  }
+}
+
+}  // namespace thresher

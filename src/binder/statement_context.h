@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/catalog.h"
+#include "plan/plan_node.h"
+#include "syntax/nesting.h"
+
+namespace thresher {
+
+class CommonTables;
+class ExpressionBinder;
+
+/// A query's plan and its result columns, which have distinct ids.
+struct BoundQuery {
+  PlanPtr plan;
+  std::vector<PlanColumn> columns;
+};
+
+/// What the parts of one statement share while it is bound.
+class StatementContext {
+ public:
+  /// Held while syntax is bound that the statement spells out elsewhere, or not at all: a view, an alias.
+  class Expansion {
+   public:
+    explicit Expansion(StatementContext& statement) : statement_(statement) { ++statement_.expansions_; }
+    ~Expansion() { --statement_.expansions_; }
+    Expansion(const Expansion&) = delete;
+    Expansion& operator=(const Expansion&) = delete;
+
+   private:
+    StatementContext& statement_;
+  };
+
+  explicit StatementContext(const Catalog& catalog) : catalog_(catalog) {}
+
+  IdSource& ids() { return ids_; }
+  const Catalog& catalog() const { return catalog_; }
+
+  /// Every mention of a table or a file in a statement sees the same version of it.
+  const std::optional<CatalogEntry>& find_entry(const std::string& name);
+  TableSourcePtr open_file(const std::string& path);
+
+  Nesting& nesting() { return nesting_; }
+  /// Notes that a node now stands on top of the plan that is being built.
+  void deepen(size_t offset) { outermost_level_.wrap(offset); }
+
+  /// Counts bound nodes. Repeated ones can grow exponentially with the text, so too many are refused.
+  void count(size_t nodes, size_t offset, bool repeated = false);
+  size_t size() const { return size_; }
+
+  /// Keeps an uncorrelated query for any number of readers. Returns the number to read it by.
+  uint32_t share(BoundQuery query);
+  BoundQuery read_shared(uint32_t subplan);
+
+  /// Puts each shared query in the place of its only reader, or else above the whole statement.
+  Plan finish(BoundQuery query);
+
+ private:
+  struct Shared {
+    BoundQuery query;
+    size_t readers = 0;
+  };
+
+  void inline_single_readers(PlanPtr& node);
+
+  const Catalog& catalog_;
+  IdSource ids_;
+  std::map<std::string, std::optional<CatalogEntry>> entries_;
+  std::map<std::string, TableSourcePtr> files_;
+  /// Each has a higher number than those it reads.
+  std::map<uint32_t, Shared> shared_;
+  Nesting nesting_;
+  Nesting::Level outermost_level_{nesting_, 0, 0};
+  size_t expansions_ = 0;
+  size_t size_ = 0;
+  size_t repeated_size_ = 0;
+};
+
+/// What a query can see besides its own FROM clause.
+struct Environment {
+  StatementContext& statement;
+  /// The clause that the query is nested in, whose columns it may be correlated with.
+  ExpressionBinder* outer = nullptr;
+  CommonTables* common_tables = nullptr;
+};
+
+}  // namespace thresher

@@ -1,0 +1,17 @@
+execute_process(
+  COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP module.cpp python_errors.cpp python_values.cpp)
+target_link_libraries(_engine PRIVATE Thresher::engine)
+target_compile_definitions(_engine PRIVATE THRESHER_VERSION="${PROJECT_VERSION}")
+set_target_properties(_engine PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow")
+
+if(SKBUILD)
+  install(TARGETS _engine DESTINATION thresher)
+else()
+  install(TARGETS _engine DESTINATION ${THRESHER_SITE_PACKAGES}/thresher)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/thresher DESTINATION ${THRESHER_SITE_PACKAGES}
+    PATTERN __pycache__ EXCLUDE)
+endif()

@@ -1,0 +1,78 @@
+#include "plan/catalog.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "syntax/names.h"
+
+namespace thresher {
+namespace {
+
+bool is_view(CatalogEntry::Kind kind) { return kind != CatalogEntry::Kind::Table; }
+const char* noun(bool view) { return view ? "view" : "table"; }
+
+}  // namespace
+
+std::optional<CatalogEntry> Catalog::find(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(fold_case(name));
+  return found == entries_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::string> Catalog::names() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> names;
+  for (const auto& [key, entry] : entries_) names.push_back(entry.name);
+  return names;
+}
+
+bool Catalog::accepts(const std::string& name, CatalogEntry::Kind kind,
+                      syntax::OnConflict on_conflict) const {
+  const std::lock_guard lock(mutex_);
+  return accepts_locked(name, kind, on_conflict);
+}
+
+bool Catalog::accepts_locked(const std::string& name, CatalogEntry::Kind kind,
+                             syntax::OnConflict on_conflict) const {
+  const auto found = entries_.find(fold_case(name));
+  if (found == entries_.end()) return true;
+  if (on_conflict == syntax::OnConflict::Ignore) return false;
+  const bool existing_is_view = is_view(found->second.kind);
+  if (on_conflict == syntax::OnConflict::Replace && existing_is_view == is_view(kind)) return true;
+  fail(ErrorKind::Catalog, "A {} named \"{}\" already exists", noun(existing_is_view), found->second.name);
+}
+
+void Catalog::create(CatalogEntry entry, syntax::OnConflict on_conflict) {
+  const std::lock_guard lock(mutex_);
+  if (accepts_locked(entry.name, entry.kind, on_conflict)) std::swap(entries_[fold_case(entry.name)], entry);
+}
+
+bool Catalog::advance(const std::string& name, const TableSourcePtr& expected, TableSourcePtr next) {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(fold_case(name));
+  if (found == entries_.end() || found->second.source != expected) return false;
+  found->second.source.swap(next);
+  return true;
+}
+
+void Catalog::drop(const syntax::Drop& drop) {
+  decltype(entries_)::node_type removed;
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = entries_.find(fold_case(drop.name.text)); found != entries_.end()) {
+      if (is_view(found->second.kind) != drop.is_view) {
+        fail_at(drop.name.offset, ErrorKind::Catalog, "\"{}\" is a {}, not a {}", drop.name.text,
+                noun(!drop.is_view), noun(drop.is_view));
+      }
+      removed = entries_.extract(found);
+    }
+  }
+  if (!removed && !drop.if_exists) fail_unknown_table(drop.name, names());
+}
+
+void fail_unknown_table(const syntax::Identifier& name, const std::vector<std::string>& known) {
+  fail_at(name.offset, ErrorKind::Catalog, "There is no table or view named \"{}\"{}", name.text,
+          suggestion(name.text, known));
+}
+
+}  // namespace thresher

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/table_source.h"
+#include "syntax/tree.h"
+
+namespace thresher {
+
+/// What a name in FROM stands for.
+struct CatalogEntry {
+  enum class Kind : uint8_t {
+    Table,       ///< `source` is a `MemoryTable`.
+    Registered,  ///< `source` is data that the host program owns. It is dropped as a view is.
+    View,        ///< `query`, whose first columns are renamed to `column_names`.
+  };
+
+  Kind kind;
+  std::string name;
+  TableSourcePtr source;
+  syntax::QueryPtr query;
+  std::vector<syntax::Identifier> column_names;
+};
+
+/// The tables and views of a connection. Thread-safe. No entry is destroyed under the lock, since releasing
+/// registered data may call into the host program.
+class Catalog {
+ public:
+  std::optional<CatalogEntry> find(const std::string& name) const;
+  std::vector<std::string> names() const;
+
+  /// Whether `create` would add the entry now. Raises a Catalog error where `create` would.
+  bool accepts(const std::string& name, CatalogEntry::Kind kind, syntax::OnConflict on_conflict) const;
+  void create(CatalogEntry entry, syntax::OnConflict on_conflict);
+  /// Moves a table to its next version, unless it has changed since `expected`. Returns whether it did.
+  bool advance(const std::string& name, const TableSourcePtr& expected, TableSourcePtr next);
+  void drop(const syntax::Drop& drop);
+
+ private:
+  bool accepts_locked(const std::string& name, CatalogEntry::Kind kind, syntax::OnConflict on_conflict) const;
+
+  mutable std::mutex mutex_;
+  /// By case-folded name.
+  std::map<std::string, CatalogEntry> entries_;
+};
+
+/// Raises the Catalog error for a name that is none of `known`.
+[[noreturn]] void fail_unknown_table(const syntax::Identifier& name, const std::vector<std::string>& known);
+
+}  // namespace thresher

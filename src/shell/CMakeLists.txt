@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(shell main.cpp output.cpp)
+target_link_libraries(shell PRIVATE Thresher::engine CLI11::CLI11)
+target_compile_definitions(shell PRIVATE THRESHER_VERSION="${PROJECT_VERSION}")
+set_target_properties(shell PROPERTIES
+  OUTPUT_NAME thresher
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  INSTALL_RPATH "$ORIGIN/../${THRESHER_SITE_PACKAGES}/pyarrow")
+
+if(SKBUILD)
+  install(TARGETS shell DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS shell DESTINATION bin)
+endif()

@@ -1,0 +1,167 @@
+// Runs SQL test scripts, each under every mode: sqllogictest [--once] FILE_OR_FOLDER...
+// With --once they run in the first mode only, for scripts that choose their own settings.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "api/connection.h"
+#include "base/error.h"
+#include "kernels/simd_target.h"
+#include "script.h"
+#include "types/value_text.h"
+
+namespace thresher::sqllogictest {
+namespace {
+
+struct Mode {
+  std::vector<std::pair<std::string, std::string>> settings;
+  bool portable_simd = false;
+
+  std::string text() const {
+    std::string text = portable_simd ? "portable SIMD; " : "";
+    for (const auto& [name, value] : settings) text += fmt::format("SET {} = '{}'; ", name, value);
+    return text;
+  }
+};
+
+std::vector<Mode> all_modes() {
+  const std::pair<std::string, std::string> one = {"threads", "1"}, four = {"threads", "4"},
+                                            tiny = {"debug_batch_size", "3"};
+  std::vector<Mode> modes = {
+      {{one}},
+      {{four}},
+      {{one, tiny}},
+      {{four, tiny}},
+      {{four}, true},
+      {{four, {"debug_serialize_plans", "true"}}},
+      {{four, {"debug_colliding_hashes", "true"}, {"debug_direct_index", "never"}}},
+      {{four, {"debug_reorder_terms", "false"}}},
+      {{four, {"debug_disabled_passes", fmt::format("{}", fmt::join(optional_pass_names(), ","))}}},
+  };
+  for (const char* side : {"left", "right"}) {
+    modes.push_back({{one, {"debug_build_side", side}}});
+    modes.push_back({{four, tiny, {"debug_build_side", side}}});
+  }
+  for (const char* name :
+       {"debug_compaction", "debug_direct_index", "debug_preaggregation", "debug_runtime_filters"}) {
+    for (const char* force : {"always", "never"}) modes.push_back({{four, {name, force}}});
+  }
+  return modes;
+}
+
+char type_letter(const LogicalType& type) {
+  return type.is_integer() || type.id() == TypeId::Null ? 'I' : type.is_numeric() ? 'R' : 'T';
+}
+
+struct Answer {
+  std::string column_types;
+  std::vector<std::string> rows;
+};
+
+Answer run_sql(Connection& connection, const std::string& sql) {
+  Answer answer;
+  for (const Statement& statement : parse_statements(sql)) {
+    Result result = connection.execute(statement);
+    answer = {};
+    for (const Field& field : result.fields()) answer.column_types += type_letter(field.type);
+    while (const std::optional<Batch> batch = result.next()) {
+      for (size_t row = 0; row < batch->row_count; ++row) {
+        std::vector<std::string> values;
+        for (const Vector& column : batch->columns) {
+          const std::string text = value_text(column.value_at(row));
+          values.push_back(text.empty() ? "(empty)" : text);
+        }
+        answer.rows.push_back(fmt::format("{}", fmt::join(values, "\t")));
+      }
+    }
+  }
+  return answer;
+}
+
+bool is_expected(const Error& error, const Record& record) {
+  const std::string_view message = error.what();
+  return record.kind == Record::Kind::Error && error.kind() != ErrorKind::Internal &&
+         std::ranges::all_of(record.expected, [&](auto& part) { return message.find(part) != message.npos; });
+}
+
+/// What is wrong; empty if the record passes.
+std::string check(Connection& connection, const Record& record) {
+  Answer answer;
+  try {
+    answer = run_sql(connection, record.sql);
+  } catch (const Error& error) {
+    return is_expected(error, record) ? "" : fmt::format("raised: {}", error.what());
+  } catch (const std::exception& error) {
+    return fmt::format("raised what is not an Error: {}", error.what());
+  }
+  if (record.kind != Record::Kind::Query) return record.kind == Record::Kind::Ok ? "" : "raised no error";
+  if (answer.column_types != record.column_types) return "has the column types " + answer.column_types;
+  std::vector<std::string> expected = record.expected;
+  if (record.sorts_rows) {
+    std::ranges::sort(expected);
+    std::ranges::sort(answer.rows);
+  }
+  if (answer.rows == expected) return "";
+  answer.rows.resize(std::min(answer.rows.size(), expected.size() + 20));
+  return fmt::format("expected:\n{}\ngot:\n{}", fmt::join(expected, "\n"), fmt::join(answer.rows, "\n"));
+}
+
+/// Reports the failures of the first mode that has any.
+bool passes(const std::filesystem::path& path, const std::vector<Mode>& modes) {
+  const Script script = read_script(path);
+  for (const Mode& mode : modes) {
+    const auto is_skipped = [&](const auto& setting) {
+      return std::ranges::count(script.skipped_settings, setting.first) > 0;
+    };
+    if (std::ranges::any_of(mode.settings, is_skipped)) continue;
+    use_portable_simd(mode.portable_simd);
+    Connection connection;
+    for (const auto& [name, value] : mode.settings) connection.set(name, value);
+    bool has_failed = false;
+    for (const Record& record : script.records) {
+      const std::string problem = check(connection, record);
+      if (problem.empty()) continue;
+      fmt::print("FAIL {}:{}: {}\n{}{}\n\n", path.string(), record.line, mode.text(), record.sql, problem);
+      has_failed = true;
+    }
+    if (has_failed) return false;
+  }
+  return true;
+}
+
+std::vector<std::filesystem::path> scripts_under(const std::filesystem::path& target) {
+  if (!std::filesystem::is_directory(target)) return {target};
+  std::vector<std::filesystem::path> paths;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(target)) {
+    if (entry.path().extension() == ".test") paths.push_back(entry.path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+int run(std::vector<std::string> arguments) {
+  std::vector<Mode> modes = all_modes();
+  if (std::erase(arguments, "--once") > 0) modes.resize(1);
+  size_t passed = 0;
+  size_t total = 0;
+  for (const std::string& target : arguments) {
+    for (const std::filesystem::path& path : scripts_under(target)) {
+      ++total;
+      try {
+        passed += passes(path, modes) ? 1 : 0;
+      } catch (const Error& error) {
+        fmt::print("FAIL {}: {}\n", path.string(), error.what());
+      }
+      std::fflush(stdout);
+    }
+  }
+  fmt::print("{} of {} scripts passed in {} modes\n", passed, total, modes.size());
+  return total > 0 && passed == total ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace thresher::sqllogictest
+
+int main(int argc, char** argv) { return thresher::sqllogictest::run({argv + 1, argv + argc}); }
