@@ -38,7 +38,7 @@ bench: build
 	$(PYTHON) -m benchmarks
 
 lint: build
-	$(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
+	@$(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
 	$(BIN)/ruff format --check --quiet
 	$(BIN)/ruff check --quiet
 	$(BIN)/mypy $(TYPED_PYTHON)
@@ -46,7 +46,7 @@ lint: build
 	$(PYTHON) scripts/tidy.py build/release
 
 format: .venv/installed
-	$(BIN)/clang-format -i $(CXX_SOURCES)
+	@$(BIN)/clang-format -i $(CXX_SOURCES)
 	$(BIN)/ruff check --quiet --select I --fix
 	$(BIN)/ruff format --quiet
 

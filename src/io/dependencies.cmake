@@ -1,0 +1,1 @@
+target_link_libraries(thresher_io PRIVATE Arrow::parquet)
