@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "io/converter.h"
+#include "io/parquet/corruption.h"
+
+namespace thresher::parquet {
+
+using Bytes = std::span<const uint8_t>;
+
+/// Thrown for a read past the end.
+class EndOfBytes : public Corruption {
+ public:
+  EndOfBytes() : Corruption("a page ends too early") {}
+};
+
+/// Reads bytes from front to back.
+class ByteCursor {
+ public:
+  explicit ByteCursor(Bytes bytes = {}) : rest_(bytes) {}
+
+  Bytes rest() const { return rest_; }
+
+  Bytes take(size_t count) {
+    if (count > rest_.size()) throw EndOfBytes();
+    const Bytes taken = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    return taken;
+  }
+  uint8_t byte() { return take(1)[0]; }
+  /// Bytes that follow their 32-bit count.
+  Bytes take_counted() { return take(load_unaligned<uint32_t>(take(sizeof(uint32_t)).data())); }
+
+  uint64_t varint() {
+    uint64_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      expect(shift < 64, "an integer is too long");
+      const uint8_t next = byte();
+      value |= uint64_t{next & 0x7Fu} << shift;
+      if (next < 0x80) return value;
+    }
+  }
+  int64_t zigzag() {
+    const uint64_t value = varint();
+    return static_cast<int64_t>((value >> 1) ^ -(value & 1));
+  }
+
+ private:
+  Bytes rest_;
+};
+
+}  // namespace thresher::parquet

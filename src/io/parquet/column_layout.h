@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "io/converter.h"
+#include "types/logical_type.h"
+
+namespace thresher::parquet {
+
+/// How a flat column's values are stored, and what they become.
+struct ColumnLayout {
+  LogicalType type;
+  /// Bytes of a stored value; 0 for byte arrays, which each follow their size. A boolean counts as a byte.
+  size_t width = 0;
+  /// Null for strings, and where values are stored as the engine holds them.
+  Converter convert = nullptr;
+  bool is_optional = false;
+  /// The column's place among the file's leaves.
+  int leaf = 0;
+  /// If not empty, the column cannot be read because it is of this kind.
+  std::string unsupported_kind;
+};
+
+/// Where one column of one row group lies.
+struct ChunkLocation {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+  uint64_t row_count = 0;
+  /// An `arrow::Compression::type`.
+  int codec = 0;
+};
+
+}  // namespace thresher::parquet

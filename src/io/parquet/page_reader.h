@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "base/buffer.h"
+#include "io/input_file.h"
+#include "io/parquet/column_layout.h"
+#include "io/parquet/page_header.h"
+
+namespace arrow::util {
+class Codec;
+}
+
+namespace thresher::parquet {
+
+/// Bytes inside a buffer, so that `Buffer::kPadding` more may be read after them.
+struct SharedBytes {
+  Bytes bytes;
+  Buffer owner;
+};
+
+/// A page whose header has been read.
+struct Page {
+  PageHeader header;
+  uint64_t body_offset = 0;
+};
+
+/// Walks the pages of a column chunk. Only the bodies that are asked for are read and decompressed.
+class PageReader {
+ public:
+  explicit PageReader(const InputFile& file);
+  PageReader(PageReader&&) noexcept;
+  ~PageReader();
+
+  void open(const ChunkLocation& chunk);
+  Page next_page();
+  /// The definition levels of a version 2 page.
+  SharedBytes separate_levels(const Page& page);
+  /// The rest of a page, decompressed.
+  SharedBytes body(const Page& page);
+
+ private:
+  /// Makes `window_` hold `size` bytes of the chunk from `offset` on, and returns those and any more it has.
+  Bytes fetch(uint64_t offset, size_t size);
+  void decompress(Bytes input, std::span<uint8_t> output);
+
+  const InputFile& file_;
+  ChunkLocation chunk_;
+  uint64_t next_offset_ = 0;
+  Buffer window_;
+  uint64_t window_begin_ = 0;
+  uint64_t window_end_ = 0;
+  std::unique_ptr<arrow::util::Codec> codec_;
+};
+
+}  // namespace thresher::parquet

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/array.h"
+#include "io/parquet/page_header.h"
+#include "vector/bitmap.h"
+
+namespace thresher::parquet {
+
+/// Which rows of a page have a value. A page stores values for those alone.
+class PageValidity {
+ public:
+  void set_all_valid() { has_nulls_ = false; }
+  /// From the definition levels of a flat column.
+  void decode(Bytes levels, PageEncoding encoding, size_t row_count);
+
+  /// How many of the rows from `begin` to `end` have a value.
+  size_t count(size_t begin, size_t end) const { return has_nulls_ ? count_bits(begin, end) : end - begin; }
+
+  /// `values` starts with the values of the rows from `begin` to `end`. Moves each to its row, and calls
+  /// `mark_null` with each other place.
+  template <typename T, typename MarkNull>
+  void spread(size_t begin, size_t end, T* values, MarkNull mark_null) const {
+    for (size_t place = end - begin, left = count(begin, end); place > left;) {
+      if (get_bit(bits_.data(), begin + --place)) {
+        values[place] = values[--left];
+      } else {
+        mark_null(place);
+      }
+    }
+  }
+
+ private:
+  size_t count_bits(size_t begin, size_t end) const;
+
+  bool has_nulls_ = false;
+  Array<uint64_t> bits_;
+};
+
+}  // namespace thresher::parquet
