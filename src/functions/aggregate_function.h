@@ -25,11 +25,11 @@ class Accumulator {
  public:
   virtual ~Accumulator() = default;
 
-  /// Adds empty states, or drops the last ones.
+  /// Adds empty states, or with 0 drops them all. The next `update` or `merge` has a row for each new one.
   virtual void resize(size_t group_count) = 0;
   /// Folds in one row of the arguments, which have any encoding, for each id.
   virtual void update(std::span<const Vector> arguments, GroupIds groups) = 0;
-  /// Appends the states of the given groups to `columns`, as `state_types` says.
+  /// Appends the states of the given groups to `columns`, as `state_width` flat vectors.
   virtual void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) = 0;
   /// Folds in one exported state for each id.
   virtual void merge(std::span<const Vector> states, GroupIds groups) = 0;
@@ -46,8 +46,8 @@ struct AggregateFunction {
   /// The caller casts each argument to its type here.
   std::vector<LogicalType> parameter_types;
   LogicalType result_type;
-  std::vector<LogicalType> state_types;
   std::function<std::unique_ptr<Accumulator>()> make_accumulator;
+  size_t state_width = 1;
   /// Over no rows the result is 0 if this is set, and otherwise NULL.
   bool is_count = false;
   /// Whether repeating a row never changes the result, so that DISTINCT means nothing.

@@ -23,6 +23,9 @@ void take(const Vector& source, const uint32_t* rows, size_t count, Vector& out)
 /// `source` itself if it is flat, otherwise `scratch` holding a flat copy of its first `count` rows.
 const Vector& flatten(const Vector& source, size_t count, Vector& scratch);
 
+/// The given rows as a flat vector: `source` itself if it already is one, otherwise `scratch`.
+const Vector& gathered(const Vector& source, Rows rows, Vector& scratch);
+
 /// Writes row i of `source` to entry rows[i] of `out`, a flat vector that `reset` made.
 void scatter(const Vector& source, Rows rows, Vector& out);
 
@@ -37,8 +40,8 @@ void slice_columns(std::span<const Vector> columns, std::span<const size_t> chan
 /// Drops the batch's selection by slicing every column.
 void apply_selection(Batch& batch);
 
-/// The first `count` rows of a vector whose type `fits_int64`, widened in `scratch` unless they already
-/// are flat 64-bit values. A NULL row gives an arbitrary number.
-const int64_t* as_int64(const Vector& source, size_t count, Buffer& scratch);
+/// The first `count` entries of a flat vector whose type `fits_int64`, widened in `scratch` unless they
+/// already have 64 bits. A NULL gives an arbitrary number.
+const int64_t* as_int64(const Vector& flat, size_t count, Buffer& scratch);
 
 }  // namespace thresher

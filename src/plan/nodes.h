@@ -231,5 +231,7 @@ PlanPtr make_with(uint32_t subplan, PlanPtr shared, PlanPtr body);
 /// Reads `originals`, columns of the shared subplan, under new ids.
 std::unique_ptr<ReuseNode> make_reuse(uint32_t subplan, const std::vector<PlanColumn>& originals,
                                       IdSource& ids);
+/// Without inputs, and with nothing in its fields.
+PlanPtr make_blank_node(NodeKind kind);
 
 }  // namespace thresher

@@ -95,6 +95,9 @@ inline ColumnSet output_ids(const PlanNode& node) { return column_ids(node.outpu
 /// Lets `visit` read or replace each expression of this node alone.
 void for_each_expression(PlanNode& node, const std::function<void(ExprPtr&)>& visit);
 
+/// The columns that the expressions of this node alone refer to.
+ColumnSet referenced_columns(const PlanNode& node);
+
 /// The columns that the subtree refers to but does not define: its correlations.
 std::vector<PlanColumn> free_columns(const PlanNode& node);
 

@@ -32,4 +32,12 @@ struct Batch {
   }
 };
 
+/// Rows `first` to `first + count` of columns that may be longer than a batch. Shares the values.
+inline Batch window_of(std::span<const Vector> columns, size_t first, size_t count) {
+  Batch batch{.row_count = count};
+  batch.columns.reserve(columns.size());
+  for (const Vector& column : columns) batch.columns.push_back(column.window(first, count));
+  return batch;
+}
+
 }  // namespace thresher

@@ -97,6 +97,8 @@ class Vector {
   StringHeap& heap();
   /// Lets this vector's views point to the bytes of `other`'s.
   void keep_strings_of(const Vector& other);
+  /// As `keep_strings_of`, and cheaper, for a vector that has no strings of its own and will add none.
+  void share_strings_of(const Vector& other) { heap_ = other.heap_; }
   void set_children(std::vector<Vector> children);
 
   /// Every row becomes entry 0.

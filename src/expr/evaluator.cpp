@@ -1,0 +1,186 @@
+#include "expr/evaluator.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "expr/analysis.h"
+#include "expr/prepared_node.h"
+#include "functions/cast.h"
+
+namespace thresher {
+
+namespace {
+
+/// The values of its first child for which a comparison with a constant is true, if they are one range.
+std::optional<IntegerRange> range_of(const Expr& expr) {
+  if (expr.kind != ExprKind::Compare || expr.children[1]->kind != ExprKind::Constant) return std::nullopt;
+  const Value& constant = expr.children[1]->value;
+  const PhysicalType physical = constant.type().physical();
+  if (constant.is_null() || (physical != PhysicalType::Int32 && physical != PhysicalType::Int64))
+    return std::nullopt;
+  const int64_t highest = physical == PhysicalType::Int32 ? INT32_MAX : INT64_MAX;
+  const int64_t lowest = -highest - 1;
+  const auto bound = static_cast<int64_t>(constant.as_integer());
+  switch (expr.comparison) {
+    case Comparison::Equal: return IntegerRange{bound, bound};
+    case Comparison::LessEqual: return IntegerRange{lowest, bound};
+    case Comparison::GreaterEqual: return IntegerRange{bound, highest};
+    case Comparison::Less:
+      return bound > lowest ? std::optional(IntegerRange{lowest, bound - 1}) : std::nullopt;
+    case Comparison::Greater:
+      return bound < highest ? std::optional(IntegerRange{bound + 1, highest}) : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
+/// The same for an AND of such comparisons of one value.
+std::optional<IntegerRange> common_range_of(const ExprList& terms) {
+  IntegerRange common{INT64_MIN, INT64_MAX};
+  for (const ExprPtr& term : terms) {
+    const auto range = range_of(*term);
+    if (!range || !same_expression(*term->children[0], *terms[0]->children[0])) return std::nullopt;
+    common = {std::max(common.min, range->min), std::min(common.max, range->max)};
+  }
+  return common.is_empty() ? std::nullopt : std::optional(common);
+}
+
+/// Prepares expressions that are all evaluated on the same rows, sharing the nodes that they have in common.
+class Preparer {
+ public:
+  explicit Preparer(const Layout& layout, bool use_dictionaries = true)
+      : layout_(layout), use_dictionaries_(use_dictionaries) {}
+
+  NodePtr prepare(const ExprPtr& expr) {
+    const size_t hash = hash_expression(*expr);
+    for (auto [known, end] = prepared_.equal_range(hash); known != end; ++known) {
+      if (!same_expression(*known->second.first, *expr)) continue;
+      known->second.second->share();
+      return known->second.second;
+    }
+    NodePtr node = prepare_anew(expr);
+    prepared_.emplace(hash, std::pair(expr, node));
+    return node;
+  }
+
+ private:
+  NodePtr prepare_anew(const ExprPtr& expr) {
+    if (use_dictionaries_ && !expr->children.empty()) {
+      if (const ColumnSet columns = columns_of(*expr); columns.size() == 1) {
+        return dictionary_node(Preparer(layout_, false).prepare(expr), expr->type,
+                               channel_of(layout_, *columns.begin()));
+      }
+    }
+    const ExprList& children = expr->children;
+    switch (expr->kind) {
+      case ExprKind::Column: return column_node(channel_of(layout_, expr->column));
+      case ExprKind::Constant: return constant_node(expr->value);
+      case ExprKind::Call:
+        return call_node(expr->function->kernel, expr->type, expr->function->propagates_nulls,
+                         prepare_all(children));
+      case ExprKind::Cast:
+      case ExprKind::TryCast:
+        return call_node(bind_cast(children[0]->type, expr->type, expr->kind == ExprKind::TryCast).kernel,
+                         expr->type, true, prepare_all(children));
+      case ExprKind::Compare:
+        if (const auto range = range_of(*expr)) return range_node(prepare(children[0]), *range);
+        return compare_node(expr->comparison, prepare(children[0]), prepare(children[1]));
+      case ExprKind::And: return prepare_and(children);
+      case ExprKind::Or: return prepare_junction(true, children);
+      case ExprKind::Not: return not_node(prepare(children[0]));
+      case ExprKind::IsNull: return is_null_node(prepare(children[0]));
+      case ExprKind::In: return prepare_in(children);
+      case ExprKind::Case: return case_node(expr->type, prepare_apart(children));
+      case ExprKind::Coalesce: return coalesce_node(expr->type, prepare_apart(children));
+    }
+    __builtin_unreachable();
+  }
+
+  NodeList prepare_all(const ExprList& expressions) {
+    NodeList nodes;
+    for (const ExprPtr& expr : expressions) nodes.push_back(prepare(expr));
+    return nodes;
+  }
+
+  /// For children that each see rows of their own.
+  NodeList prepare_apart(const ExprList& expressions) {
+    NodeList nodes;
+    for (const ExprPtr& expr : expressions)
+      nodes.push_back(Preparer(layout_, use_dictionaries_).prepare(expr));
+    return nodes;
+  }
+
+  NodePtr prepare_and(const ExprList& terms) {
+    if (const auto range = common_range_of(terms)) return range_node(prepare(terms[0]->children[0]), *range);
+    const ExprList groups = group_terms_by_column(terms);
+    return prepare_junction(false, groups.size() == 1 ? terms : groups);
+  }
+
+  NodePtr prepare_junction(bool decisive, const ExprList& terms) {
+    std::vector<bool> fallible;
+    for (const ExprPtr& term : terms) fallible.push_back(can_fail(*term));
+    return junction_node(decisive, prepare_apart(terms), fallible);
+  }
+
+  NodePtr prepare_in(const ExprList& children) {
+    const ExprPtr& tested = children[0];
+    std::vector<Value> constants;
+    ExprList equalities;
+    for (const ExprPtr& candidate : std::span(children).subspan(1)) {
+      if (candidate->kind == ExprKind::Constant) constants.push_back(candidate->value);
+      equalities.push_back(make_compare(Comparison::Equal, tested, candidate));
+    }
+    if (constants.size() < equalities.size()) return prepare_junction(true, equalities);
+    return in_constants_node(prepare(tested), tested->type, std::move(constants));
+  }
+
+  const Layout& layout_;
+  bool use_dictionaries_;
+  std::unordered_multimap<size_t, std::pair<ExprPtr, NodePtr>> prepared_;
+};
+
+}  // namespace
+
+size_t channel_of(const Layout& layout, ColumnId column) {
+  const auto found = std::ranges::find(layout, column);
+  if (found == layout.end())
+    fail(ErrorKind::Internal, "column #{} is not among its operator's inputs", column);
+  return static_cast<size_t>(found - layout.begin());
+}
+
+Projection::Projection(const ExprList& expressions, const Layout& layout) {
+  Preparer preparer(layout);
+  for (const ExprPtr& expr : expressions) roots_.push_back(preparer.prepare(expr));
+}
+
+void Projection::evaluate(std::span<const Vector> columns, size_t count, std::vector<Vector>& results) {
+  const Frame frame{columns, ++epoch_};
+  for (const NodePtr& root : roots_) results.push_back(root->value(frame, Rows::all(count)));
+}
+
+Predicate::Predicate(const ExprPtr& condition, const Layout& layout, bool reorder_terms)
+    : root_(Preparer(layout).prepare(condition)), reorder_terms_(reorder_terms) {}
+
+size_t Predicate::select(std::span<const Vector> columns, Rows rows, uint32_t* out) {
+  return rows.count == 0 ? 0 : root_->select({columns, ++epoch_, reorder_terms_}, rows, true, out);
+}
+
+ExprList group_terms_by_column(const ExprList& terms) {
+  std::vector<ExprList> groups;
+  std::map<ColumnId, size_t> group_of_column;
+  for (const ExprPtr& term : terms) {
+    const ColumnSet columns = columns_of(*term);
+    size_t group = groups.size();
+    if (columns.size() == 1 && !can_fail(*term))
+      group = group_of_column.emplace(*columns.begin(), group).first->second;
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].push_back(term);
+  }
+  ExprList joined;
+  for (const ExprList& group : groups) joined.push_back(make_and(group));
+  return joined;
+}
+
+}  // namespace thresher

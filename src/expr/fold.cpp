@@ -1,0 +1,140 @@
+#include "expr/fold.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "expr/analysis.h"
+#include "expr/evaluator.h"
+#include "functions/cast.h"
+#include "functions/scalar_function.h"
+
+namespace thresher {
+
+namespace {
+
+bool is_constant(const ExprPtr& expr) { return expr->kind == ExprKind::Constant; }
+bool is_null_constant(const ExprPtr& expr) { return is_constant(expr) && expr->value.is_null(); }
+
+ExprPtr try_to_evaluate(const ExprPtr& expr) {
+  try {
+    return make_constant(evaluate_constant(expr));
+  } catch (const Error&) {
+    return expr;
+  }
+}
+
+/// Whether the expression is a cast that keeps its argument's order and distinct values apart.
+bool is_widening_cast(const Expr& expr) {
+  if (expr.kind != ExprKind::Cast) return false;
+  const LogicalType& from = expr.children[0]->type;
+  const auto is_exact = [](const LogicalType& type) { return type.is_integer() || type.is_decimal(); };
+  if (is_exact(from) && is_exact(expr.type)) return expr.type.scale() >= from.scale();
+  return from.id() == TypeId::Date && expr.type.id() == TypeId::Timestamp;
+}
+
+/// The constant in the type that `cast` widens, if that loses nothing.
+ExprPtr narrowed(const ExprPtr& constant, const Expr& cast) {
+  if (!is_constant(constant)) return nullptr;
+  const ExprPtr narrow = make_cast(constant, cast.children[0]->type, true);
+  const Value round_trip = evaluate_constant(make_cast(narrow, cast.type, true));
+  return round_trip.is_identical(constant->value) ? make_constant(evaluate_constant(narrow)) : nullptr;
+}
+
+/// Compares in the column's own type, where statistics and dictionaries apply.
+ExprPtr without_widening(const ExprPtr& expr) {
+  const Expr& cast = *expr->children[0];
+  if (!is_widening_cast(cast)) return expr;
+  ExprList children{cast.children[0]};
+  for (size_t i = 1; i < expr->children.size(); ++i) {
+    children.push_back(narrowed(expr->children[i], cast));
+    if (!children.back()) return expr;
+  }
+  return without_widening(with_children(*expr, std::move(children)));
+}
+
+ExprPtr fold_compare(const ExprPtr& expr) {
+  const ExprPtr& left = expr->children[0];
+  const ExprPtr& right = expr->children[1];
+  if (is_constant(left)) return fold_compare(make_compare(mirrored(expr->comparison), right, left));
+  if (!is_null_constant(right)) return without_widening(expr);
+  if (!is_null_safe(expr->comparison)) return make_constant(Value(TypeId::Boolean));
+  return expr->comparison == Comparison::NotDistinct ? make_is_null(left) : make_not(make_is_null(left));
+}
+
+ExprPtr negation_of(const ExprPtr& expr) {
+  if (expr->kind == ExprKind::Not) return expr->children[0];
+  if (expr->kind == ExprKind::Compare)
+    return make_compare(negated(expr->comparison), expr->children[0], expr->children[1]);
+  if (expr->kind != ExprKind::And && expr->kind != ExprKind::Or) return make_not(expr);
+  ExprList terms;
+  for (const ExprPtr& term : expr->children) terms.push_back(negation_of(term));
+  return expr->kind == ExprKind::And ? make_or(terms) : make_and(terms);
+}
+
+ExprPtr fold_junction(const ExprPtr& expr) {
+  const bool decisive = expr->kind == ExprKind::Or;
+  ExprList terms;
+  for (const ExprPtr& term : expr->children) {
+    if (!is_constant(term) || term->value.is_null()) {
+      terms.push_back(term);
+    } else if (term->value.is_true() == decisive) {
+      return term;
+    }
+  }
+  return with_children(*expr, std::move(terms));
+}
+
+ExprPtr fold_case(const ExprPtr& expr) {
+  ExprList children;
+  size_t branch = 0;
+  for (; branch + 1 < expr->children.size(); branch += 2) {
+    const ExprPtr& condition = expr->children[branch];
+    if (condition->value.is_true()) break;
+    if (!is_constant(condition)) children.insert(children.end(), {condition, expr->children[branch + 1]});
+  }
+  children.push_back(expr->children[std::min(branch + 1, expr->children.size() - 1)]);
+  return children.size() == 1 ? children[0] : make_case(std::move(children));
+}
+
+ExprPtr fold_coalesce(const ExprPtr& expr) {
+  ExprList children;
+  for (const ExprPtr& child : expr->children) {
+    if (is_null_constant(child)) continue;
+    children.push_back(child);
+    if (is_constant(child)) break;
+  }
+  return children.size() == 1 ? children[0] : make_coalesce(std::move(children));
+}
+
+}  // namespace
+
+Value evaluate_constant(const ExprPtr& expr) {
+  if (is_constant(expr)) return expr->value;
+  std::vector<Vector> results;
+  Projection({expr}, {}).evaluate({}, 1, results);
+  return results[0].value_at(0);
+}
+
+ExprPtr fold_expression(const ExprPtr& original) {
+  if (original->children.empty()) return original;
+  ExprPtr expr = map_children(original, fold_expression);
+  if (std::ranges::all_of(expr->children, is_constant)) return try_to_evaluate(expr);
+  switch (expr->kind) {
+    case ExprKind::Call:
+      return expr->function->propagates_nulls && std::ranges::any_of(expr->children, is_null_constant)
+                 ? make_constant(Value(expr->type))
+                 : expr;
+    case ExprKind::Compare: return fold_compare(expr);
+    case ExprKind::In:
+      if (expr->children.size() > 2) return without_widening(expr);
+      return fold_compare(make_compare(Comparison::Equal, expr->children[0], expr->children[1]));
+    case ExprKind::Not: return negation_of(expr->children[0]);
+    case ExprKind::And:
+    case ExprKind::Or: return fold_junction(expr);
+    case ExprKind::Case: return fold_case(expr);
+    case ExprKind::Coalesce: return fold_coalesce(expr);
+    default: return expr;
+  }
+}
+
+}  // namespace thresher

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "expr/expression.h"
+#include "functions/scalar_function.h"
+#include "kernels/compare.h"
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// One evaluation of a tree.
+struct Frame {
+  std::span<const Vector> columns;
+  /// Differs from that of every earlier evaluation.
+  uint64_t epoch;
+  bool reorder_terms = true;
+};
+
+/// A node of a prepared expression, with its scratch space. `rows` is never empty, and a node looks at no
+/// others, so a row that is not selected cannot raise an error.
+class PreparedNode {
+ public:
+  virtual ~PreparedNode() = default;
+
+  /// A vector whose row i is the value for rows[i]. Good until the next call.
+  const Vector& value(const Frame& frame, Rows rows);
+  /// The same, flat or constant.
+  const Vector& plain_value(const Frame& frame, Rows rows);
+  /// Writes the rows whose value is `truth`, which NULL never is, to `out`, which may be where `rows` is.
+  virtual size_t select(const Frame& frame, Rows rows, bool truth, uint32_t* out);
+
+  /// Promises that within one frame every call passes the same rows, so that the value is computed once.
+  void share() { shared_ = true; }
+
+ protected:
+  virtual const Vector& compute(const Frame& frame, Rows rows) = 0;
+
+ private:
+  bool shared_ = false;
+  uint64_t epoch_ = 0;
+  const Vector* value_ = nullptr;
+  const Vector* plain_value_ = nullptr;
+  Vector flattened_;
+};
+
+using NodePtr = std::shared_ptr<PreparedNode>;
+using NodeList = std::vector<NodePtr>;
+
+// value_nodes.cpp
+
+NodePtr column_node(size_t channel);
+NodePtr constant_node(const Value& value);
+NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, NodeList arguments);
+NodePtr case_node(LogicalType type, NodeList children);
+NodePtr coalesce_node(LogicalType type, NodeList children);
+
+// predicate_nodes.cpp
+
+NodePtr compare_node(Comparison comparison, NodePtr left, NodePtr right);
+/// Whether a value, stored in 32 or 64 signed bits, lies in a range that is not empty.
+NodePtr range_node(NodePtr child, IntegerRange range);
+NodePtr in_constants_node(NodePtr child, const LogicalType& type, std::vector<Value> candidates);
+NodePtr is_null_node(NodePtr child);
+NodePtr not_node(NodePtr child);
+/// An OR if `decisive`, the truth value that settles a row, is true; otherwise an AND.
+NodePtr junction_node(bool decisive, NodeList terms, const std::vector<bool>& can_fail);
+
+// dictionary_node.cpp
+
+/// Computes `body`, which reads only `channel`, once per entry when that column is a stored dictionary.
+NodePtr dictionary_node(NodePtr body, LogicalType type, size_t channel);
+
+}  // namespace thresher

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace thresher {
+
+/// Orders the terms of an AND or an OR so that those that settle the most rows for their cost come first.
+/// Terms that can fail stay last, in their written order, so they never see a row that it would have spared.
+class TermOrder {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// `hidden_cost` is what the term costs per row, in nanoseconds, beyond the time that is recorded.
+  void add(bool can_fail, double hidden_cost = 0);
+  /// Call once for each batch.
+  std::span<const size_t> next_order(bool adaptive);
+  /// The term was given `rows` rows at time `start`, and left `remaining` of them to later terms.
+  void record(size_t term, size_t rows, size_t remaining, Clock::time_point start);
+
+ private:
+  struct Term {
+    bool can_fail;
+    double hidden_cost;
+    double rows = 0;
+    double settled = 0;
+    double nanoseconds = 0;
+
+    double cost_per_settled_row() const;
+  };
+
+  std::vector<Term> terms_;
+  std::vector<size_t> order_;
+  uint64_t batches_ = 0;
+};
+
+}  // namespace thresher

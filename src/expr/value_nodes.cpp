@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <cstring>
+
+#include "base/array.h"
+#include "expr/prepared_node.h"
+#include "kernels/select.h"
+#include "kernels/take.h"
+
+namespace thresher {
+
+namespace {
+
+class ColumnNode final : public PreparedNode {
+ public:
+  explicit ColumnNode(size_t channel) : channel_(channel) {}
+
+ private:
+  const Vector& compute(const Frame& frame, Rows rows) override {
+    const Vector& column = frame.columns[channel_];
+    return column.is_constant() || rows.is_dense() ? column : gathered(column, rows, selected_);
+  }
+
+  size_t channel_;
+  Vector selected_;
+};
+
+class ConstantNode final : public PreparedNode {
+ public:
+  explicit ConstantNode(const Value& value) : constant_(Vector::constant(value)) {}
+
+ private:
+  const Vector& compute(const Frame& /*frame*/, Rows /*rows*/) override { return constant_; }
+
+  Vector constant_;
+};
+
+class CallNode final : public PreparedNode {
+ public:
+  CallNode(ScalarKernel kernel, LogicalType type, bool propagates_nulls, NodeList children)
+      : kernel_(std::move(kernel)),
+        type_(type),
+        propagates_nulls_(propagates_nulls),
+        children_(std::move(children)),
+        result_(type) {}
+
+ private:
+  const Vector& compute(const Frame& frame, Rows rows) override {
+    arguments_.clear();
+    for (const NodePtr& child : children_) arguments_.push_back(child->plain_value(frame, rows));
+    const bool constant = std::ranges::all_of(arguments_, &Vector::is_constant);
+    const size_t count = constant ? 1 : rows.count;
+    const Rows valid = rows_without_nulls(count);
+    if (valid.count == 0) {
+      result_ = Vector::null_constant(type_);
+    } else if (valid.count < count) {
+      call_on(valid, count);
+    } else {
+      kernel_(arguments_, count, result_);
+      if (constant && result_.is_flat()) result_.make_constant();
+    }
+    arguments_.clear();
+    return result_;
+  }
+
+  Rows rows_without_nulls(size_t count) {
+    Rows valid = Rows::all(count);
+    if (!propagates_nulls_) return valid;
+    for (const Vector& argument : arguments_) {
+      if (argument.may_have_nulls())
+        valid = valid_rows(argument, valid, valid_.reuse<uint32_t>(kBatchCapacity));
+    }
+    return valid;
+  }
+
+  /// Runs the kernel on the valid rows alone, and makes the others NULL.
+  void call_on(Rows valid, size_t count) {
+    for (Vector& argument : arguments_) {
+      if (argument.is_constant()) continue;
+      Vector dense;
+      take(argument, valid.indices, valid.count, dense);
+      argument = std::move(dense);
+    }
+    Vector partial(type_);
+    kernel_(arguments_, valid.count, partial);
+    std::memset(result_.reset(type_, count), 0, count * type_.width());
+    std::fill_n(result_.mutable_validity(), bitmap_words(count), 0);
+    scatter(partial, valid, result_);
+  }
+
+  ScalarKernel kernel_;
+  LogicalType type_;
+  bool propagates_nulls_;
+  NodeList children_;
+  std::vector<Vector> arguments_;
+  Buffer valid_;
+  Vector result_;
+};
+
+/// A value that is put together from children that each see only the rows that earlier ones left.
+class BranchingNode : public PreparedNode {
+ public:
+  BranchingNode(LogicalType type, NodeList children) : children_(std::move(children)), type_(type) {}
+
+ protected:
+  /// Writes the value of each row to its position in `by_position`.
+  virtual void fill(const Frame& frame, Rows rows, Vector& by_position) = 0;
+
+  NodeList children_;
+  Array<uint32_t> taken_{kBatchCapacity};
+  Array<uint32_t> remaining_{kBatchCapacity};
+
+ private:
+  const Vector& compute(const Frame& frame, Rows rows) override {
+    by_position_.reset(type_, rows[rows.count - 1] + size_t{1});
+    fill(frame, rows, by_position_);
+    return gathered(by_position_, rows, result_);
+  }
+
+  LogicalType type_;
+  Vector by_position_;
+  Vector result_;
+};
+
+class CaseNode final : public BranchingNode {
+  using BranchingNode::BranchingNode;
+
+  void fill(const Frame& frame, Rows rows, Vector& by_position) override {
+    for (size_t branch = 0; branch + 1 < children_.size(); branch += 2) {
+      const Rows taken{taken_.data(), children_[branch]->select(frame, rows, true, taken_.data())};
+      if (taken.count == 0) continue;
+      scatter(children_[branch + 1]->value(frame, taken), taken, by_position);
+      if (taken.count == rows.count) return;
+      rows = {remaining_.data(), subtract_rows(rows, taken, remaining_.data())};
+    }
+    scatter(children_.back()->value(frame, rows), rows, by_position);
+  }
+};
+
+class CoalesceNode final : public BranchingNode {
+  using BranchingNode::BranchingNode;
+
+  void fill(const Frame& frame, Rows rows, Vector& by_position) override {
+    for (const NodePtr& child : children_) {
+      scatter(child->value(frame, rows), rows, by_position);
+      const Rows taken = valid_rows(by_position, rows, taken_.data());
+      if (taken.count == rows.count) return;
+      rows = {remaining_.data(), subtract_rows(rows, taken, remaining_.data())};
+    }
+  }
+};
+
+}  // namespace
+
+NodePtr column_node(size_t channel) { return std::make_shared<ColumnNode>(channel); }
+NodePtr constant_node(const Value& value) { return std::make_shared<ConstantNode>(value); }
+
+NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, NodeList arguments) {
+  return std::make_shared<CallNode>(std::move(kernel), type, propagates_nulls, std::move(arguments));
+}
+
+NodePtr case_node(LogicalType type, NodeList children) {
+  return std::make_shared<CaseNode>(type, std::move(children));
+}
+
+NodePtr coalesce_node(LogicalType type, NodeList children) {
+  return std::make_shared<CoalesceNode>(type, std::move(children));
+}
+
+}  // namespace thresher

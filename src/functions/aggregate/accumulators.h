@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+
+#include "base/array.h"
+#include "functions/aggregate_function.h"
+
+namespace thresher {
+
+/// Counts the rows in which the argument, if there is one, is not NULL. Its state is a BIGINT.
+std::unique_ptr<Accumulator> make_count();
+/// Sums doubles, or signed integers and decimals in 128 bits. Its state has the result's type.
+std::unique_ptr<Accumulator> make_sum(LogicalType result);
+/// Its states are a sum of the type `sum` and a count.
+std::unique_ptr<Accumulator> make_average(LogicalType sum);
+
+enum class Choice : uint8_t { Least, Greatest, Any };
+
+/// Keeps one value that is not NULL. Its state has the argument's type.
+std::unique_ptr<Accumulator> make_chooser(Choice choice, LogicalType type);
+
+/// With up to so many groups, neighbouring rows often share one, and each addition would wait for the last.
+/// Sums and counts then rotate through `kStripes` partial states per group.
+inline constexpr size_t kFewGroups = 32;
+inline constexpr size_t kStripes = 4;
+
+/// Leaves out the rows in which an argument is NULL.
+class NullStripper {
+ public:
+  /// The remaining values, flat and good until the next call. `groups` becomes theirs.
+  const Vector& strip(const Vector& argument, GroupIds& groups);
+  /// The groups of the remaining rows.
+  GroupIds groups_of_valid_rows(const Vector& argument, GroupIds groups);
+
+ private:
+  Buffer rows_;
+  Buffer ids_;
+  Vector values_;
+};
+
+/// Which groups have had a value. Costs nothing per row until the first NULL.
+class SeenGroups {
+ public:
+  void resize(size_t group_count);
+  /// Records an update, of which only `groups` had a value. `complete` says that this is every row.
+  void note(GroupIds groups, bool complete);
+  /// Makes NULL the entries of `result` whose groups, listed or counted from `first`, have had none.
+  void apply(const uint32_t* groups, size_t first, Vector& result) const;
+
+ private:
+  size_t group_count_ = 0;
+  /// While `flags_` is unused, exactly the groups below this have had a value.
+  size_t seen_prefix_ = 0;
+  bool uses_flags_ = false;
+  Array<uint8_t> flags_;
+};
+
+}  // namespace thresher

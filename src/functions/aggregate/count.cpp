@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <array>
+
+#include "functions/aggregate/accumulators.h"
+#include "kernels/gather.h"
+
+namespace thresher {
+
+namespace {
+
+class Count final : public Accumulator {
+ public:
+  void resize(size_t group_count) override { counts_.resize(group_count, 0); }
+
+  void update(std::span<const Vector> arguments, GroupIds groups) override {
+    if (!arguments.empty()) groups = nulls_.groups_of_valid_rows(arguments[0], groups);
+    int64_t* counts = counts_.data();
+    if (groups.ids == nullptr) {
+      counts[0] += static_cast<int64_t>(groups.count);
+      return;
+    }
+    size_t i = 0;
+    if (counts_.size() <= kFewGroups) {
+      std::array<std::array<uint32_t, kFewGroups>, kStripes> partial{};
+      for (; i + kStripes <= groups.count; i += kStripes) {
+        for (size_t stripe = 0; stripe < kStripes; ++stripe) ++partial[stripe][groups.ids[i + stripe]];
+      }
+      for (const auto& stripe : partial) {
+        for (size_t group = 0; group < counts_.size(); ++group) counts[group] += stripe[group];
+      }
+    }
+    for (; i < groups.count; ++i) ++counts[groups.ids[i]];
+  }
+
+  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    auto* out = columns.emplace_back().reset<int64_t>(TypeId::BigInt, groups.size());
+    gather_values(counts_.data(), sizeof(int64_t), groups.data(), groups.size(), out);
+  }
+
+  void merge(std::span<const Vector> states, GroupIds groups) override {
+    const int64_t* counts = nulls_.strip(states[0], groups).values<int64_t>();
+    const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+    for (size_t i = 0; i < groups.count; ++i) counts_[ids[i]] += counts[i];
+  }
+
+  void finalize(size_t first, size_t count, Vector& result) override {
+    std::copy_n(counts_.data() + first, count, result.reset<int64_t>(TypeId::BigInt, count));
+  }
+
+ private:
+  Array<int64_t> counts_;
+  NullStripper nulls_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_count() { return std::make_unique<Count>(); }
+
+}  // namespace thresher

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "functions/aggregate/accumulators.h"
+#include "kernels/gather.h"
+#include "kernels/simd_target.h"
+#include "kernels/take.h"
+#include "types/int128.h"
+
+namespace thresher {
+
+namespace {
+
+/// Whether any sum of a batch's values fits 64 bits.
+bool is_small(const int64_t* values, size_t count) {
+  constexpr uint64_t kBound = (uint64_t{1} << 62) / kBatchCapacity;
+  return run_for_cpu([=] {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; ++i) bits |= static_cast<uint64_t>(values[i]) + kBound;
+    return bits < 2 * kBound;
+  });
+}
+
+/// Adds values whose partial sums fit their own type to at most `kFewGroups` sums.
+template <typename T, typename State>
+void add_striped(const T* values, GroupIds groups, std::span<State> sums) {
+  std::array<std::array<T, kFewGroups>, kStripes> partial{};
+  const uint32_t* ids = groups.ids;
+  size_t i = 0;
+  for (; i + kStripes <= groups.count; i += kStripes) {
+    for (size_t stripe = 0; stripe < kStripes; ++stripe)
+      partial[stripe][ids[i + stripe]] += values[i + stripe];
+  }
+  for (; i < groups.count; ++i) partial[0][ids[i]] += values[i];
+  for (const auto& stripe : partial) {
+    for (size_t group = 0; group < sums.size(); ++group) sums[group] += stripe[group];
+  }
+}
+
+template <typename T>
+T total_of(const T* values, size_t count) {
+  return run_for_cpu([=] {
+    std::array<T, 8> lanes{};
+    size_t i = 0;
+    for (; i + lanes.size() <= count; i += lanes.size()) {
+      for (size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] += values[i + lane];
+    }
+    T total = 0;
+    for (const T lane : lanes) total += lane;
+    for (; i < count; ++i) total += values[i];
+    return total;
+  });
+}
+
+template <typename State>
+class Sum final : public Accumulator {
+ public:
+  explicit Sum(LogicalType type) : type_(type) {}
+
+  void resize(size_t group_count) override {
+    sums_.resize(group_count, 0);
+    seen_.resize(group_count);
+  }
+
+  void update(std::span<const Vector> arguments, GroupIds groups) override {
+    const size_t rows = groups.count;
+    const Vector& values = nulls_.strip(arguments[0], groups);
+    seen_.note(groups, groups.count == rows);
+    if constexpr (std::is_same_v<State, double>) {
+      add(values.values<double>(), groups);
+    } else if (values.type().physical() == PhysicalType::Int128) {
+      add_checked(values.values<Int128>(), groups);
+    } else {
+      add(as_int64(values, groups.count, widened_), groups);
+    }
+  }
+
+  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    Vector& out = columns.emplace_back();
+    gather_values(sums_.data(), sizeof(State), groups.data(), groups.size(), out.reset(type_, groups.size()));
+    seen_.apply(groups.data(), 0, out);
+  }
+
+  void merge(std::span<const Vector> states, GroupIds groups) override { update(states, groups); }
+
+  void finalize(size_t first, size_t count, Vector& result) override {
+    const State* sums = sums_.data() + first;
+    if constexpr (std::is_same_v<State, Int128>) {
+      const Int128 bound = kPowersOfTen.back();
+      if (type_.is_decimal() &&
+          std::any_of(sums, sums + count, [&](Int128 sum) { return sum >= bound || sum <= -bound; }))
+        overflow();
+    }
+    std::copy_n(sums, count, result.reset<State>(type_, count));
+    seen_.apply(nullptr, first, result);
+  }
+
+ private:
+  /// No count of 64-bit values that a query can reach overflows 128 bits.
+  template <typename T>
+  void add(const T* values, GroupIds groups) {
+    bool use_partial_sums = sums_.size() <= kFewGroups;
+    if constexpr (std::is_integral_v<T>)
+      use_partial_sums = use_partial_sums && is_small(values, groups.count);
+    State* sums = sums_.data();
+    if (!use_partial_sums) {
+      const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+      for (size_t i = 0; i < groups.count; ++i) sums[ids[i]] += values[i];
+    } else if (groups.ids == nullptr) {
+      sums[0] += total_of(values, groups.count);
+    } else {
+      add_striped(values, groups, std::span(sums, sums_.size()));
+    }
+  }
+
+  void add_checked(const Int128* values, GroupIds groups) {
+    const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+    State* sums = sums_.data();
+    bool overflowed = false;
+    for (size_t i = 0; i < groups.count; ++i)
+      overflowed |= __builtin_add_overflow(sums[ids[i]], values[i], &sums[ids[i]]);
+    if (overflowed) overflow();
+  }
+
+  [[noreturn]] void overflow() const {
+    fail(ErrorKind::OutOfRange, "Overflow in sum: the total does not fit {}", type_.to_string());
+  }
+
+  LogicalType type_;
+  Array<State> sums_;
+  SeenGroups seen_;
+  NullStripper nulls_;
+  Buffer widened_;
+};
+
+class Average final : public Accumulator {
+ public:
+  /// The sum of decimals is kept as a HUGEINT, which has a little more room.
+  explicit Average(LogicalType sum)
+      : unit_(static_cast<long double>(kPowersOfTen[sum.scale()])),
+        sum_(make_sum(sum.is_decimal() ? TypeId::HugeInt : sum)) {}
+
+  void resize(size_t group_count) override {
+    sum_->resize(group_count);
+    count_->resize(group_count);
+  }
+
+  void update(std::span<const Vector> arguments, GroupIds groups) override {
+    sum_->update(arguments, groups);
+    count_->update(arguments, groups);
+  }
+
+  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    sum_->export_states(groups, columns);
+    count_->export_states(groups, columns);
+  }
+
+  void merge(std::span<const Vector> states, GroupIds groups) override {
+    sum_->merge(states.first(1), groups);
+    count_->merge(states.last(1), groups);
+  }
+
+  void finalize(size_t first, size_t count, Vector& result) override {
+    sum_->finalize(first, count, sums_);
+    count_->finalize(first, count, counts_);
+    auto* out = result.reset<double>(TypeId::Double, count);
+    for (size_t i = 0; i < count; ++i) {
+      const int64_t rows = counts_.values<int64_t>()[i];
+      if (rows == 0) {
+        out[i] = 0;
+        result.set_null(i);
+      } else if (sums_.type().is_floating()) {
+        out[i] = sums_.values<double>()[i] / static_cast<double>(rows);
+      } else {
+        out[i] = static_cast<double>(static_cast<long double>(sums_.values<Int128>()[i]) /
+                                     (static_cast<long double>(rows) * unit_));
+      }
+    }
+  }
+
+ private:
+  long double unit_;
+  std::unique_ptr<Accumulator> sum_;
+  std::unique_ptr<Accumulator> count_ = make_count();
+  Vector sums_;
+  Vector counts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_sum(LogicalType result) {
+  if (result.is_floating()) return std::make_unique<Sum<double>>(result);
+  return std::make_unique<Sum<Int128>>(result);
+}
+
+std::unique_ptr<Accumulator> make_average(LogicalType sum) { return std::make_unique<Average>(sum); }
+
+}  // namespace thresher

@@ -1,0 +1,86 @@
+#include "io/range_source.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace thresher {
+
+namespace {
+
+struct Progression {
+  int64_t start;
+  int64_t step;
+  uint64_t count;
+  uint64_t morsel_size;
+
+  int64_t at(uint64_t row) const {
+    return static_cast<int64_t>(static_cast<uint64_t>(start) + row * static_cast<uint64_t>(step));
+  }
+};
+
+class RangeReader final : public MorselReader {
+ public:
+  explicit RangeReader(Progression numbers) : numbers_(numbers) {}
+
+  void open(size_t morsel) override { morsel_start_ = morsel * numbers_.morsel_size; }
+
+  void read(size_t /*slot*/, uint64_t first_row, size_t count, Rows /*wanted*/, Vector& out) override {
+    auto* values = out.reset<int64_t>(TypeId::BigInt, count);
+    const Progression rest{numbers_.at(morsel_start_ + first_row), numbers_.step};
+    for (size_t i = 0; i < count; ++i) values[i] = rest.at(i);
+  }
+
+ private:
+  Progression numbers_;
+  uint64_t morsel_start_ = 0;
+};
+
+class RangeSource final : public TableSource {
+ public:
+  RangeSource(std::string column_name, Progression numbers)
+      : fields_{{std::move(column_name), TypeId::BigInt}}, numbers_(numbers) {}
+
+  std::string name() const override { return "range"; }
+  const std::vector<Field>& fields() const override { return fields_; }
+  size_t morsel_count() const override {
+    return numbers_.count == 0 ? 0 : (numbers_.count - 1) / numbers_.morsel_size + 1;
+  }
+  uint64_t morsel_rows(size_t morsel) const override {
+    return std::min(numbers_.morsel_size, numbers_.count - morsel * numbers_.morsel_size);
+  }
+
+  ColumnStatistics statistics(size_t morsel, size_t /*column*/) const override {
+    const int64_t first = numbers_.at(morsel * numbers_.morsel_size);
+    const int64_t last = numbers_.at(morsel * numbers_.morsel_size + morsel_rows(morsel) - 1);
+    return {Value::integer(TypeId::BigInt, std::min(first, last)),
+            Value::integer(TypeId::BigInt, std::max(first, last)), 0};
+  }
+
+  std::unique_ptr<MorselReader> make_reader(std::span<const size_t> /*columns*/) const override {
+    return std::make_unique<RangeReader>(numbers_);
+  }
+
+ private:
+  std::vector<Field> fields_;
+  Progression numbers_;
+};
+
+}  // namespace
+
+TableSourcePtr make_range_source(std::string column_name, int64_t start, int64_t stop, int64_t step,
+                                 bool inclusive) {
+  constexpr uint64_t kMorselSize = 60 * kBatchCapacity;
+  // Planning looks at every morsel, so a vast range has larger ones.
+  constexpr uint64_t kMostMorsels = 16'384;
+  if (step == 0) fail(ErrorKind::Binder, "the step of a range cannot be 0");
+  const int direction = step > 0 ? 1 : -1;
+  const Int128 distance = (Int128{stop} - start) * direction - (inclusive ? 0 : 1);
+  const Int128 count = distance < 0 ? 0 : distance / (Int128{step} * direction) + 1;
+  if (count > INT64_MAX) fail(ErrorKind::OutOfRange, "a range has at most {} rows", INT64_MAX);
+  const auto rows = static_cast<uint64_t>(count);
+  return std::make_shared<RangeSource>(
+      std::move(column_name), Progression{start, step, rows, std::max(kMorselSize, rows / kMostMorsels)});
+}
+
+}  // namespace thresher

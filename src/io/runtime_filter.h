@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "kernels/key_set.h"
+
+namespace thresher {
+
+/// What a finished join build knows of one key column: rows with other keys, or a NULL, cannot match.
+/// It is filled before the scans that hold it start, and may stay blank.
+struct RuntimeFilter {
+  std::optional<IntegerRange> range;
+  /// At most one of these two.
+  std::shared_ptr<const KeyBitmap> bitmap;
+  std::shared_ptr<const BloomFilter> bloom;
+};
+
+}  // namespace thresher

@@ -1,0 +1,119 @@
+#include "io/table/memory_table.h"
+
+#include <algorithm>
+
+#include "kernels/column_builder.h"
+#include "kernels/compare.h"
+
+namespace thresher {
+
+struct RowGroup {
+  size_t row_count;
+  std::vector<Vector> columns;
+  std::vector<ColumnStatistics> statistics;
+};
+
+namespace {
+
+ColumnStatistics statistics_of(const Vector& column) {
+  ColumnStatistics statistics{.null_count = 0};
+  for (size_t row = 0; column.may_have_nulls() && row < column.entry_count(); ++row)
+    *statistics.null_count += column.is_null(row);
+  if (!column.type().fits_int64()) return statistics;
+  if (const IntegerRange range = integer_range(column, column.entry_count()); !range.is_empty()) {
+    statistics.min = Value::integer(column.type(), range.min);
+    statistics.max = Value::integer(column.type(), range.max);
+  }
+  return statistics;
+}
+
+class RowGroupReader final : public MorselReader {
+ public:
+  RowGroupReader(std::span<const std::shared_ptr<const RowGroup>> row_groups, std::span<const size_t> columns)
+      : row_groups_(row_groups), columns_(columns.begin(), columns.end()) {}
+
+  void open(size_t morsel) override { open_ = row_groups_[morsel].get(); }
+
+  void read(size_t slot, uint64_t first_row, size_t count, Rows /*wanted*/, Vector& out) override {
+    out = open_->columns[columns_[slot]].window(first_row, count);
+  }
+
+ private:
+  std::span<const std::shared_ptr<const RowGroup>> row_groups_;
+  std::vector<size_t> columns_;
+  const RowGroup* open_ = nullptr;
+};
+
+}  // namespace
+
+MemoryTable::MemoryTable(std::string name, std::vector<Field> fields)
+    : name_(std::move(name)), fields_(std::move(fields)) {}
+
+uint64_t MemoryTable::morsel_rows(size_t morsel) const { return row_groups_[morsel]->row_count; }
+
+ColumnStatistics MemoryTable::statistics(size_t morsel, size_t column) const {
+  return row_groups_[morsel]->statistics[column];
+}
+
+std::unique_ptr<MorselReader> MemoryTable::make_reader(std::span<const size_t> columns) const {
+  return std::make_unique<RowGroupReader>(row_groups_, columns);
+}
+
+TableAppender::TableAppender(const MemoryTable& table) : table_(std::make_shared<MemoryTable>(table)) {
+  for (const Field& field : table.fields()) columns_.emplace_back(field.type);
+}
+
+TableAppender::~TableAppender() = default;
+
+void TableAppender::append(const Batch& batch) { append(batch.columns, batch.rows()); }
+
+void TableAppender::append(std::span<const Vector> columns, Rows rows) {
+  while (rows.count > 0) {
+    const size_t count = std::min(rows.count, MemoryTable::kRowGroupSize - pending_rows_);
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (pending_rows_ >= 4 * kBatchCapacity) columns_[i].reserve(MemoryTable::kRowGroupSize);
+      columns_[i].append(columns[i], rows.indices, count);
+    }
+    pending_rows_ += count;
+    if (pending_rows_ == MemoryTable::kRowGroupSize) seal_row_group();
+    rows = {rows.indices + count, rows.count - count};
+  }
+}
+
+void TableAppender::seal_row_group() {
+  if (pending_rows_ == 0) return;
+  RowGroup group{std::exchange(pending_rows_, 0)};
+  for (ColumnBuilder& column : columns_) {
+    group.statistics.push_back(statistics_of(group.columns.emplace_back(column.finish())));
+  }
+  table_->row_groups_.push_back(std::make_shared<const RowGroup>(std::move(group)));
+}
+
+/// Merging only row groups of like size keeps their number, and the copies of each row, logarithmic under
+/// many small inserts.
+void TableAppender::merge_small_tail() {
+  auto& groups = table_->row_groups_;
+  while (groups.size() >= 2) {
+    const auto earlier = groups[groups.size() - 2];
+    const auto later = groups.back();
+    if (earlier->row_count >= 2 * later->row_count ||
+        earlier->row_count + later->row_count > MemoryTable::kRowGroupSize)
+      return;
+    groups.resize(groups.size() - 2);
+    for (const auto& group : {earlier, later}) {
+      for (size_t first = 0; first < group->row_count; first += kBatchCapacity) {
+        const size_t count = std::min(kBatchCapacity, group->row_count - first);
+        append(window_of(group->columns, first, count));
+      }
+    }
+    seal_row_group();
+  }
+}
+
+std::shared_ptr<const MemoryTable> TableAppender::finish() {
+  seal_row_group();
+  merge_small_tail();
+  return std::move(table_);
+}
+
+}  // namespace thresher

@@ -1,0 +1,144 @@
+#include "io/table_scan.h"
+
+#include <algorithm>
+
+#include "expr/analysis.h"
+#include "io/pruning.h"
+#include "kernels/hash.h"
+#include "kernels/take.h"
+
+namespace thresher {
+
+namespace {
+
+// Nanoseconds to decode a value. Measured times would mislead the term order: a page's cost falls on
+// whichever few rows first touch it.
+constexpr double kFixedWidthDecodeCost = 2;
+constexpr double kStringDecodeCost = 4;
+
+/// A key filter that passes over three rows in four of so many is not worth its time, and rests.
+constexpr size_t kRowsPerVerdict = 4 * kBatchCapacity;
+constexpr size_t kRestingBatches = 128;
+
+}  // namespace
+
+TableScan::TableScan(const ScanRequest& request)
+    : request_(request),
+      reader_(request.source->make_reader(request.fields)),
+      columns_(request.fields.size()) {
+  const auto add_term = [&](Term term, bool fallible) {
+    double cost = 0;
+    for (const size_t slot : term.slots) {
+      cost += request.source->fields()[request.fields[slot]].type.is_string() ? kStringDecodeCost
+                                                                              : kFixedWidthDecodeCost;
+    }
+    order_.add(fallible, cost);
+    terms_.push_back(std::move(term));
+  };
+  for (const ExprPtr& filter : group_terms_by_column(request.filters)) {
+    Term term{.predicate = Predicate(filter, request.layout, request.reorder_terms)};
+    for (const ColumnId column : columns_of(*filter))
+      term.slots.push_back(channel_of(request.layout, column));
+    add_term(std::move(term), can_fail(*filter));
+  }
+  for (const ScanRequest::KeyFilter& keys : request.key_filters) {
+    if (keys.filter->bitmap || keys.filter->bloom)
+      add_term({.slots = {keys.slot}, .key_filter = &keys}, false);
+  }
+}
+
+bool TableScan::open(size_t morsel) {
+  const uint64_t rows = request_.source->morsel_rows(morsel);
+  const auto statistics_of = [&](ColumnId column) {
+    return request_.source->statistics(morsel, request_.fields[channel_of(request_.layout, column)]);
+  };
+  const auto may_pass = [&](const ExprPtr& filter) { return may_match(*filter, rows, statistics_of); };
+  const bool wanted = std::ranges::all_of(request_.filters, may_pass) && may_hold_keys(morsel);
+  next_row_ = 0;
+  row_count_ = wanted ? rows : 0;
+  if (wanted) reader_->open(morsel);
+  return wanted;
+}
+
+bool TableScan::may_hold_keys(size_t morsel) const {
+  for (const ScanRequest::KeyFilter& keys : request_.key_filters) {
+    const std::optional<IntegerRange>& range = keys.filter->range;
+    if (!range) continue;
+    const ColumnStatistics column = request_.source->statistics(morsel, request_.fields[keys.slot]);
+    if ((!column.min.is_null() && column.min.as_integer() > range->max) ||
+        (!column.max.is_null() && column.max.as_integer() < range->min)) {
+      ++keys.pruned_morsels;
+      return false;
+    }
+  }
+  return true;
+}
+
+bool TableScan::next(Batch& batch) {
+  batch.clear();
+  if (next_row_ == row_count_) return false;
+  const size_t count = std::min<uint64_t>(request_.batch_size, row_count_ - next_row_);
+  is_read_.assign(columns_.size(), false);
+  const Rows rows =
+      terms_.empty() ? Rows::all(count) : filter(count, survivors_.reuse<uint32_t>(kBatchCapacity));
+  if (rows.count > 0) {
+    for (const size_t slot : request_.output) {
+      read(slot, count, rows);
+      batch.columns.push_back(columns_[slot]);
+    }
+    batch.row_count = count;
+    batch.select(survivors_, rows.count);
+  }
+  next_row_ += count;
+  return true;
+}
+
+Rows TableScan::filter(size_t count, uint32_t* survivors) {
+  Rows rows = Rows::all(count);
+  for (const size_t index : order_.next_order(request_.reorder_terms)) {
+    Term& term = terms_[index];
+    if (term.resting > 0) {
+      --term.resting;
+      continue;
+    }
+    for (const size_t slot : term.slots) read(slot, count, rows);
+    const auto start = TermOrder::Clock::now();
+    const size_t passed = term.predicate ? term.predicate->select(columns_, rows, survivors)
+                                         : select_keys(term, rows, survivors);
+    order_.record(index, rows.count, passed, start);
+    if (passed < rows.count) rows = {survivors, passed};
+    if (passed == 0) break;
+  }
+  return rows;
+}
+
+size_t TableScan::select_keys(Term& term, Rows rows, uint32_t* out) {
+  const RuntimeFilter& keys = *term.key_filter->filter;
+  size_t passed = 0;
+  if (keys.bitmap) {
+    auto* offsets = codes_.reuse<uint32_t>(kBatchCapacity);
+    keys.bitmap->offsets_of(gathered(columns_[term.slots[0]], rows, keys_), rows.count, offsets);
+    passed = keys.bitmap->select(offsets, rows, out);
+  } else {
+    auto* hashes = codes_.reuse<uint64_t>(kBatchCapacity);
+    hash_keys(columns_, term.slots, rows, hashes);
+    passed = keys.bloom->select(hashes, rows, out);
+  }
+  term.key_filter->tested_rows.fetch_add(rows.count, std::memory_order_relaxed);
+  term.key_filter->removed_rows.fetch_add(rows.count - passed, std::memory_order_relaxed);
+  term.tested += rows.count;
+  term.passed += passed;
+  if (term.tested >= kRowsPerVerdict) {
+    if (4 * term.passed > 3 * term.tested && !request_.keep_weak_filters) term.resting = kRestingBatches;
+    term.tested = term.passed = 0;
+  }
+  return passed;
+}
+
+void TableScan::read(size_t slot, size_t count, Rows wanted) {
+  if (is_read_[slot]) return;
+  reader_->read(slot, next_row_, count, wanted, columns_[slot]);
+  is_read_[slot] = true;
+}
+
+}  // namespace thresher

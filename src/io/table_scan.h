@@ -1,0 +1,84 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/array.h"
+#include "expr/evaluator.h"
+#include "expr/term_order.h"
+#include "io/runtime_filter.h"
+#include "io/table_source.h"
+#include "vector/batch.h"
+
+namespace thresher {
+
+/// What the workers of one scan share. A slot is a place in `fields` and in `layout`.
+struct ScanRequest {
+  struct KeyFilter {
+    size_t slot;
+    std::shared_ptr<const RuntimeFilter> filter;
+    mutable std::atomic<uint64_t> tested_rows{0};
+    mutable std::atomic<uint64_t> removed_rows{0};
+    mutable std::atomic<uint64_t> pruned_morsels{0};
+  };
+
+  TableSourcePtr source;
+  std::vector<size_t> fields;
+  Layout layout;
+  ExprList filters;
+  std::deque<KeyFilter> key_filters;
+  /// The slots that batches carry.
+  std::vector<size_t> output;
+  size_t batch_size = kBatchCapacity;
+  bool reorder_terms = true;
+  /// Whether to go on applying a key filter that removes little.
+  bool keep_weak_filters = false;
+};
+
+/// One worker's scan: prunes morsels by statistics, filters term by term, and reads each column only for
+/// the rows that are left when it is first needed.
+class TableScan {
+ public:
+  explicit TableScan(const ScanRequest& request);
+
+  /// Returns false if the morsel is pruned.
+  bool open(size_t morsel);
+  /// The morsel's next batch, in which perhaps no row is selected. Returns false at its end.
+  bool next(Batch& batch);
+
+ private:
+  /// A predicate or a key filter.
+  struct Term {
+    std::vector<size_t> slots;
+    std::optional<Predicate> predicate;
+    const ScanRequest::KeyFilter* key_filter = nullptr;
+    /// Of a key filter: the rows since it was last judged, and the batches that it sits out.
+    size_t tested = 0;
+    size_t passed = 0;
+    size_t resting = 0;
+  };
+
+  bool may_hold_keys(size_t morsel) const;
+  Rows filter(size_t count, uint32_t* survivors);
+  size_t select_keys(Term& term, Rows rows, uint32_t* out);
+  void read(size_t slot, size_t count, Rows wanted);
+
+  const ScanRequest& request_;
+  std::unique_ptr<MorselReader> reader_;
+  std::vector<Term> terms_;
+  TermOrder order_;
+  uint64_t next_row_ = 0;
+  uint64_t row_count_ = 0;
+
+  std::vector<Vector> columns_;
+  std::vector<bool> is_read_;
+  Buffer survivors_;
+  Vector keys_;
+  Buffer codes_;
+};
+
+}  // namespace thresher

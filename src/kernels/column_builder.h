@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/array.h"
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// A flat column that grows. It copies strings, so it keeps none of its inputs alive.
+class ColumnBuilder {
+ public:
+  explicit ColumnBuilder(LogicalType type) : strings_(type) {}
+
+  size_t size() const { return size_; }
+  void reserve(size_t count);
+  /// Appends up to `kBatchCapacity` rows of a vector in any encoding; they need not ascend.
+  void append(const Vector& source, const uint32_t* rows, size_t count);
+  void append(const Vector& source, Rows rows) { append(source, rows.indices, rows.count); }
+
+  /// The entries so far, good until the next change.
+  Vector view() const;
+  /// The entries so far, for good. The builder starts again.
+  Vector finish();
+
+ private:
+  void append_validity(const Vector& source, const uint32_t* entries, size_t count);
+  const LogicalType& type() const { return strings_.type(); }
+
+  size_t size_ = 0;
+  Array<std::byte> values_;
+  /// Empty until the first NULL.
+  Array<uint64_t> validity_;
+  /// Has no entries; owns the copied strings.
+  Vector strings_;
+};
+
+}  // namespace thresher

@@ -1,0 +1,121 @@
+#include "kernels/compare.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/simd_target.h"
+#include "vector/key_order.h"
+#include "vector/physical_dispatch.h"
+
+namespace thresher {
+
+namespace {
+
+template <typename T, typename Test>
+void compare_values(const Vector& left, const Vector& right, size_t count, bool negate,
+                    uint8_t* __restrict out, Test test) {
+  const T* a = left.values<T>();
+  const T* b = right.values<T>();
+  if (left.is_flat() && right.is_flat()) {
+    for (size_t i = 0; i < count; ++i) out[i] = test(a[i], b[i]) != negate;
+  } else if (left.is_flat()) {
+    for (size_t i = 0; i < count; ++i) out[i] = test(a[i], b[0]) != negate;
+  } else if (right.is_flat()) {
+    for (size_t i = 0; i < count; ++i) out[i] = test(a[0], b[i]) != negate;
+  } else {
+    std::fill_n(out, count, test(a[0], b[0]) != negate);
+  }
+}
+
+}  // namespace
+
+void compare_vectors(Comparison comparison, const Vector& left, const Vector& right, size_t count,
+                     Vector& result) {
+  using enum Comparison;
+  if (comparison == Greater || comparison == LessEqual) {
+    return compare_vectors(mirrored(comparison), right, left, count, result);
+  }
+  auto* out = result.reset<uint8_t>(TypeId::Boolean, count);
+  const bool negate = comparison == NotEqual || comparison == GreaterEqual || comparison == Distinct;
+  dispatch_physical(left.type().physical(), [&]<typename T>() {
+    if (is_ordering(comparison)) {
+      compare_values<T>(left, right, count, negate, out,
+                        [](const T& a, const T& b) { return key_less(a, b); });
+    } else {
+      compare_values<T>(left, right, count, negate, out,
+                        [](const T& a, const T& b) { return key_equal(a, b); });
+    }
+  });
+  if (!is_null_safe(comparison)) {
+    propagate_nulls(left, count, result);
+    propagate_nulls(right, count, result);
+  } else if (left.may_have_nulls() || right.may_have_nulls()) {
+    for (size_t i = 0; i < count; ++i) {
+      if (left.is_null(i) || right.is_null(i)) out[i] = (left.is_null(i) == right.is_null(i)) != negate;
+    }
+  }
+}
+
+void propagate_nulls(const Vector& source, size_t count, Vector& result) {
+  if (!source.may_have_nulls() || (source.is_constant() && !source.is_null(0))) return;
+  uint64_t* validity = result.mutable_validity();
+  for (size_t word = 0; word < bitmap_words(count); ++word) {
+    validity[word] &= source.is_constant() ? 0 : source.validity()[word];
+  }
+}
+
+void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& right,
+                const uint32_t* right_entries, size_t count, uint8_t* __restrict same) {
+  const uint32_t* entries = left.indices();
+  dispatch_physical(left.type().physical(), [&]<typename T>() {
+    const T* a = left.values<T>();
+    const T* b = right.values<T>();
+    if (!left.may_have_nulls() && !right.may_have_nulls()) {
+      for (size_t i = 0; i < count; ++i) same[i] &= key_equal(a[entries[left_rows[i]]], b[right_entries[i]]);
+      return;
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const bool left_null = left.is_null(left_rows[i]);
+      const bool right_null = right.is_null(right_entries[i]);
+      same[i] &= left_null || right_null ? left_null == right_null
+                                         : key_equal(a[entries[left_rows[i]]], b[right_entries[i]]);
+    }
+  });
+}
+
+EntryComparator entry_comparator(PhysicalType type) {
+  return dispatch_physical(type, []<typename T>() -> EntryComparator {
+    return [](const Vector& left, size_t left_entry, const Vector& right, size_t right_entry) {
+      const T& a = left.values<T>()[left_entry];
+      const T& b = right.values<T>()[right_entry];
+      return key_equal(a, b) ? 0 : key_less(a, b) ? -1 : 1;
+    };
+  });
+}
+
+IntegerRange integer_range(const Vector& column, size_t count) {
+  return dispatch_physical(column.type().physical(), [&]<typename T>() -> IntegerRange {
+    if constexpr (std::is_integral_v<T> && sizeof(T) <= 8 && !std::is_same_v<T, uint64_t>) {
+      const T* values = column.values<T>();
+      if (!column.may_have_nulls() && count > 0) {
+        return run_for_cpu([=] {
+          T min = values[0];
+          T max = values[0];
+          for (size_t i = 0; i < count; ++i) {
+            min = std::min(min, values[i]);
+            max = std::max(max, values[i]);
+          }
+          return IntegerRange{min, max};
+        });
+      }
+      IntegerRange range;
+      for (size_t i = 0; i < count; ++i) {
+        if (get_bit(column.validity(), i)) range.include({values[i], values[i]});
+      }
+      return range;
+    }
+    return {INT64_MIN, INT64_MAX};
+  });
+}
+
+}  // namespace thresher

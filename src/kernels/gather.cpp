@@ -1,0 +1,66 @@
+#include "kernels/gather.h"
+
+#include <algorithm>
+
+#include "vector/bitmap.h"
+#include "vector/physical_dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/gather.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace thresher::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+void gather(const void* values, size_t width, const uint32_t* indices, size_t count, void* out) {
+  dispatch_width(width, [&]<typename T>() HWY_ATTR {
+    const T* source = static_cast<const T*>(values);
+    T* target = static_cast<T*>(out);
+    size_t i = 0;
+    if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+      const hn::ScalableTag<T> tag;
+      const hn::Rebind<int32_t, decltype(tag)> narrow;
+      for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
+        const auto at = hn::LoadU(narrow, reinterpret_cast<const int32_t*>(indices + i));
+        if constexpr (sizeof(T) == 4) {
+          hn::StoreU(hn::GatherIndex(tag, source, at), tag, target + i);
+        } else {
+          const hn::RebindToSigned<decltype(tag)> wide;
+          hn::StoreU(hn::GatherIndex(tag, source, hn::PromoteTo(wide, at)), tag, target + i);
+        }
+      }
+    }
+    for (; i < count; ++i) target[i] = source[indices[i]];
+  });
+}
+
+}  // namespace thresher::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace thresher {
+
+HWY_EXPORT(gather);
+
+void gather_values(const void* values, size_t width, const uint32_t* indices, size_t count, void* out) {
+  HWY_DYNAMIC_DISPATCH(gather)(values, width, indices, count, out);
+}
+
+bool gather_bits(const uint64_t* bitmap, const uint32_t* indices, size_t count, uint64_t* out) {
+  uint64_t missing = 0;
+  for (size_t first = 0; first < count; first += 64) {
+    uint64_t cleared = 0;
+    const size_t bits = std::min<size_t>(64, count - first);
+    for (size_t bit = 0; bit < bits; ++bit)
+      cleared |= uint64_t{!get_bit(bitmap, indices[first + bit])} << bit;
+    out[first / 64] = ~cleared;
+    missing |= cleared;
+  }
+  return missing == 0;
+}
+
+}  // namespace thresher
+#endif

@@ -1,0 +1,117 @@
+#include "kernels/key_set.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+
+#include "kernels/select.h"
+#include "kernels/simd_target.h"
+#include "vector/physical_dispatch.h"
+
+namespace thresher {
+
+namespace {
+
+/// Locked writes wait for their cache line, so it is asked for this many keys earlier.
+constexpr size_t kPrefetchDistance = 16;
+
+void set_bits(uint64_t& word, uint64_t bits) {
+  const std::atomic_ref shared(word);
+  if ((shared.load(std::memory_order_relaxed) & bits) != bits)
+    shared.fetch_or(bits, std::memory_order_relaxed);
+}
+
+size_t bloom_word(uint64_t hash, size_t words) { return ((hash >> 32) * words) >> 32; }
+
+uint64_t bloom_bits(uint64_t hash) {
+  const auto bit = [&](int shift) { return uint64_t{1} << ((hash >> shift) & 63); };
+  return bit(8) | bit(14) | bit(20) | bit(26);
+}
+
+}  // namespace
+
+bool KeyBitmap::suits(IntegerRange range, size_t count) {
+  // At most 16 bytes a key, as a hash table takes, or else small enough to clear in no time.
+  return can_hold(range) && range.span() <= 128 * count + std::min<size_t>(size_t{1} << 23, count << 14);
+}
+
+KeyBitmap::KeyBitmap(IntegerRange range)
+    : range_(range),
+      outside_(static_cast<uint32_t>(range.span()) + 1),
+      bits_(bitmap_words(outside_ + size_t{1}), 0) {}
+
+void KeyBitmap::offsets_of(const Vector& column, size_t count, uint32_t* offsets) const {
+  dispatch_physical(column.type().physical(), [&]<typename T>() {
+    if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+      using Unsigned = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+      run_for_cpu([=, values = column.values<T>(), min = static_cast<Unsigned>(range_.min),
+                   outside = Unsigned{outside_}] {
+        for (size_t i = 0; i < count; ++i)
+          offsets[i] =
+              static_cast<uint32_t>(std::min<Unsigned>(static_cast<Unsigned>(values[i]) - min, outside));
+      });
+    }
+  });
+  if (!column.may_have_nulls()) return;
+  for (size_t i = 0; i < count; ++i) offsets[i] = get_bit(column.validity(), i) ? offsets[i] : outside_;
+}
+
+void KeyBitmap::insert(const uint32_t* offsets, size_t count) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < count; ++i) {
+    __builtin_prefetch(&bits_[offsets[std::min(i + kPrefetchDistance, count - 1)] / 64]);
+    bits |= uint64_t{1} << (offsets[i] % 64);
+    // Neighbours in one word are written together.
+    if (i + 1 == count || offsets[i + 1] / 64 != offsets[i] / 64)
+      set_bits(bits_[offsets[i] / 64], std::exchange(bits, 0));
+  }
+}
+
+void KeyBitmap::seal() {
+  clear_bit(bits_.data(), outside_);
+  ranks_.resize(bits_.size());
+  uint32_t members = 0;
+  for (size_t word = 0; word < bits_.size(); ++word) {
+    ranks_[word] = members;
+    members += std::popcount(bits_[word]);
+  }
+  size_ = members;
+}
+
+size_t KeyBitmap::select(const uint32_t* offsets, Rows rows, uint32_t* out) const {
+  if (size_ < outside_) return select_by_bit(offsets, bits_.data(), rows, out);
+  return select_between(reinterpret_cast<const int32_t*>(offsets), 0, static_cast<int32_t>(outside_ - 1),
+                        true, rows, out);
+}
+
+void KeyBitmap::rank(uint32_t* offsets, size_t count) const {
+  if (size_ == outside_) return;
+  run_for_cpu([=, bits = bits_.data(), ranks = ranks_.data()] {
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t word = offsets[i] / 64;
+      offsets[i] = ranks[word] + std::popcount(bits[word] & ((uint64_t{1} << (offsets[i] % 64)) - 1));
+    }
+  });
+}
+
+BloomFilter::BloomFilter(size_t count) : words_(count / 5 + 1, 0) {}
+
+void BloomFilter::insert(const uint64_t* hashes, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    __builtin_prefetch(
+        &words_[bloom_word(hashes[std::min(i + kPrefetchDistance, count - 1)], words_.size())]);
+    set_bits(words_[bloom_word(hashes[i], words_.size())], bloom_bits(hashes[i]));
+  }
+}
+
+size_t BloomFilter::select(const uint64_t* hashes, Rows rows, uint32_t* out) const {
+  uint8_t flags[kBatchCapacity];
+  run_for_cpu([=, words = words_.data(), size = words_.size(), passed = &flags[0]] {
+    for (size_t i = 0; i < rows.count; ++i) {
+      passed[i] = (~words[bloom_word(hashes[i], size)] & bloom_bits(hashes[i])) == 0;
+    }
+  });
+  return select_flagged(flags, true, rows, out);
+}
+
+}  // namespace thresher

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/array.h"
+#include "kernels/compare.h"
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// An exact set of integers from a narrow range, a bit for each, that also numbers its members in order.
+/// Filled by many threads, sealed by one, then read by many.
+class KeyBitmap {
+ public:
+  /// Whether `count` keys are close enough together for a bitmap to beat a hash table.
+  static bool suits(IntegerRange range, size_t count);
+  static bool can_hold(IntegerRange range) { return range.span() < kLargestSpan; }
+
+  explicit KeyBitmap(IntegerRange range);
+
+  /// The distance of each of a flat column's first `count` entries from the range's start. Those that are
+  /// NULL or outside the range get one that is never a member.
+  void offsets_of(const Vector& column, size_t count, uint32_t* offsets) const;
+  void insert(const uint32_t* offsets, size_t count);
+  void seal();
+
+  IntegerRange range() const { return range_; }
+  size_t size() const { return size_; }
+  /// As the kernels in kernels/select.h do, passes the members.
+  size_t select(const uint32_t* offsets, Rows rows, uint32_t* out) const;
+  /// Replaces each member's offset with the number of smaller members.
+  void rank(uint32_t* offsets, size_t count) const;
+
+ private:
+  static constexpr uint64_t kLargestSpan = uint64_t{1} << 30;
+
+  IntegerRange range_;
+  uint32_t outside_;
+  size_t size_ = 0;
+  Array<uint64_t> bits_;
+  /// The members before each word.
+  Array<uint32_t> ranks_;
+};
+
+/// An approximate set of hashes: about one outsider in a hundred passes. Filled by many threads.
+class BloomFilter {
+ public:
+  explicit BloomFilter(size_t count);
+
+  void insert(const uint64_t* hashes, size_t count);
+  /// As the kernels in kernels/select.h do, passes those that may be members.
+  size_t select(const uint64_t* hashes, Rows rows, uint32_t* out) const;
+
+ private:
+  Array<uint64_t> words_;
+};
+
+}  // namespace thresher

@@ -1,0 +1,152 @@
+#include "kernels/select.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/select.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace thresher::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Positions = hn::ScalableTag<uint32_t>;
+
+/// `test_many(i)` gives the mask of the values from i on, and `test_one(i)` serves the tail.
+template <typename TestMany, typename TestOne>
+HWY_INLINE size_t compress_rows(Rows rows, uint32_t* out, TestMany test_many, TestOne test_one) {
+  const Positions tag;
+  size_t kept = 0;
+  size_t i = 0;
+  for (; i + hn::Lanes(tag) <= rows.count; i += hn::Lanes(tag)) {
+    const auto mask = test_many(i);
+    hn::StoreU(hn::Compress(hn::LoadU(tag, rows.indices + i), mask), tag, out + kept);
+    kept += hn::CountTrue(tag, mask);
+  }
+  for (; i < rows.count; ++i) {
+    out[kept] = rows[i];
+    kept += test_one(i) ? 1 : 0;
+  }
+  return kept;
+}
+
+size_t flagged(const uint8_t* flags, bool wanted, Rows rows, uint32_t* out) {
+  const Positions tag;
+  const hn::Rebind<uint8_t, Positions> bytes;
+  const auto expected = hn::Set(tag, wanted ? 1 : 0);
+  return compress_rows(
+      rows, out,
+      [=](size_t i) HWY_ATTR { return hn::PromoteTo(tag, hn::LoadU(bytes, flags + i)) == expected; },
+      [=](size_t i) { return (flags[i] != 0) == wanted; });
+}
+
+// A value is in the range when its distance from the low end, unsigned, is at most the range's span.
+
+size_t between32(const uint32_t* values, uint32_t low, uint32_t span, bool wanted, Rows rows, uint32_t* out) {
+  const Positions tag;
+  const auto lows = hn::Set(tag, low);
+  const auto spans = hn::Set(tag, span);
+  const auto flip = hn::MaskFromVec(hn::Set(tag, wanted ? UINT32_MAX : 0));
+  return compress_rows(
+      rows, out, [=](size_t i) HWY_ATTR { return hn::Xor(hn::LoadU(tag, values + i) - lows > spans, flip); },
+      [=](size_t i) { return (values[i] - low <= span) == wanted; });
+}
+
+size_t between64(const uint64_t* values, uint64_t low, uint64_t span, bool wanted, Rows rows, uint32_t* out) {
+  HWY_ALIGN uint8_t flags[kBatchCapacity];
+  for (size_t i = 0; i < rows.count; ++i) flags[i] = values[i] - low <= span ? 1 : 0;
+  return flagged(flags, wanted, rows, out);
+}
+
+size_t by_table(const uint32_t* codes, const uint8_t* table, uint8_t wanted, Rows rows, uint32_t* out) {
+  const Positions tag;
+  const hn::RebindToSigned<Positions> offsets;
+  const auto expected = hn::Set(tag, wanted);
+  const auto low_byte = hn::Set(tag, 0xFF);
+  return compress_rows(
+      rows, out,
+      [=](size_t i) HWY_ATTR {
+        const auto at = hn::BitCast(offsets, hn::LoadU(tag, codes + i));
+        return (hn::GatherOffset(tag, reinterpret_cast<const uint32_t*>(table), at) & low_byte) == expected;
+      },
+      [=](size_t i) { return table[codes[i]] == wanted; });
+}
+
+size_t by_bit(const uint32_t* offsets, const uint64_t* bitmap, Rows rows, uint32_t* out) {
+  const Positions tag;
+  const hn::RebindToSigned<Positions> indices;
+  return compress_rows(
+      rows, out,
+      [=](size_t i) HWY_ATTR {
+        const auto at = hn::LoadU(tag, offsets + i);
+        const auto words = hn::GatherIndex(tag, reinterpret_cast<const uint32_t*>(bitmap),
+                                           hn::BitCast(indices, hn::ShiftRight<5>(at)));
+        return hn::TestBit(words >> (at & hn::Set(tag, 31)), hn::Set(tag, 1));
+      },
+      [=](size_t i) { return get_bit(bitmap, offsets[i]); });
+}
+
+}  // namespace thresher::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace thresher {
+
+HWY_EXPORT(flagged);
+HWY_EXPORT(between32);
+HWY_EXPORT(between64);
+HWY_EXPORT(by_table);
+HWY_EXPORT(by_bit);
+
+size_t select_flagged(const uint8_t* flags, bool wanted, Rows rows, uint32_t* out) {
+  return HWY_DYNAMIC_DISPATCH(flagged)(flags, wanted, rows, out);
+}
+
+size_t select_where(const Vector& flags, bool wanted, Rows rows, uint32_t* out) {
+  if (flags.is_flat() && !flags.may_have_nulls())
+    return select_flagged(flags.values<uint8_t>(), wanted, rows, out);
+  size_t kept = 0;
+  for (size_t i = 0; i < rows.count; ++i) {
+    out[kept] = rows[i];
+    kept +=
+        static_cast<size_t>(!flags.is_null(i)) & static_cast<size_t>((flags.at<uint8_t>(i) != 0) == wanted);
+  }
+  return kept;
+}
+
+size_t select_between(const int32_t* values, int32_t low, int32_t high, bool wanted, Rows rows,
+                      uint32_t* out) {
+  const auto start = static_cast<uint32_t>(low);
+  return HWY_DYNAMIC_DISPATCH(between32)(reinterpret_cast<const uint32_t*>(values), start,
+                                         static_cast<uint32_t>(high) - start, wanted, rows, out);
+}
+
+size_t select_between(const int64_t* values, int64_t low, int64_t high, bool wanted, Rows rows,
+                      uint32_t* out) {
+  const auto start = static_cast<uint64_t>(low);
+  return HWY_DYNAMIC_DISPATCH(between64)(reinterpret_cast<const uint64_t*>(values), start,
+                                         static_cast<uint64_t>(high) - start, wanted, rows, out);
+}
+
+size_t select_by_table(const uint32_t* codes, const uint8_t* table, uint8_t wanted, Rows rows,
+                       uint32_t* out) {
+  return HWY_DYNAMIC_DISPATCH(by_table)(codes, table, wanted, rows, out);
+}
+
+size_t select_by_bit(const uint32_t* offsets, const uint64_t* bitmap, Rows rows, uint32_t* out) {
+  return HWY_DYNAMIC_DISPATCH(by_bit)(offsets, bitmap, rows, out);
+}
+
+Rows valid_rows(const Vector& column, Rows rows, uint32_t* out) {
+  if (!column.may_have_nulls()) return rows;
+  const uint32_t* entries = column.indices();
+  size_t kept = 0;
+  for (const uint32_t row : rows) {
+    out[kept] = row;
+    kept += get_bit(column.validity(), entries[row]) ? 1 : 0;
+  }
+  return {out, kept};
+}
+
+}  // namespace thresher
+#endif

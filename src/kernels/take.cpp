@@ -1,0 +1,140 @@
+#include "kernels/take.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "kernels/gather.h"
+#include "kernels/simd_target.h"
+#include "vector/physical_dispatch.h"
+
+namespace thresher {
+
+namespace {
+
+/// Copies entries to `out` from row `first` on, a multiple of 64. Returns whether all are valid.
+bool copy_entries(const Vector& source, const uint32_t* entries, size_t count, size_t first, Vector& out) {
+  const size_t width = source.type().width();
+  gather_values(source.values(), width, entries, count, out.mutable_values() + first * width);
+  return !source.may_have_nulls() ||
+         gather_bits(source.validity(), entries, count, out.mutable_validity() + first / 64);
+}
+
+Vector with_indices(const Vector& source, const uint32_t* indices, const Buffer& owner) {
+  Vector result = source;
+  result.make_dictionary(indices, owner, source.dictionary_id());
+  return result;
+}
+
+Buffer composed_indices(const Vector& dictionary, const GatherList& rows) {
+  Buffer composed(rows.count * sizeof(uint32_t));
+  gather_values(dictionary.indices(), sizeof(uint32_t), rows.indices, rows.count, composed.data());
+  return composed;
+}
+
+}  // namespace
+
+void take(const Vector& source, const uint32_t* rows, size_t count, Vector& out) {
+  out.reset(source.type(), count);
+  out.share_strings_of(source);
+  bool all_valid = true;
+  for (size_t first = 0; first < count; first += kBatchCapacity) {
+    const size_t size = std::min(kBatchCapacity, count - first);
+    std::array<uint32_t, kBatchCapacity> composed;
+    const uint32_t* entries = rows + first;
+    if (source.is_constant() || (!source.is_flat() && rows == identity_indices())) {
+      entries = source.indices();
+    } else if (!source.is_flat()) {
+      gather_values(source.indices(), sizeof(uint32_t), entries, size, composed.data());
+      entries = composed.data();
+    }
+    all_valid &= copy_entries(source, entries, size, first, out);
+  }
+  if (all_valid && out.may_have_nulls()) out.borrow_validity(nullptr, {});
+}
+
+const Vector& flatten(const Vector& source, size_t count, Vector& scratch) {
+  return gathered(source, Rows::all(count), scratch);
+}
+
+const Vector& gathered(const Vector& source, Rows rows, Vector& scratch) {
+  const bool dense = rows.is_dense();
+  if (dense && source.is_flat()) return source;
+  take(source, dense ? identity_indices() : rows.indices, rows.count, scratch);
+  return scratch;
+}
+
+void scatter(const Vector& source, Rows rows, Vector& out) {
+  const uint32_t* entries = source.indices();
+  dispatch_width(source.type().width(), [&]<typename T>() {
+    const T* values = source.values<T>();
+    T* target = out.mutable_values<T>();
+    for (size_t i = 0; i < rows.count; ++i) target[rows[i]] = values[entries[i]];
+  });
+  out.keep_strings_of(source);
+  if (!source.may_have_nulls() && !out.may_have_nulls()) return;
+  uint64_t* validity = out.mutable_validity();
+  for (size_t i = 0; i < rows.count; ++i) assign_bit(validity, rows[i], !source.is_null(i));
+}
+
+Vector slice(const Vector& source, const GatherList& rows) {
+  if (source.is_constant()) return source;
+  if (source.is_flat()) return with_indices(source, rows.indices, rows.owner);
+  const Buffer composed = composed_indices(source, rows);
+  return with_indices(source, composed.data<uint32_t>(), composed);
+}
+
+namespace {
+
+/// Slices columns by one list, composing it once with each distinct set of dictionary indices.
+class Slicer {
+ public:
+  explicit Slicer(const GatherList& rows) : rows_(rows) {}
+
+  Vector operator()(const Vector& source) {
+    if (source.encoding() != Encoding::Dictionary) return slice(source, rows_);
+    if (source.indices() != last_indices_) {
+      last_indices_ = source.indices();
+      composed_ = composed_indices(source, rows_);
+    }
+    return with_indices(source, composed_.data<uint32_t>(), composed_);
+  }
+
+ private:
+  const GatherList& rows_;
+  const uint32_t* last_indices_ = nullptr;
+  Buffer composed_;
+};
+
+}  // namespace
+
+void slice_columns(std::span<const Vector> columns, std::span<const size_t> channels, const GatherList& rows,
+                   std::vector<Vector>& out) {
+  Slicer slicer(rows);
+  for (const size_t channel : channels) out.push_back(slicer(columns[channel]));
+}
+
+void apply_selection(Batch& batch) {
+  if (!batch.selection) return;
+  const GatherList rows{batch.selection->begin(), batch.selection->size(), batch.selection->buffer()};
+  std::vector<Vector> sliced;
+  sliced.reserve(batch.columns.size());
+  Slicer slicer(rows);
+  for (const Vector& column : batch.columns) sliced.push_back(slicer(column));
+  batch.columns = std::move(sliced);
+  batch.row_count = rows.count;
+  batch.selection.reset();
+}
+
+const int64_t* as_int64(const Vector& flat, size_t count, Buffer& scratch) {
+  if (flat.type().physical() == PhysicalType::Int64) return flat.values<int64_t>();
+  auto* out = scratch.reuse<int64_t>(count);
+  dispatch_physical(flat.type().physical(), [&]<typename T>() {
+    if constexpr (std::is_integral_v<T> && sizeof(T) < 8) {
+      run_for_cpu([=, values = flat.values<T>()] { std::copy_n(values, count, out); });
+    }
+  });
+  return out;
+}
+
+}  // namespace thresher
