@@ -4,6 +4,8 @@ BIN := .venv/bin
 PYTHON := $(BIN)/python
 JOBS ?= $(shell nproc)
 CXX_SOURCES = $(shell find src tests $(wildcard include benchmarks) -name '*.h' -o -name '*.cpp')
+FUZZ_CASES ?= 500
+DEMO_DATA := data/tpch/tpchgen-sf1
 TYPED_PYTHON = $(wildcard python/thresher scripts benchmarks examples)
 
 .PHONY: build demo test test-full sanitize tsan bench lint format packages
@@ -14,8 +16,14 @@ build: build/release/build.ninja
 	cmake --build build/release -j $(JOBS)
 	@cmake --install build/release --prefix .venv >/dev/null
 
-demo: build
-	$(PYTHON) examples/tpch_demo.py
+demo: build | $(DEMO_DATA)
+	$(PYTHON) examples/tpch_demo.py $(DEMO_DATA)
+
+# The folder gets its name only once it is complete.
+$(DEMO_DATA): | .venv/installed
+	rm -rf $@.partial
+	$(BIN)/tpchgen-cli parquet --scale-factor 1 --output-dir $@.partial
+	mv $@.partial $@
 
 test: lint
 	build/release/tests/unit_tests --gtest_brief=1
@@ -28,10 +36,13 @@ test-full: test tsan
 	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
 	scripts/check_wheel.sh
 
-sanitize tsan: %: build/%/build.ninja
+sanitize tsan: %: build build/%/build.ninja
 	cmake --build build/$@ -j $(JOBS) --target unit_tests sqllogictest
 	build/$@/tests/unit_tests --gtest_brief=1
 	build/$@/sqllogictest tests/sql
+	rm -rf build/$@/fuzz
+	$(PYTHON) -m tests.join_fuzzer --count $(FUZZ_CASES) --write build/$@/fuzz
+	build/$@/sqllogictest --once build/$@/fuzz
 
 # WORKLOAD, ENGINES, QUERY and SCALE reach the runner through the environment.
 bench: build

@@ -130,7 +130,9 @@ def join(kind, left, right, condition, lateral=False, nearest=None):
             elif kind in ("LEFT", "FULL"):
                 result.append(row | dict.fromkeys(right.columns))
         if kind in ("RIGHT", "FULL"):
-            result += [dict.fromkeys(left.columns) | row for i, row in enumerate(right_rows) if i not in matched]
+            result += [
+                dict.fromkeys(left.columns) | row for i, row in enumerate(right_rows) if i not in matched
+            ]
         return result
 
     on = f" ON {condition.sql}" if condition else ""

@@ -38,7 +38,9 @@ class Case:
 
     def script(self):
         """The case as an SQL test script."""
-        lines = sorted("\t".join("NULL" if value is None else value for value in row) for row in self.expected.elements())
+        lines = sorted(
+            "\t".join("NULL" if value is None else value for value in row) for row in self.expected.elements()
+        )
         return "\n".join(
             [
                 f"# Seed {self.seed}",
@@ -59,12 +61,24 @@ def make_case(seed):
     rng = random.Random(seed)
     # Tables, nesting and rows: one join of larger tables, a tree of joins, or nested subqueries.
     table_count, depth, most_rows = rng.choice(
-        [(2, 0, 12), (2, 0, 40), (2, 0, 160), (3, 0, 12), (rng.randint(4, 6), 0, 6), (1, 1, 25), (2, 1, 8), (1, 2, 6), (1, 3, 4)]
+        [
+            (2, 0, 12),
+            (2, 0, 40),
+            (2, 0, 160),
+            (3, 0, 12),
+            (rng.randint(4, 6), 0, 6),
+            (1, 1, 25),
+            (2, 1, 8),
+            (1, 2, 6),
+            (1, 3, 4),
+        ]
     )
     domain = rng.choice(DOMAINS)
     keys = domain.keys(rng, rng.choice([3, most_rows // 2 + 1, most_rows]))
     tables = [
-        random_table(rng, name, domain, keys, 0 if rng.random() < 0.06 else rng.randint(most_rows // 4, most_rows))
+        random_table(
+            rng, name, domain, keys, 0 if rng.random() < 0.06 else rng.randint(most_rows // 4, most_rows)
+        )
         for name in ("a", "b", "c")
     ]
     settings = [f"SET {name} = '{rng.choice(values)}'" for name, values in SETTINGS.items()]
@@ -81,7 +95,9 @@ def check(case):
     """Runs the case. A failure's message is a script that reproduces it."""
     try:
         with thresher.connect() as connection:
-            rows = Counter(connection.execute(";".join([*case.settings, *case.statements, case.query])).fetchall())
+            rows = Counter(
+                connection.execute(";".join([*case.settings, *case.statements, case.query])).fetchall()
+            )
     except thresher.Error as error:
         raise AssertionError(f"{error}\n{case.script()}") from None
     if rows != case.expected:

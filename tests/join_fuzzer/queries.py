@@ -28,7 +28,9 @@ class QueryMaker:
     def literal(self, kind):
         if kind == "key":
             key = self.rng.choice(self.keys)
-            return sql.constant(self.domain.literal(self.rng, key, self.rng.choice(self.tables).key_type), key)
+            return sql.constant(
+                self.domain.literal(self.rng, key, self.rng.choice(self.tables).key_type), key
+            )
         value = self.rng.randrange(5) if kind == "int" else self.rng.choice(WORDS)
         return sql.constant(repr(value), value)
 
@@ -96,7 +98,9 @@ class QueryMaker:
                 test = sql.quantified(operands, "=", "ANY", self.query(kinds, columns, depth))
             case 5:
                 query = self.query([kind], columns, depth)
-                test = sql.quantified([self.value(kind, columns)], symbol, self.rng.choice(["ANY", "ALL"]), query)
+                test = sql.quantified(
+                    [self.value(kind, columns)], symbol, self.rng.choice(["ANY", "ALL"]), query
+                )
             case _:
                 test = sql.compare(symbol, self.value(kind, columns), self.scalar(kind, columns, depth))
         return sql.negation(test) if self.chance(0.4) else test
@@ -133,7 +137,9 @@ class QueryMaker:
             case _:
                 terms = [self.equality(left, right) for _ in range(self.rng.choice([1, 1, 1, 2, 3]))]
         while self.chance(0.3):
-            terms.append(self.predicate(self.rng.choice([left, right, left | right, left | right | outer]), depth))
+            terms.append(
+                self.predicate(self.rng.choice([left, right, left | right, left | right | outer]), depth)
+            )
         return sql.conjunction(*terms)
 
     def asof_join(self, left):
@@ -150,7 +156,11 @@ class QueryMaker:
         pick = max if symbol.startswith(">") else min
         kind = self.rng.choice(["INNER", "LEFT"])
         return sql.join(
-            kind, left, right, sql.conjunction(*terms), nearest=lambda rows: pick(rows, key=lambda row: row[time])
+            kind,
+            left,
+            right,
+            sql.conjunction(*terms),
+            nearest=lambda rows: pick(rows, key=lambda row: row[time]),
         )
 
     def derived(self, outer, depth, lateral=False):
@@ -166,7 +176,11 @@ class QueryMaker:
             return self.asof_join(left)
         if right_count == 1 and depth > 0 and self.chance(0.25):
             right = self.derived(outer | left.columns, depth - 1, lateral=True)
-            condition = self.predicate(left.columns | right.columns) if self.chance(0.4) else sql.constant("true", True)
+            condition = (
+                self.predicate(left.columns | right.columns)
+                if self.chance(0.4)
+                else sql.constant("true", True)
+            )
             return sql.join(self.rng.choice(["INNER", "LEFT"]), left, right, condition, lateral=True)
         right = self.source(right_count, outer, depth)
         if self.chance(0.04):
@@ -191,7 +205,9 @@ class QueryMaker:
     def selection(self, kinds, outer, depth):
         source = self.inner_source(outer, depth)
         columns = source.columns | (outer if self.chance(0.2) else {})
-        return sql.select({self.name("c"): (kind, self.output(kind, columns, depth)) for kind in kinds}, source)
+        return sql.select(
+            {self.name("c"): (kind, self.output(kind, columns, depth)) for kind in kinds}, source
+        )
 
     def aggregate(self, kind, columns):
         if kind != "int":
@@ -206,8 +222,12 @@ class QueryMaker:
         source = self.inner_source(outer, depth)
         key_columns = source.columns | (outer if self.chance(0.2) else {})
         keys = {self.name("g"): (kind, self.value(kind, key_columns)) for kind in key_kinds}
-        aggregates = {self.name("a"): (kind, self.aggregate(kind, source.columns)) for kind in aggregate_kinds}
-        having = sql.compare(self.rng.choice(INEQUALITIES), self.aggregate("int", source.columns), self.literal("int"))
+        aggregates = {
+            self.name("a"): (kind, self.aggregate(kind, source.columns)) for kind in aggregate_kinds
+        }
+        having = sql.compare(
+            self.rng.choice(INEQUALITIES), self.aggregate("int", source.columns), self.literal("int")
+        )
         return sql.group(keys, aggregates, source, having if self.chance(0.2) else None)
 
     def top(self, query, limit):
@@ -224,7 +244,9 @@ class QueryMaker:
                 return self.top(self.selection(kinds, outer, depth), self.rng.randrange(4))
             case 4:
                 operation = self.rng.choice(["UNION ALL", "UNION", "INTERSECT", "EXCEPT"])
-                return sql.combine(operation, self.query(kinds, outer, 0), self.selection(kinds, outer, depth))
+                return sql.combine(
+                    operation, self.query(kinds, outer, 0), self.selection(kinds, outer, depth)
+                )
         return self.selection(kinds, outer, depth)
 
     def statement(self, table_count, depth):

@@ -32,13 +32,18 @@ DOMAINS = [
         lambda rng, count: list(range(-2, count - 2)),
         shown="{}::BIGINT",
     ),
-    Domain(["TINYINT", "UTINYINT", "UINTEGER", "UBIGINT", "INTEGER"], lambda rng, count: list(range(min(count, 128)))),
+    Domain(
+        ["TINYINT", "UTINYINT", "UINTEGER", "UBIGINT", "INTEGER"],
+        lambda rng, count: list(range(min(count, 128))),
+    ),
     Domain(["INTEGER", "BIGINT"], lambda rng, count: [rng.randrange(-(2**31), 2**31) for _ in range(count)]),
     Domain(
         ["BIGINT", "BIGINT", "HUGEINT"],
         lambda rng, count: [-(2**63), 2**63 - 1, *(rng.randrange(-(2**63), 2**63) for _ in range(count))],
     ),
-    Domain(["UBIGINT", "HUGEINT"], lambda rng, count: [*range(2**63 - count // 2, 2**63 + count // 2), 2**64 - 1]),
+    Domain(
+        ["UBIGINT", "HUGEINT"], lambda rng, count: [*range(2**63 - count // 2, 2**63 + count // 2), 2**64 - 1]
+    ),
     Domain(
         ["DECIMAL(9,2)", "DECIMAL(25,4)", "FLOAT", "DOUBLE"],
         lambda rng, count: [Decimal(i - 3) / 4 for i in range(count)],

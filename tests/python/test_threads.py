@@ -1,0 +1,56 @@
+"""Sharing a connection between threads, and stopping queries."""
+
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import pytest
+
+import thresher
+
+ENDLESS = [
+    "SELECT sum(i % 7) FROM range(1000000000000000) r(i)",
+    "SELECT count(*) FROM range(3000000) a(x) FULL JOIN range(3000000) b(y) ON x + y = -1",
+    "SELECT sum(x % 7 + y % 5) FROM range(3000000) a(x) LEFT JOIN range(3000000) b(y) ON x // 9000000 = y // 9000000",
+    "CREATE TABLE t AS SELECT sum(i % 7) FROM range(1000000000000000) r(i)",
+]
+
+
+@pytest.mark.parametrize("sql", ENDLESS)
+def test_another_thread_runs_and_can_interrupt(con, sql):
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(con.execute, sql)
+        wait([running], timeout=0.2)
+        assert con.execute("SELECT 1").fetchall() == [(1,)]
+        while wait([running], timeout=0.05).not_done:
+            con.interrupt()
+    assert isinstance(running.exception(), thresher.InterruptError)
+    assert con.execute("CREATE TABLE t AS SELECT 1").fetchall() == [(1,)]
+
+
+@pytest.mark.parametrize("read", ["fetchall", "to_arrow"])
+def test_ctrl_c_stops_a_query(con, read):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    for sql in (ENDLESS[0], f"SELECT 1 UNION ALL {ENDLESS[0]}"):
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+            getattr(con.sql(sql), read)()
+    signal.signal(signal.SIGINT, previous)
+    assert con.execute("SELECT 1").fetchall() == [(1,)]
+
+
+def test_no_concurrent_insert_is_lost(con):
+    con.execute("CREATE TABLE t (n BIGINT)")
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda n: con.execute(f"INSERT INTO t SELECT {n} FROM range(100)"), range(200)))
+    assert con.execute("SELECT count(*), count(DISTINCT n) FROM t").fetchall() == [(20000, 200)]
+
+
+def test_a_program_can_end_with_a_query_unread():
+    program = (
+        "import thresher; r = thresher.connect().execute('FROM range(1000000000000)'); print(r.fetchone())"
+    )
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert (run.returncode, run.stdout, run.stderr) == (0, "(0,)\n", "")
