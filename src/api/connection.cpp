@@ -115,10 +115,13 @@ void Connection::interrupt() {
   }
 }
 
+Settings Connection::settings() {
+  const std::lock_guard lock(mutex_);
+  return settings_;
+}
+
 Connection::PreparedPlan Connection::prepare(Plan plan) {
-  std::unique_lock lock(mutex_);
-  const Settings settings = settings_;
-  lock.unlock();
+  const Settings settings = this->settings();
   std::vector<PassTime> pass_times = optimize(plan, settings.optimizer);
   if (settings.serialize_plans) plan = deserialize_plan(serialize_plan(plan));
   return {std::move(plan), settings.execution, std::move(pass_times)};
@@ -159,7 +162,8 @@ Result Connection::perform(const syntax::Explain& explain) {
 }
 
 Result Connection::perform(const syntax::CreateTable& create) {
-  const auto table = std::make_shared<const MemoryTable>(create.name.text, bind_fields(create.columns));
+  const auto table = std::make_shared<const MemoryTable>(create.name.text, bind_fields(create.columns),
+                                                         settings().row_group_size);
   locate_errors(create.name.offset, [&] {
     catalog_.create({CatalogEntry::Kind::Table, create.name.text, table}, create.on_conflict);
   });
@@ -178,7 +182,7 @@ Result Connection::perform(const syntax::CreateFromQuery& create) {
     return done();
   }
   Result rows = start(std::move(plan));
-  TableAppender appender(MemoryTable(name, rows.fields()));
+  TableAppender appender(MemoryTable(name, rows.fields(), settings().row_group_size));
   size_t count = 0;
   while (const std::optional<Batch> batch = rows.next()) {
     appender.append(*batch);

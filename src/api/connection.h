@@ -58,6 +58,7 @@ class Connection {
     std::vector<PassTime> pass_times;
   };
 
+  Settings settings();
   PreparedPlan prepare(Plan plan);
   std::shared_ptr<Query> launch(PreparedPlan prepared);
   Result start(Plan plan);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "io/table/memory_table.h"
 #include "syntax/names.h"
 
 namespace thresher {
@@ -93,6 +94,8 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const Text& value) { s.execution.preaggregation = value.force(); }},
       {"debug_reorder_terms", "true",
        [](Settings& s, const Text& value) { s.execution.reorder_terms = value.boolean(); }},
+      {"debug_row_group_size", std::to_string(MemoryTable::kRowGroupSize),
+       [](Settings& s, const Text& value) { s.row_group_size = value.count(MemoryTable::kRowGroupSize); }},
       {"debug_runtime_filters", "auto",
        [](Settings& s, const Text& value) { s.execution.runtime_filters = value.force(); }},
       {"debug_serialize_plans", "false",
@@ -103,7 +106,7 @@ const std::vector<Setting>& all_settings() {
 
 }  // namespace
 
-Settings::Settings() : threads(available_processors()) {}
+Settings::Settings() : threads(available_processors()), row_group_size(MemoryTable::kRowGroupSize) {}
 
 void Settings::set(std::string_view name, const std::optional<std::string>& value) {
   std::vector<std::string> known;

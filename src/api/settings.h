@@ -23,6 +23,8 @@ struct Settings {
   size_t threads;
   /// Setting `debug_serialize_plans`: running each plan as it is read back from its bytes.
   bool serialize_plans = false;
+  /// Setting `debug_row_group_size`, for new tables. Small ones let many workers share a few rows.
+  size_t row_group_size;
   OptimizerOptions optimizer;
   ExecutionOptions execution;
 };

@@ -55,12 +55,8 @@ ExprPtr call_scalar(const std::string& name, const std::vector<Operand>& operand
   return is_constant ? fold_expression(call) : call;
 }
 
-/// FILTER hides a row by making its arguments NULL, which only works for aggregates that skip NULLs.
+/// FILTER hides a row by making its arguments NULL, which every aggregate skips.
 void apply_filter(const syntax::Call& call, const ExprPtr& filter, ExprList& arguments) {
-  if (call.name == "first" || call.name == "last" || call.name == "arbitrary") {
-    fail(ErrorKind::NotImplemented, "Not supported: FILTER on {}, which does not skip NULLs; any_value does",
-         call.name);
-  }
   if (call.name == "count_star") arguments.push_back(make_boolean(true));
   for (ExprPtr& argument : arguments)
     argument = make_case({filter, argument, make_constant(Value(argument->type))});

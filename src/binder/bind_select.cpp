@@ -203,10 +203,10 @@ class SelectBinder {
       if (keys.size() < result_count) {
         keys.push_back({statement_.ids().column(output.expr->type, output.name), output.expr});
       } else {
-        const auto first = bind_aggregate_function("first", {output.expr->type});
-        calls.push_back({statement_.ids().column(first->result_type, output.name),
-                         first,
-                         {convert(output.expr, first->parameter_types[0])}});
+        const auto any = bind_aggregate_function("any_value", {output.expr->type});
+        calls.push_back({statement_.ids().column(any->result_type, output.name),
+                         any,
+                         {convert(output.expr, any->parameter_types[0])}});
       }
     }
     plan_ = make_aggregate(std::move(plan_), std::move(keys), std::move(calls));

@@ -34,6 +34,7 @@ std::vector<Mode> all_modes() {
       {{four}},
       {{one, tiny}},
       {{four, tiny}},
+      {{four, {"debug_row_group_size", "2"}}},
       {{four}, true},
       {{four, {"debug_serialize_plans", "true"}}},
       {{four, {"debug_colliding_hashes", "true"}, {"debug_direct_index", "never"}}},

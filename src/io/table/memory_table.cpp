@@ -46,8 +46,8 @@ class RowGroupReader final : public MorselReader {
 
 }  // namespace
 
-MemoryTable::MemoryTable(std::string name, std::vector<Field> fields)
-    : name_(std::move(name)), fields_(std::move(fields)) {}
+MemoryTable::MemoryTable(std::string name, std::vector<Field> fields, size_t row_group_size)
+    : name_(std::move(name)), fields_(std::move(fields)), row_group_size_(row_group_size) {}
 
 uint64_t MemoryTable::morsel_rows(size_t morsel) const { return row_groups_[morsel]->row_count; }
 
@@ -69,13 +69,13 @@ void TableAppender::append(const Batch& batch) { append(batch.columns, batch.row
 
 void TableAppender::append(std::span<const Vector> columns, Rows rows) {
   while (rows.count > 0) {
-    const size_t count = std::min(rows.count, MemoryTable::kRowGroupSize - pending_rows_);
+    const size_t count = std::min(rows.count, table_->row_group_size_ - pending_rows_);
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (pending_rows_ >= 4 * kBatchCapacity) columns_[i].reserve(MemoryTable::kRowGroupSize);
+      if (pending_rows_ >= 4 * kBatchCapacity) columns_[i].reserve(table_->row_group_size_);
       columns_[i].append(columns[i], rows.indices, count);
     }
     pending_rows_ += count;
-    if (pending_rows_ == MemoryTable::kRowGroupSize) seal_row_group();
+    if (pending_rows_ == table_->row_group_size_) seal_row_group();
     rows = {rows.indices + count, rows.count - count};
   }
 }
@@ -97,7 +97,7 @@ void TableAppender::merge_small_tail() {
     const auto earlier = groups[groups.size() - 2];
     const auto later = groups.back();
     if (earlier->row_count >= 2 * later->row_count ||
-        earlier->row_count + later->row_count > MemoryTable::kRowGroupSize)
+        earlier->row_count + later->row_count > table_->row_group_size_)
       return;
     groups.resize(groups.size() - 2);
     for (const auto& group : {earlier, later}) {

@@ -19,7 +19,7 @@ class MemoryTable final : public TableSource {
   static constexpr size_t kRowGroupSize = 122'880;
 
   /// An empty table.
-  MemoryTable(std::string name, std::vector<Field> fields);
+  MemoryTable(std::string name, std::vector<Field> fields, size_t row_group_size = kRowGroupSize);
 
   std::string name() const override { return name_; }
   const std::vector<Field>& fields() const override { return fields_; }
@@ -33,6 +33,7 @@ class MemoryTable final : public TableSource {
 
   std::string name_;
   std::vector<Field> fields_;
+  size_t row_group_size_;
   std::vector<std::shared_ptr<const RowGroup>> row_groups_;
 };
 
