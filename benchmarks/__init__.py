@@ -1,0 +1,1 @@
+"""Times Thresher and its peers on the same Parquet files. See docs/benchmarks.md."""

@@ -1,0 +1,77 @@
+"""`make bench`. The environment narrows it; docs/benchmarks.md lists the variables."""
+
+import math
+import os
+import sys
+from collections.abc import Sequence
+
+from benchmarks.engines import ENGINES
+from benchmarks.model import Query
+from benchmarks.report import Report
+from benchmarks.runner import SWAPPED, interpreter, run_query
+from benchmarks.workloads import joins, tpch
+
+
+def listed(variable: str) -> list[str]:
+    return os.environ.get(variable, "").lower().replace(",", " ").split()
+
+
+def chosen(variable: str, options: Sequence[str], default: Sequence[str] = ()) -> list[str]:
+    """The options that the variable lists, in their own order."""
+    names = listed(variable) or default or options
+    if unknown := [name for name in names if name not in options]:
+        sys.exit(f"{variable} has no {unknown[0]}: choose from {', '.join(options)}")
+    return [option for option in options if option in names]
+
+
+def positive(variable: str, default: float) -> float:
+    try:
+        value = float(os.environ.get(variable) or default)
+    except ValueError:
+        value = 0
+    if not 0 < value < math.inf:
+        sys.exit(f"{variable} must be a positive number, not {os.environ[variable]}")
+    return value
+
+
+def is_wanted(name: str) -> bool:
+    """QUERY lists whole names, or any of the parts that hyphens divide them into."""
+    wanted = {f"q{word}" if word.isdigit() else word for word in listed("QUERY")}
+    return not wanted or bool(wanted & {name, *name.split("-")})
+
+
+def main() -> int:
+    engines = chosen("ENGINES", ENGINES)
+    workloads = chosen("WORKLOAD", ["tpch", "joins"])
+    writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
+    scale = positive("SCALE", 1)
+    threads = math.ceil(positive("THREADS", len(os.sched_getaffinity(0))))
+    timeout = positive("TIMEOUT", 60 * max(1, scale / 5))
+
+    suites: dict[str, list[Query]] = {}
+    if "tpch" in workloads:
+        suites |= {f"TPC-H written by {writer}": tpch.queries(scale, writer, is_wanted) for writer in writers}
+    if "joins" in workloads:
+        suites["Joins"] = joins.queries(scale, is_wanted)
+    suites = {title: queries for title, queries in suites.items() if queries}
+    if not suites:
+        sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
+    for engine in engines:
+        interpreter(engine)
+
+    failed = False
+    for title, queries in suites.items():
+        print(f"{title}, scale {scale:g}, {threads} threads: time, ratio to {engines[0]}, peak memory\n")
+        columns = list(engines)
+        if "thresher" in engines and any(query.swapped_sql for query in queries):
+            columns.insert(1, SWAPPED)
+        report = Report(columns, [query.name for query in queries])
+        for query in queries:
+            report.add(query.name, run_query(query, engines, threads, timeout))
+        report.finish()
+        failed |= report.thresher_failed()
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,18 @@
+import daft
+import pyarrow
+
+from benchmarks.model import Query, Run
+
+
+def prepare(query: Query, threads: int) -> Run:
+    daft.set_runner_native(num_threads=threads)
+
+    def run() -> pyarrow.Table:
+        frames = {name: daft.read_parquet(str(path)) for name, path in query.tables.items()}
+        sql = query.sql
+        if asof := query.asof:
+            joined = frames["l"].join_asof(frames["r"], on=asof.on, by=asof.by, suffix="_right")
+            frames, sql = {"joined": joined}, asof.then
+        return daft.sql(sql, register_globals=False, **frames).to_arrow()
+
+    return run

@@ -1,0 +1,22 @@
+import os
+
+import pyarrow
+
+from benchmarks.model import Query, Run
+
+
+def prepare(query: Query, threads: int) -> Run:
+    # Polars sizes its pool when it is imported.
+    os.environ["POLARS_MAX_THREADS"] = str(threads)
+    import polars
+
+    def run() -> pyarrow.Table:
+        frames = {name: polars.scan_parquet(path) for name, path in query.tables.items()}
+        sql = query.sql
+        if asof := query.asof:
+            left, right = (frames[side].sort(asof.on) for side in "lr")
+            joined = left.join_asof(right, on=asof.on, by=asof.by, check_sortedness=False)
+            frames, sql = {"joined": joined}, asof.then
+        return polars.SQLContext(frames).execute(sql).collect(engine="streaming").to_arrow()
+
+    return run

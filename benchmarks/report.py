@@ -1,0 +1,88 @@
+"""Prints outcomes as a Markdown table, a row at a time."""
+
+from statistics import geometric_mean
+
+from benchmarks.runner import SWAPPED, Failure, Outcome
+from benchmarks.worker import Measurement
+
+CELL_WIDTH = 25
+
+
+class Report:
+    """Ratios are an engine's time over that of the first column, so above 1 means slower than it."""
+
+    def __init__(self, columns: list[str], names: list[str]) -> None:
+        self.columns = columns
+        self.name_width = max(len(name) for name in [*names, "geometric mean"])
+        self.rows: dict[str, dict[str, Outcome]] = {}
+        self.print_row("query", columns)
+        self.print_row("-" * self.name_width, ["-" * (CELL_WIDTH - 1) + ":"] * len(columns))
+
+    def print_row(self, name: str, cells: list[str]) -> None:
+        padded = [name.ljust(self.name_width), *(cell.rjust(CELL_WIDTH) for cell in cells)]
+        print(f"| {' | '.join(padded)} |", flush=True)
+
+    def add(self, name: str, outcomes: dict[str, Outcome]) -> None:
+        self.rows[name] = outcomes
+        self.print_row(name, [self.cell(outcomes, column) for column in self.columns])
+
+    def ratio(self, outcomes: dict[str, Outcome], column: str) -> float | None:
+        outcome, first = outcomes.get(column), outcomes.get(self.columns[0])
+        if isinstance(outcome, Measurement) and isinstance(first, Measurement):
+            return outcome.seconds / first.seconds
+        return None
+
+    def cell(self, outcomes: dict[str, Outcome], column: str) -> str:
+        outcome = outcomes.get(column)
+        if not isinstance(outcome, Measurement):
+            return outcome.label if outcome else ""
+        ratio = self.ratio(outcomes, column)
+        relative = f" {ratio:5.2f}x" if ratio and column != self.columns[0] else ""
+        return f"{outcome.seconds * 1000:.0f} ms{relative} {outcome.peak_bytes >> 20:5} MiB"
+
+    def mean_cell(self, column: str) -> str:
+        measured = [found for row in self.rows.values() if isinstance(found := row.get(column), Measurement)]
+        if not measured:
+            return ""
+        cell = f"{geometric_mean(found.seconds for found in measured) * 1000:.0f} ms"
+        ratios = [ratio for row in self.rows.values() if (ratio := self.ratio(row, column))]
+        if ratios and column != self.columns[0]:
+            cell += f" {geometric_mean(ratios):5.2f}x"
+        return f"{cell} {f'({len(measured)} ran)':>9}"
+
+    def print_against_fastest_peer(self) -> None:
+        peers = [column for column in self.columns[1:] if column != SWAPPED]
+        fastest = {
+            name: min(ratios)
+            for name, row in self.rows.items()
+            if (ratios := [ratio for peer in peers if (ratio := self.ratio(row, peer))])
+        }
+        if fastest:
+            worst = min(fastest, key=lambda name: fastest[name])
+            print(
+                f"The fastest peer on each query takes {geometric_mean(fastest.values()):.2f}x the time of "
+                f"{self.columns[0]} in geometric mean, and {fastest[worst]:.2f}x at the least ({worst})."
+            )
+
+    def finish(self) -> None:
+        self.print_row("geometric mean", [self.mean_cell(column) for column in self.columns])
+        print()
+        self.print_against_fastest_peer()
+        versions = {
+            column: outcome.version
+            for row in self.rows.values()
+            for column, outcome in row.items()
+            if isinstance(outcome, Measurement) and column != SWAPPED
+        }
+        print("Versions:", ", ".join(f"{engine} {version}" for engine, version in versions.items()))
+        if "duckdb" not in self.columns:
+            print("Answers were not checked: that needs duckdb among the engines.")
+        for name, row in self.rows.items():
+            for column, outcome in row.items():
+                if isinstance(outcome, Failure):
+                    print(f"- {name}, {column}, {outcome.label}: {' '.join(outcome.detail.split())[:200]}")
+        print()
+
+    def thresher_failed(self) -> bool:
+        ours = (row.get(column) for row in self.rows.values() for column in ("thresher", SWAPPED))
+        return any(isinstance(outcome, Failure) for outcome in ours)

@@ -1,0 +1,78 @@
+"""Starts a worker process for each measurement."""
+
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.answers import difference
+from benchmarks.environments import python_with
+from benchmarks.model import ROOT, Query
+from benchmarks.worker import Job, Measurement
+
+QUIET_PEERS = {"DO_NOT_TRACK": "true", "DAFT_ANALYTICS_ENABLED": "0", "DAFT_PROGRESS_BAR": "0"}
+#: The column for Thresher on a join whose sides are exchanged.
+SWAPPED = "swapped"
+
+
+@dataclass(frozen=True)
+class Failure:
+    #: A word or two for the table.
+    label: str
+    detail: str = ""
+
+
+Outcome = Measurement | Failure
+
+
+@cache
+def interpreter(engine: str) -> Path:
+    if engine == "thresher":
+        return Path(sys.executable)
+    return python_with(engine, [engine, "pyarrow"], upgrade=True)
+
+
+def run_job(job: Job, timeout: float) -> Outcome:
+    with TemporaryDirectory() as folder:
+        exchange = Path(folder) / "job"
+        exchange.write_bytes(pickle.dumps(job))
+        script = "import sys, benchmarks.worker; benchmarks.worker.main(sys.argv[1])"
+        try:
+            process = subprocess.run(
+                [interpreter(job.engine), "-c", script, exchange],
+                cwd=ROOT,
+                env=os.environ | QUIET_PEERS,
+                capture_output=True,
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired:
+            return Failure("timed out", f"two runs took over {timeout:g} s")
+        outcome = pickle.loads(exchange.read_bytes())
+    if isinstance(outcome, Measurement):
+        return outcome
+    if isinstance(outcome, str):
+        return Failure("cannot run", outcome)
+    return Failure("crashed", f"exit status {process.returncode}")
+
+
+def run_query(query: Query, engines: list[str], threads: int, timeout: float) -> dict[str, Outcome]:
+    """Each engine's outcome. An answer that is not DuckDB's counts as a failure, for peers too."""
+    jobs = {
+        engine: Job(engine, replace(query, sql=query.dialects.get(engine, query.sql)), threads)
+        for engine in engines
+    }
+    if query.swapped_sql and "thresher" in engines:
+        jobs[SWAPPED] = Job("thresher", replace(query, sql=query.swapped_sql), threads)
+    outcomes = {column: run_job(job, timeout) for column, job in jobs.items()}
+    expected = outcomes.get("duckdb")
+    if isinstance(expected, Measurement):
+        for column, outcome in outcomes.items():
+            if isinstance(outcome, Measurement) and (
+                problem := difference(query.sql, expected.columns, expected.rows, outcome.rows)
+            ):
+                outcomes[column] = Failure("differs", problem)
+    return outcomes

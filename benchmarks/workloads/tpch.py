@@ -1,0 +1,74 @@
+"""The 22 queries of TPC-H, on Parquet files from three writers."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import pyarrow.parquet
+
+from benchmarks.engines.duckdb import connect
+from benchmarks.environments import python_with
+from benchmarks.model import DATA, Query, building, quoted
+
+TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
+WRITERS = ["tpchgen", "duckdb", "pyarrow"]
+
+#: The extension loads only into the DuckDB of its own version.
+QUERY_PACKAGES = ["duckdb==1.5.5", "duckdb-extension-tpch==1.5.5"]
+PRINT_QUERIES = """
+import duckdb, duckdb_extension_tpch, json, pathlib
+connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+package = pathlib.Path(duckdb_extension_tpch.__path__[0])
+connection.load_extension(str(next(package.rglob("tpch.duckdb_extension"))))
+print(json.dumps(connection.execute("SELECT query_nr, query FROM tpch_queries()").fetchall()))
+"""
+
+
+@cache
+def query_texts() -> dict[int, str]:
+    """By number, with the parameter values that the specification validates with."""
+    python = python_with("tpch-queries", QUERY_PACKAGES)
+    listed = json.loads(subprocess.check_output([python, "-c", PRINT_QUERIES]))
+    return {number: text.strip().removesuffix(";") for number, text in listed}
+
+
+def rewrite_with_duckdb(source: Path, target: Path) -> None:
+    connect().execute(f"COPY (FROM {quoted(source)}) TO {quoted(target)} (FORMAT parquet)")
+
+
+def rewrite_with_pyarrow(source: Path, target: Path) -> None:
+    """Gives the row groups of `write_table`, without holding the whole table."""
+    reader = pyarrow.parquet.ParquetFile(source)
+    with pyarrow.parquet.ParquetWriter(target, reader.schema_arrow, compression="zstd") as writer:
+        for batch in reader.iter_batches(batch_size=1024 * 1024):
+            writer.write_batch(batch)
+
+
+def generate(scale: float, writer: str = "tpchgen") -> Path:
+    """The folder with a `<table>.parquet` for each table."""
+    folder = DATA / "tpch" / f"{writer}-sf{scale:g}"
+    if folder.exists():
+        return folder
+    print(f"Generating {folder}", file=sys.stderr)
+    with building(folder) as partial:
+        if writer == "tpchgen":
+            generator = Path(sys.executable).with_name("tpchgen-cli")
+            subprocess.run([generator, "parquet", "--quiet", "-s", f"{scale:g}", "-o", partial], check=True)
+        else:
+            rewrite = rewrite_with_duckdb if writer == "duckdb" else rewrite_with_pyarrow
+            for source in generate(scale).glob("*.parquet"):
+                rewrite(source, partial / source.name)
+    return folder
+
+
+def queries(scale: float, writer: str, is_wanted: Callable[[str], bool]) -> list[Query]:
+    def files_of(sql: str) -> dict[str, Path]:
+        named = [table for table in TABLES if re.search(rf"\b{table}\b", sql)]
+        return {table: generate(scale, writer) / f"{table}.parquet" for table in named}
+
+    texts = {f"q{number}": sql for number, sql in query_texts().items()}
+    return [Query(name, sql, files_of(sql)) for name, sql in texts.items() if is_wanted(name)]
