@@ -1,0 +1,65 @@
+"""The benchmark's own logic, and Thresher's answers on its join workload."""
+
+from decimal import Decimal
+
+import pytest
+
+from benchmarks.answers import difference
+from benchmarks.engines import duckdb as duckdb_engine
+from benchmarks.engines import thresher as thresher_engine
+from benchmarks.model import Query
+from benchmarks.report import Report
+from benchmarks.runner import Failure, run_job
+from benchmarks.worker import Job, Measurement
+from benchmarks.workloads import joins
+
+ORDERED = "SELECT a, b FROM t ORDER BY a DESC"
+
+
+@pytest.mark.parametrize(
+    ("actual", "is_same"),
+    [
+        ([(2, 0.5), (1, None), (1, 3.0)], True),
+        ([(2, 0.5 + 1e-13), (1, 3.0), (1, None)], True),
+        ([(2, Decimal("0.5000")), (1, None), (1, 3.0)], True),
+        ([(1, None), (2, 0.5), (1, 3.0)], False),
+        ([(2, 0.5001), (1, None), (1, 3.0)], False),
+        ([(2, 0.5), (1, 0.0), (1, 3.0)], False),
+        ([(2, 0.5), (1, None)], False),
+    ],
+)
+def test_answers_may_differ_only_in_ties_and_rounding(actual, is_same):
+    assert (difference(ORDERED, ["a", "b"], [(2, 0.5), (1, None), (1, 3.0)], actual) is None) == is_same
+
+
+def test_a_worker_reports_its_answer_or_why_there_is_none():
+    def outcome(sql, timeout=60):
+        return run_job(Job("thresher", Query("q", sql, {}), threads=1), timeout)
+
+    assert outcome("SELECT 6 * 7").rows == [(42,)]
+    assert outcome("SELECT missing").label == "cannot run"
+    assert outcome("SELECT sum(i % 7) FROM range(1000000000000000) t(i)", timeout=0.5).label == "timed out"
+
+
+def test_means_cover_only_the_queries_that_ran(capsys):
+    def took(seconds):
+        return Measurement("1.0", seconds, 0, [], [])
+
+    report = Report(["thresher", "duckdb"], ["a", "b", "c"])
+    report.add("a", {"thresher": took(1), "duckdb": took(2)})
+    report.add("b", {"thresher": took(1), "duckdb": took(8)})
+    report.add("c", {"thresher": took(1), "duckdb": Failure("timed out")})
+    report.finish()
+    assert "4000 ms  4.00x   (2 ran)" in capsys.readouterr().out
+    assert not report.thresher_failed()
+
+
+def test_join_workload_gives_duckdbs_answers():
+    queries = joins.queries(0.001, lambda name: True)
+    assert len(queries) == 20
+    for query in queries:
+        expected = duckdb_engine.prepare(query, 2)().to_pylist()
+        for sql in filter(None, [query.sql, query.swapped_sql]):
+            assert (
+                thresher_engine.prepare(Query(query.name, sql, query.tables), 2)().to_pylist() == expected
+            ), sql
