@@ -1,7 +1,6 @@
-// A Snappy block is a chain of elements, each a literal or a copy of earlier output, and an element's place
-// is known only once the one before it is read. A byte-wise decoder waits on that chain. With AVX-512 VBMI
-// we instead find all the elements of a 64-byte window at once, by pointer doubling, and queue them as plain
-// moves that no longer depend on each other's tags.
+// With AVX-512 VBMI we find all the elements of a 64-byte window at once, by pointer doubling, and queue them
+// as plain moves that no longer depend on each other's tags. Other processors take turns among the decoders
+// that snappy_stream.h lists.
 
 #include "kernels/snappy.h"
 
@@ -15,103 +14,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#ifndef THRESHER_SNAPPY_SHARED
-#define THRESHER_SNAPPY_SHARED
-namespace thresher {
-namespace {
-
-/// The kind of an element is the low two bits of its tag. Kind 2 is a copy with a two-byte offset.
-constexpr unsigned kLiteral = 0;
-constexpr unsigned kCopy1 = 1;
-constexpr unsigned kCopy4 = 3;
-
-/// A literal's tag holds lengths up to this; longer ones follow the tag.
-constexpr size_t kLongestShortLiteral = 60;
-/// The most that one element other than a long literal produces.
-constexpr size_t kLongestMove = 64;
-
-struct Stream {
-  const uint8_t* in;
-  const uint8_t* in_end;
-  uint8_t* out_begin;
-  uint8_t* out;
-  uint8_t* out_end;
-
-  size_t input_left() const { return static_cast<size_t>(in_end - in); }
-  size_t output_left() const { return static_cast<size_t>(out_end - out); }
-  size_t produced() const { return static_cast<size_t>(out - out_begin); }
-};
-
-bool read_little_endian(Stream& stream, size_t bytes, size_t& value) {
-  if (stream.input_left() < bytes) return false;
-  value = 0;
-  for (size_t i = 0; i < bytes; ++i) value |= size_t{stream.in[i]} << (8 * i);
-  stream.in += bytes;
-  return true;
-}
-
-bool read_preamble(Stream& stream, size_t& size) {
-  size = 0;
-  for (unsigned shift = 0; shift < 35 && stream.input_left() > 0; shift += 7) {
-    const uint8_t byte = *stream.in++;
-    size |= size_t{byte & 0x7Fu} << shift;
-    if (byte < 0x80) return true;
-  }
-  return false;
-}
-
-bool read_literal_length(Stream& stream, uint8_t tag, size_t& length) {
-  length = tag >> 2;
-  if (length >= kLongestShortLiteral && !read_little_endian(stream, length - 59, length)) return false;
-  return ++length <= stream.input_left();
-}
-
-/// Decodes one element of any kind, touching only its own bytes.
-bool decode_element(Stream& stream) {
-  const uint8_t tag = *stream.in++;
-  const unsigned kind = tag & 3;
-  size_t length = 0;
-  if (kind == kLiteral) {
-    if (!read_literal_length(stream, tag, length) || length > stream.output_left()) return false;
-    std::memcpy(stream.out, stream.in, length);
-    stream.in += length;
-    stream.out += length;
-    return true;
-  }
-  size_t offset = 0;
-  if (!read_little_endian(stream, kind == kCopy4 ? 4 : kind, offset)) return false;
-  length = kind == kCopy1 ? 4 + ((tag >> 2) & 7) : 1 + (tag >> 2);
-  if (kind == kCopy1) offset |= (size_t{tag} >> 5) << 8;
-  if (offset == 0 || offset > stream.produced() || length > stream.output_left()) return false;
-  const uint8_t* source = stream.out - offset;
-  for (size_t i = 0; i < length; ++i) stream.out[i] = source[i];
-  stream.out += length;
-  return true;
-}
-
-/// Row `d` repeats the first `d` bytes of a vector, which is what a copy that overlaps itself produces.
-alignas(64) constexpr auto kRepeatPatterns = [] {
-  std::array<std::array<uint8_t, kLongestMove>, kLongestMove + 1> patterns{};
-  for (size_t distance = 1; distance <= kLongestMove; ++distance) {
-    for (size_t i = 0; i < kLongestMove; ++i) patterns[distance][i] = static_cast<uint8_t>(i % distance);
-  }
-  return patterns;
-}();
-
-}  // namespace
-}  // namespace thresher
-#endif
+#include "kernels/snappy_stream.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace thresher::HWY_NAMESPACE {
 namespace {
 
-template <size_t kBytes>
-HWY_INLINE void move_bytes(uint8_t* to, const uint8_t* from) {
-  uint8_t bytes[kBytes];
-  std::memcpy(bytes, from, kBytes);
-  std::memcpy(to, bytes, kBytes);
-}
+using namespace snappy;
 
 #if HWY_TARGET == HWY_AVX3_DL
 
@@ -320,36 +229,23 @@ void decode_common_elements(Stream& shared) {
 
 #else
 
-/// Decodes up to an element that needs `decode_element`: a rare one, an invalid one, or one near an end.
-void decode_common_elements(Stream& shared) {
-  Stream stream = shared;
-  while (stream.input_left() > 1 + kLongestMove && stream.output_left() >= kLongestMove + 16) {
-    const size_t tag = *stream.in;
-    const size_t kind = tag & 3;
-    uint16_t following = 0;
-    std::memcpy(&following, stream.in + 1, sizeof following);
-    // Masks rather than branches: literals and the two kinds of copy alternate unpredictably.
-    const size_t literal = kind == kLiteral ? ~size_t{0} : 0;
-    const size_t short_copy = 0 - (kind & 1);
-    const size_t length = (((tag >> 2) & (~short_copy | 7)) + 1) + (short_copy & 3);
-    const size_t offset = (following & ~(short_copy << 8)) | (short_copy & (tag << 3) & 0x700);
-    if ((kind == kCopy4) | ((length & literal) > kLongestShortLiteral) |
-        ((literal == 0) & (offset - 1 >= stream.produced()))) {
-      break;
-    }
-    const uint8_t* source = kind == kLiteral ? stream.in + 1 : stream.out - offset;
-    const size_t distance = offset | literal;
-    if (HWY_LIKELY((length <= 16) & (distance >= length))) {
-      move_bytes<16>(stream.out, source);
-    } else if (distance >= 8) {
-      for (size_t i = 0; i < length; i += 8) move_bytes<8>(stream.out + i, source + i);
-    } else {
-      for (size_t i = 0; i < length; ++i) stream.out[i] = source[i];
-    }
-    stream.out += length;
-    stream.in += kind == kLiteral ? 2 + (tag >> 2) : 1 + kind;
+/// Decodes up to an invalid element.
+void decode_common_elements(Stream& stream) {
+  // Where the quicker decoders do not get far, trying them is a waste, so they are tried ever less often.
+  constexpr size_t kLeastBudget = 32;
+  constexpr size_t kMostBudget = 32 << 10;
+  constexpr ptrdiff_t kWorthwhile = 1024;
+  for (size_t budget = kLeastBudget;;) {
+    const uint8_t* const start = stream.in;
+    decode_words(stream);
+#if HWY_TARGET == HWY_AVX2
+    if (stream.in - start < kWorthwhile) decode_in_chains(stream);
+#endif
+    budget = stream.in - start >= kWorthwhile ? kLeastBudget : std::min(4 * budget, kMostBudget);
+    const uint8_t* const stop = stream.in;
+    decode_singly(stream, budget);
+    if (stream.in == stop) return;
   }
-  shared = stream;
 }
 
 #endif
@@ -359,7 +255,7 @@ void decode_common_elements(Stream& shared) {
 bool snappy_decode(Stream stream) {
   while (stream.input_left() > 0) {
     decode_common_elements(stream);
-    if (!decode_element(stream)) return false;
+    if (stream.input_left() > 0 && !decode_element(stream)) return false;
   }
   return stream.output_left() == 0;
 }
@@ -369,6 +265,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace thresher {
+
+using namespace snappy;
 
 HWY_EXPORT(snappy_decode);
 

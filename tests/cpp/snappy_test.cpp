@@ -42,9 +42,11 @@ std::string arbitrary_block(Random& random) {
   size_t size = 0;
   const auto put = [&](size_t value, size_t bytes) { body.append(reinterpret_cast<char*>(&value), bytes); };
   const size_t longest = 1 + random() % 64;
+  // Rare elements end the quickest decoders' turns, so half of the blocks have none.
+  const bool has_rare_elements = random() % 2 == 0;
   const size_t farthest = size_t{1} << random() % 17;
   for (size_t elements = random() % 3000; elements > 0; --elements) {
-    const uint64_t choice = size == 0 ? 0 : random() % 100;
+    const uint64_t choice = size == 0 ? 0 : has_rare_elements ? random() % 100 : 2 + random() % 97;
     size_t length = 1 + random() % longest;
     const size_t offset = 1 + random() % std::clamp<size_t>(size, 1, farthest);
     if (choice < 40) {
@@ -85,7 +87,7 @@ std::optional<std::string> decompress(const std::string& block, size_t size) {
 TEST(Snappy, AgreesWithTheLibraryOnValidBlocks) {
   for_each_simd_target([] {
     Random random(1);
-    for (int round = 0; round < 400; ++round) {
+    for (int round = 0; round < 1000; ++round) {
       const std::string block = some_block(random);
       std::string expected;
       ASSERT_TRUE(snappy::Uncompress(block.data(), block.size(), &expected));
@@ -98,7 +100,7 @@ TEST(Snappy, AgreesWithTheLibraryOnValidBlocks) {
 TEST(Snappy, AgreesWithTheLibraryOnDamagedBlocks) {
   for_each_simd_target([] {
     Random random(2);
-    for (int round = 0; round < 1500; ++round) {
+    for (int round = 0; round < 4000; ++round) {
       std::string block = some_block(random);
       if (random() % 8 == 0) {
         block.resize(random() % block.size());

@@ -2,6 +2,7 @@
 
 #include <parquet/schema.h>
 
+#include <algorithm>
 #include <array>
 
 namespace thresher::parquet {
@@ -13,14 +14,23 @@ using Physical = ::parquet::Type;
 /// Two's complement, most significant byte first.
 template <typename Out>
 bool convert_big_endian(const uint8_t* stored, size_t width, size_t count, void* out) {
+  auto* values = static_cast<Out*>(out);
+  size_t i = 0;
+  if (width > 0 && width <= sizeof(int64_t)) {
+    // A whole word is loaded for each value but the last few, and the bytes of the next are shifted out.
+    for (const size_t last = count - std::min(count, sizeof(int64_t)); i < last; ++i, stored += width) {
+      values[i] =
+          static_cast<int64_t>(__builtin_bswap64(load_unaligned<uint64_t>(stored))) >> (64 - 8 * width);
+    }
+  }
   bool all_fit = true;
-  for (size_t i = 0; i < count; ++i, stored += width) {
+  for (; i < count; ++i, stored += width) {
     Out value = width > 0 && stored[0] >= 0x80 ? -1 : 0;
     for (size_t byte = 0; byte < width; ++byte) {
       all_fit &= !__builtin_mul_overflow(value, 256, &value);
       value |= stored[byte];
     }
-    static_cast<Out*>(out)[i] = value;
+    values[i] = value;
   }
   return all_fit;
 }
