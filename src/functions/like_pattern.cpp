@@ -7,6 +7,22 @@
 #include "kernels/utf8.h"
 
 namespace thresher {
+namespace {
+
+/// How many of the texts, at least one, follow each other in one block of memory, as those of a Parquet page
+/// or an Arrow array do. Texts in different blocks are farther apart than the size that a page stores between
+/// two.
+size_t count_adjacent(std::span<const StringView> texts) {
+  if (texts[0].is_inline()) return 1;
+  size_t count = 1;
+  for (; count < texts.size() && !texts[count].is_inline(); ++count) {
+    const auto end = reinterpret_cast<uintptr_t>(texts[count - 1].text().end());
+    if (reinterpret_cast<uintptr_t>(texts[count].data()) - end > sizeof(uint32_t)) break;
+  }
+  return count;
+}
+
+}  // namespace
 
 LikePattern::LikePattern(std::string_view pattern, std::string_view escape, bool lower_case) {
   if (count_characters(escape) > 1) {
@@ -77,7 +93,44 @@ bool LikePattern::matches(std::string_view text) const {
   return segments_.back().ends(text);
 }
 
+std::string_view LikePattern::inner_literal() const {
+  std::string_view longest;
+  for (size_t i = 1; i + 1 < segments_.size(); ++i) {
+    for (const Piece& piece : segments_[i].pieces) {
+      if (piece.literal.size() > longest.size()) longest = piece.literal;
+    }
+  }
+  return longest;
+}
+
 void LikePattern::match_all(std::span<const StringView> texts, uint8_t* out) const {
+  const std::string_view needle = inner_literal();
+  if (needle.empty() || segments_.front().characters > 0) return match_by_prefix(texts, out);
+  for (size_t first = 0; first < texts.size();) {
+    const size_t count = count_adjacent(texts.subspan(first));
+    if (count > 1) {
+      match_adjacent(texts.subspan(first, count), needle, out + first);
+    } else {
+      out[first] = matches(texts[first].text()) ? 1 : 0;
+    }
+    first += count;
+  }
+}
+
+void LikePattern::match_adjacent(std::span<const StringView> texts, std::string_view needle,
+                                 uint8_t* out) const {
+  std::fill_n(out, texts.size(), 0);
+  const char* const end = texts.back().text().end();
+  for (size_t row = 0; row < texts.size(); ++row) {
+    const char* const start = texts[row].data();
+    const size_t at = find_substring({start, end}, needle);
+    if (at == std::string_view::npos) return;
+    while (texts[row].text().end() < start + at + needle.size()) ++row;
+    out[row] = matches(texts[row].text()) ? 1 : 0;
+  }
+}
+
+void LikePattern::match_by_prefix(std::span<const StringView> texts, uint8_t* out) const {
   // A view holds its first four bytes, which turn most texts down without a look at the rest.
   const Piece& first = segments_.front().pieces.front();
   const size_t known = first.skipped == 0 ? std::min<size_t>(first.literal.size(), 4) : 0;

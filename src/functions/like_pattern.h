@@ -40,6 +40,12 @@ class LikePattern {
     bool ends(std::string_view text) const;
   };
 
+  void match_by_prefix(std::span<const StringView> texts, uint8_t* out) const;
+  /// For texts that are not inline and lie side by side. It looks for `needle` in all of them at once.
+  void match_adjacent(std::span<const StringView> texts, std::string_view needle, uint8_t* out) const;
+  /// The longest literal that a text must hold somewhere between its ends.
+  std::string_view inner_literal() const;
+
   std::vector<Segment> segments_{1};
 };
 

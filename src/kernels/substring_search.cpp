@@ -38,28 +38,38 @@ size_t search(std::string_view text, std::string_view needle) {
 
 #else
 
-size_t search(std::string_view text, std::string_view needle) {
-  const hn::CappedTag<uint8_t, 16> tag;
+/// There are at least as many starts as lanes.
+template <typename Tag>
+HWY_INLINE size_t search_with(Tag tag, std::string_view text, std::string_view needle) {
   const size_t lanes = hn::Lanes(tag);
   const size_t last = needle.size() - 1;
   const size_t starts = text.size() - last;
-  if (starts < lanes) return text.find(needle);
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   const auto first_byte = hn::Set(tag, static_cast<uint8_t>(needle.front()));
+  const auto middle_byte = hn::Set(tag, static_cast<uint8_t>(needle[last / 2]));
   const auto last_byte = hn::Set(tag, static_cast<uint8_t>(needle.back()));
   for (size_t next = 0; next < starts; next += lanes) {
     // The last vector overlaps the one before it, so as not to read past the text.
-    const size_t base = std::min(next, starts - lanes);
-    const auto matches = hn::And(hn::Eq(hn::LoadU(tag, bytes + base), first_byte),
-                                 hn::Eq(hn::LoadU(tag, bytes + base + last), last_byte));
+    const uint8_t* base = bytes + std::min(next, starts - lanes);
+    const auto ends_match =
+        hn::And(hn::Eq(hn::LoadU(tag, base), first_byte), hn::Eq(hn::LoadU(tag, base + last), last_byte));
     uint64_t candidates = 0;
-    hn::StoreMaskBits(tag, matches, reinterpret_cast<uint8_t*>(&candidates));
+    hn::StoreMaskBits(tag, hn::And(ends_match, hn::Eq(hn::LoadU(tag, base + last / 2), middle_byte)),
+                      reinterpret_cast<uint8_t*>(&candidates));
     for (; candidates != 0; candidates &= candidates - 1) {
-      const size_t start = base + std::countr_zero(candidates);
-      if (std::memcmp(bytes + start, needle.data(), needle.size()) == 0) return start;
+      const uint8_t* start = base + std::countr_zero(candidates);
+      if (std::memcmp(start, needle.data(), needle.size()) == 0) return start - bytes;
     }
   }
   return std::string_view::npos;
+}
+
+size_t search(std::string_view text, std::string_view needle) {
+  const hn::CappedTag<uint8_t, 32> wide;
+  const hn::CappedTag<uint8_t, 16> narrow;
+  const size_t starts = text.size() - needle.size() + 1;
+  if (starts >= hn::Lanes(wide)) return search_with(wide, text, needle);
+  return starts >= hn::Lanes(narrow) ? search_with(narrow, text, needle) : text.find(needle);
 }
 
 #endif

@@ -87,7 +87,7 @@ def assert_same_columns(actual, expected, result_types=RESULT_TYPES):
 
 
 def assert_scans_agree(con, source: str, table, result_types=RESULT_TYPES):
-    """Reads all of `source`, then ever fewer rows, so that later columns are decoded sparsely or not at all."""
+    """Reads all of `source`, then ever fewer rows, so that columns are decoded sparsely or not at all."""
     column = pc.field
     filters = {
         "true": column("id") >= 0,

@@ -144,6 +144,7 @@ def test_random_expressions(con, duck, table, tmp_path, source):
 def test_like_agrees_with_regular_expressions(con):
     rng = random.Random(2)
     texts = ["".join(rng.choices("aab%_é", k=rng.choice([0, 1, 2, 3, 5, 13, 40, 90]))) for _ in range(300)]
+    texts.sort(key=lambda text: len(text) < 13)
     con.register("sample", pa.table({"s": texts}))
     meanings = {
         "%": ".*",
@@ -159,6 +160,7 @@ def test_like_agrees_with_regular_expressions(con):
     for _ in range(3 * CASES):
         tokens = rng.choices([*meanings, "%", "%"], k=rng.randrange(6))
         pattern, regex = "".join(tokens), re.compile("".join(meanings[token] for token in tokens))
-        sql = f"SELECT s LIKE '{pattern}' ESCAPE '!', upper(s) NOT ILIKE left(s, 0) || '{pattern}' ESCAPE '!' FROM sample"
+        varying = f"left(s, 0) || '{pattern}'"
+        sql = f"SELECT s LIKE '{pattern}' ESCAPE '!', upper(s) NOT ILIKE {varying} ESCAPE '!' FROM sample"
         expected = [(bool(regex.fullmatch(text)), not regex.fullmatch(text)) for text in texts]
         assert con.execute(sql).fetchall() == expected, pattern

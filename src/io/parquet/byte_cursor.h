@@ -11,12 +11,6 @@ namespace thresher::parquet {
 
 using Bytes = std::span<const uint8_t>;
 
-/// Thrown for a read past the end.
-class EndOfBytes : public Corruption {
- public:
-  EndOfBytes() : Corruption("a page ends too early") {}
-};
-
 /// Reads bytes from front to back.
 class ByteCursor {
  public:
@@ -25,7 +19,7 @@ class ByteCursor {
   Bytes rest() const { return rest_; }
 
   Bytes take(size_t count) {
-    if (count > rest_.size()) throw EndOfBytes();
+    if (count > rest_.size()) throw_end_of_bytes();
     const Bytes taken = rest_.first(count);
     rest_ = rest_.subspan(count);
     return taken;

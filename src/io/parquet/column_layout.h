@@ -9,6 +9,12 @@
 
 namespace thresher::parquet {
 
+/// The numbers are the format's.
+enum class Codec : uint8_t { None, Snappy, Gzip, Lzo, Brotli, Lz4Hadoop, Zstd, Lz4Raw };
+
+/// Which bounds in a column's statistics are in the order of its values.
+enum class UsableBounds : uint8_t { None, Signed, TypeDefined };
+
 /// How a flat column's values are stored, and what they become.
 struct ColumnLayout {
   LogicalType type;
@@ -17,6 +23,7 @@ struct ColumnLayout {
   /// Null for strings, and where values are stored as the engine holds them.
   Converter convert = nullptr;
   bool is_optional = false;
+  UsableBounds usable_bounds = UsableBounds::None;
   /// The column's place among the file's leaves.
   int leaf = 0;
   /// If not empty, the column cannot be read because it is of this kind.
@@ -28,8 +35,7 @@ struct ChunkLocation {
   uint64_t begin = 0;
   uint64_t end = 0;
   uint64_t row_count = 0;
-  /// An `arrow::Compression::type`.
-  int codec = 0;
+  Codec codec = Codec::None;
 };
 
 }  // namespace thresher::parquet

@@ -4,16 +4,24 @@
 
 namespace thresher::parquet {
 
-/// Says what is wrong with a column's bytes. The reader turns it into an IO error that says where.
+/// Says what is wrong with a file's bytes. It becomes an IO error that says where.
 class Corruption : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
+/// Thrown for a read past the end of a page or the footer.
+class EndOfBytes : public Corruption {
+ public:
+  EndOfBytes() : Corruption("its bytes end too early") {}
+};
+
+// Out of line, so that the loops that check stay small.
+[[noreturn, gnu::noinline]] inline void throw_corruption(const char* problem) { throw Corruption(problem); }
+[[noreturn, gnu::noinline]] inline void throw_end_of_bytes() { throw EndOfBytes(); }
+
 inline void expect(bool holds, const char* problem) {
-  if (!holds) [[unlikely]] {
-    throw Corruption(problem);
-  }
+  if (!holds) throw_corruption(problem);
 }
 
 }  // namespace thresher::parquet

@@ -1,23 +1,21 @@
 #include "io/parquet/footer.h"
 
-#include <parquet/exception.h>
 #include <parquet/metadata.h>
 #include <parquet/schema.h>
-#include <parquet/statistics.h>
 
 #include <array>
 #include <cmath>
 
 #include "base/error.h"
-#include "io/parquet/corruption.h"
 #include "io/parquet/schema.h"
+#include "io/parquet/thrift.h"
 #include "kernels/utf8.h"
 
 namespace thresher::parquet {
 namespace {
 
 /// More than any file holds, even of constant columns; it bounds the list of morsels.
-constexpr int64_t kMostRows = int64_t{1} << 40;
+constexpr uint64_t kMostRows = uint64_t{1} << 40;
 
 /// Runs `read`, and names the file in what the library or our own checks raise.
 template <typename Read>
@@ -31,7 +29,7 @@ auto naming_file(const InputFile& file, Read read) {
   }
 }
 
-std::shared_ptr<::parquet::FileMetaData> read_metadata(const InputFile& file) {
+Array<uint8_t> read_footer(const InputFile& file) {
   // A file is "PAR1", the data, the footer, the footer's size, and "PAR1".
   constexpr size_t kMagicSize = 4;
   std::array<char, sizeof(uint32_t) + kMagicSize> tail{};
@@ -42,23 +40,26 @@ std::shared_ptr<::parquet::FileMetaData> read_metadata(const InputFile& file) {
   expect(magic == "PAR1", "it has no footer, so it is truncated or of another format");
   const auto size = load_unaligned<uint32_t>(tail.data());
   expect(size <= file.size() - tail.size() - kMagicSize, "its footer is larger than the file");
-  const Buffer footer(size);
+  Array<uint8_t> footer(size);
   file.read(file.size() - tail.size() - size, size, footer.data());
-  return ::parquet::FileMetaData::Make(footer.data(), int64_t{size});
+  return footer;
 }
 
-/// NULL if the bytes are no value of the column.
-Value decode_bound(const std::string& bytes, const ColumnLayout& layout) {
+/// NULL if there are no bytes, or they are no value of the column.
+Value decode_bound(std::optional<Bytes> bytes, const ColumnLayout& layout) {
   const LogicalType& type = layout.type;
+  if (!bytes) return Value(type);
   if (type.is_string()) {
-    return type.id() == TypeId::Blob || is_valid_utf8(bytes) ? Value::string(bytes, type) : Value(type);
+    std::string text(bytes->begin(), bytes->end());
+    return type.id() == TypeId::Blob || is_valid_utf8(text) ? Value::string(std::move(text), type)
+                                                            : Value(type);
   }
-  if (layout.width > 0 && bytes.size() != layout.width) return Value(type);
+  if (layout.width > 0 && bytes->size() != layout.width) return Value(type);
   Vector bound;
   std::byte* value = bound.reset(type, 1);
   if (layout.convert == nullptr) {
-    std::memcpy(value, bytes.data(), bytes.size());
-  } else if (!layout.convert(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(), 1, value)) {
+    std::memcpy(value, bytes->data(), bytes->size());
+  } else if (!layout.convert(bytes->data(), bytes->size(), 1, value)) {
     return Value(type);
   }
   Value result = bound.value_at(0);
@@ -67,40 +68,82 @@ Value decode_bound(const std::string& bytes, const ColumnLayout& layout) {
 
 }  // namespace
 
-Footer::Footer(const InputFile& file) : file_(file) {
-  naming_file(file_, [&] {
-    metadata_ = read_metadata(file);
-    layouts_ = column_layouts(*metadata_->schema());
-    expect(!layouts_.empty(), "it has no columns");
-    for (const ColumnLayout& layout : layouts_) {
-      const std::string& name =
-          metadata_->schema()->group_node()->field(static_cast<int>(fields_.size()))->name();
-      expect(is_valid_utf8(name), "a column's name is not valid UTF-8");
-      fields_.push_back({name, layout.type});
-    }
-    int64_t total = 0;
-    for (int group = 0; group < metadata_->num_row_groups(); ++group) {
-      const int64_t rows = metadata_->RowGroup(group)->num_rows();
-      expect(rows >= 0 && rows <= kMostRows - total, "a row group has an impossible number of rows");
-      total += rows;
-      row_group_sizes_.push_back(rows);
+Footer::Footer(const InputFile& file)
+    : file_(file), bytes_(naming_file(file, [&] { return read_footer(file); })) {
+  naming_file(file_, [&] { load(); });
+}
+
+void Footer::load() {
+  const std::vector<uint8_t> rest = index_row_groups();
+  const auto metadata = ::parquet::FileMetaData::Make(rest.data(), std::ssize(rest));
+  const ::parquet::SchemaDescriptor& schema = *metadata->schema();
+  layouts_ = column_layouts(schema);
+  expect(!layouts_.empty(), "it has no columns");
+  for (const ColumnLayout& layout : layouts_) {
+    const std::string& name = schema.group_node()->field(static_cast<int>(fields_.size()))->name();
+    expect(is_valid_utf8(name), "a column's name is not valid UTF-8");
+    fields_.push_back({name, layout.type});
+  }
+  uint64_t total = 0;
+  for (size_t group = 0; group < row_group_sizes_.size(); ++group) {
+    expect(std::ssize(chunk_offsets_[group]) == schema.num_columns(),
+           "a row group does not match the schema");
+    expect(row_group_sizes_[group] <= kMostRows - total, "a row group has an impossible number of rows");
+    total += row_group_sizes_[group];
+  }
+}
+
+std::vector<uint8_t> Footer::index_row_groups() {
+  constexpr int kRowGroupsField = 4;
+  constexpr auto kEmptyList = static_cast<uint8_t>(Wire::Struct);
+  std::vector<uint8_t> rest;
+  const uint8_t* copied_until = bytes_.begin();
+  ByteCursor bytes({bytes_.data(), bytes_.size()});
+  read_struct(bytes, [&](const ThriftField& field) {
+    if (field.id != kRowGroupsField) return;
+    rest.insert(rest.end(), copied_until, bytes.rest().data());
+    rest.push_back(kEmptyList);
+    for (uint64_t left = field.list_size(); left > 0; --left) index_row_group(bytes);
+    copied_until = bytes.rest().data();
+  });
+  rest.insert(rest.end(), copied_until, static_cast<const uint8_t*>(bytes_.end()));
+  return rest;
+}
+
+void Footer::index_row_group(ByteCursor& bytes) {
+  constexpr int kColumnsField = 1;
+  constexpr int kRowCountField = 3;
+  std::vector<uint32_t>& offsets = chunk_offsets_.emplace_back();
+  uint64_t& rows = row_group_sizes_.emplace_back(UINT64_MAX);
+  read_struct(bytes, [&](const ThriftField& field) {
+    if (field.id == kRowCountField) rows = field.integer();
+    if (field.id != kColumnsField) return;
+    for (uint64_t left = field.list_size(); left > 0; --left) {
+      offsets.push_back(static_cast<uint32_t>(bytes.rest().data() - bytes_.data()));
+      skip_value(bytes, Wire::Struct);
     }
   });
 }
 
+ChunkMetadata Footer::chunk(size_t row_group, size_t column) const {
+  return read_chunk_metadata(
+      {bytes_.begin() + chunk_offsets_[row_group][layouts_[column].leaf], bytes_.end()});
+}
+
 ChunkLocation Footer::locate(size_t row_group, size_t column) const {
   return naming_file(file_, [&] {
-    const auto chunk = metadata_->RowGroup(static_cast<int>(row_group))->ColumnChunk(layouts_[column].leaf);
-    expect(chunk->file_path().empty(), "columns in other files are not supported");
-    int64_t begin = chunk->data_page_offset();
+    const ChunkMetadata stored = chunk(row_group, column);
+    expect(!stored.is_elsewhere, "columns in other files are not supported");
+    expect(!stored.is_encrypted, "encrypted columns are not supported");
+    expect(stored.codec >= 0 && stored.codec <= static_cast<int>(Codec::Lz4Raw),
+           "a column has an unknown codec");
     // Some writers give a missing dictionary the offset 0.
-    if (chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0) {
-      begin = std::min(begin, chunk->dictionary_page_offset());
-    }
-    const auto offset = static_cast<uint64_t>(begin);
-    const auto size = static_cast<uint64_t>(chunk->total_compressed_size());
-    expect(offset <= file_.size() && size <= file_.size() - offset, "a column lies outside the file");
-    return ChunkLocation{offset, offset + size, row_group_sizes_[row_group], chunk->compression()};
+    const uint64_t begin = stored.dictionary_offset > 0
+                               ? std::min(stored.dictionary_offset, stored.data_offset)
+                               : stored.data_offset;
+    const uint64_t size = stored.size;
+    expect(begin <= file_.size() && size <= file_.size() - begin, "a column lies outside the file");
+    return ChunkLocation{begin, begin + size, row_group_sizes_[row_group], static_cast<Codec>(stored.codec)};
   });
 }
 
@@ -108,17 +151,14 @@ ColumnStatistics Footer::statistics(size_t row_group, size_t column) const {
   const ColumnLayout& layout = layouts_[column];
   ColumnStatistics result{Value(layout.type), Value(layout.type)};
   if (!layout.unsupported_kind.empty()) return result;
-  if (!layout.is_optional) result.null_count = 0;
-  const auto stored = naming_file(file_, [&] {
-    return metadata_->RowGroup(static_cast<int>(row_group))->ColumnChunk(layout.leaf)->encoded_statistics();
-  });
-  if (!stored) return result;
-  if (layout.is_optional && stored->has_null_count && stored->null_count >= 0)
-    result.null_count = stored->null_count;
-  // Intervals and 96-bit timestamps have no order in the format, and a maximum leaves out NaN.
-  if (layout.width == 12 && !layout.type.is_decimal() && !layout.type.is_string()) return result;
-  if (stored->has_min) result.min = decode_bound(stored->min(), layout);
-  if (stored->has_max && !layout.type.is_floating()) result.max = decode_bound(stored->max(), layout);
+  const ChunkMetadata stored = naming_file(file_, [&] { return chunk(row_group, column); });
+  if (!layout.is_optional || stored.null_count >= 0)
+    result.null_count = layout.is_optional ? stored.null_count : 0;
+  if (layout.usable_bounds == UsableBounds::None) return result;
+  const auto& bounds = layout.usable_bounds == UsableBounds::Signed ? stored.signed_bounds : stored.bounds;
+  result.min = decode_bound(bounds.min, layout);
+  // A stored maximum leaves out NaN.
+  if (!layout.type.is_floating()) result.max = decode_bound(bounds.max, layout);
   return result;
 }
 

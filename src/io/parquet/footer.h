@@ -1,19 +1,19 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
+#include "base/array.h"
 #include "io/input_file.h"
+#include "io/parquet/chunk_metadata.h"
 #include "io/parquet/column_layout.h"
 #include "io/table_source.h"
-
-namespace parquet {
-class FileMetaData;
-}
 
 namespace thresher::parquet {
 
 /// What a file says of itself. Thread-safe. A malformed footer raises an IO error that names the file.
+///
+/// Nearly all of a footer describes column chunks, of which a query needs a few. They are only found when the
+/// file is opened, and read when asked for; libparquet reads the rest.
 class Footer {
  public:
   explicit Footer(const InputFile& file);
@@ -26,8 +26,16 @@ class Footer {
   ColumnStatistics statistics(size_t row_group, size_t column) const;
 
  private:
+  void load();
+  /// Notes where each chunk is described, and returns the footer without its row groups.
+  std::vector<uint8_t> index_row_groups();
+  void index_row_group(ByteCursor& bytes);
+  ChunkMetadata chunk(size_t row_group, size_t column) const;
+
   const InputFile& file_;
-  std::shared_ptr<::parquet::FileMetaData> metadata_;
+  Array<uint8_t> bytes_;
+  /// For each row group, where in `bytes_` each leaf's chunk starts.
+  std::vector<std::vector<uint32_t>> chunk_offsets_;
   std::vector<Field> fields_;
   std::vector<ColumnLayout> layouts_;
   std::vector<uint64_t> row_group_sizes_;

@@ -4,6 +4,7 @@
 #include <arrow/util/compression.h>
 
 #include <algorithm>
+#include <array>
 
 #include "kernels/snappy.h"
 
@@ -13,6 +14,12 @@ namespace {
 /// Each read takes this much more than it needs, which costs about as much as a system call. It mostly holds
 /// the next header, and all of the next page if that is small.
 constexpr size_t kReadAhead = 4096;
+
+/// In the order of `Codec`.
+constexpr std::array kArrowCodecs = {arrow::Compression::UNCOMPRESSED, arrow::Compression::SNAPPY,
+                                     arrow::Compression::GZIP,         arrow::Compression::LZO,
+                                     arrow::Compression::BROTLI,       arrow::Compression::LZ4_HADOOP,
+                                     arrow::Compression::ZSTD,         arrow::Compression::LZ4};
 
 }  // namespace
 
@@ -71,9 +78,9 @@ SharedBytes PageReader::body(const Page& page) {
   const Bytes stored =
       fetch(page.body_offset, header.compressed_size).first(header.compressed_size).subspan(level_bytes);
   const size_t size = header.uncompressed_size - level_bytes;
-  if (chunk_.codec == arrow::Compression::UNCOMPRESSED || !header.is_compressed) return {stored, window_};
+  if (chunk_.codec == Codec::None || !header.is_compressed) return {stored, window_};
   if (size == 0) return {stored.first(0), window_};
-  if (chunk_.codec == arrow::Compression::SNAPPY) {
+  if (chunk_.codec == Codec::Snappy) {
     if (const Bytes literal = snappy_stored_bytes(stored); literal.size() == size) return {literal, window_};
   }
   Buffer buffer(size);
@@ -83,12 +90,12 @@ SharedBytes PageReader::body(const Page& page) {
 }
 
 void PageReader::decompress(Bytes input, std::span<uint8_t> output) {
-  if (chunk_.codec == arrow::Compression::SNAPPY) {
+  if (chunk_.codec == Codec::Snappy) {
     expect(snappy_decompress(input, output), "a page does not decompress");
     return;
   }
   if (!codec_) {
-    auto codec = arrow::util::Codec::Create(static_cast<arrow::Compression::type>(chunk_.codec));
+    auto codec = arrow::util::Codec::Create(kArrowCodecs[static_cast<size_t>(chunk_.codec)]);
     if (!codec.ok()) throw Corruption(codec.status().message());
     codec_ = std::move(codec).ValueUnsafe();
   }

@@ -138,6 +138,17 @@ ColumnLayout leaf_layout(const ::parquet::ColumnDescriptor& column) {
   }
 }
 
+UsableBounds usable_bounds(const ::parquet::ColumnDescriptor& column) {
+  const Physical::type physical = column.physical_type();
+  if (column.sort_order() == ::parquet::SortOrder::UNKNOWN || physical == Physical::INT96)
+    return UsableBounds::None;
+  if (column.column_order().get_order() == ::parquet::ColumnOrder::TYPE_DEFINED_ORDER)
+    return UsableBounds::TypeDefined;
+  const bool is_integer = physical == Physical::INT32 || physical == Physical::INT64;
+  return is_integer && column.sort_order() == ::parquet::SortOrder::SIGNED ? UsableBounds::Signed
+                                                                           : UsableBounds::None;
+}
+
 }  // namespace
 
 std::vector<ColumnLayout> column_layouts(const ::parquet::SchemaDescriptor& schema) {
@@ -151,6 +162,7 @@ std::vector<ColumnLayout> column_layouts(const ::parquet::SchemaDescriptor& sche
                                                                         : unsupported("nested values"));
     layout.is_optional = node.is_optional();
     layout.leaf = leaf;
+    if (layout.unsupported_kind.empty()) layout.usable_bounds = usable_bounds(*schema.Column(leaf));
     while (leaf < schema.num_columns() && schema.GetColumnRoot(leaf) == &node) ++leaf;
   }
   return layouts;

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "io/parquet/byte_cursor.h"
+
+namespace thresher::parquet {
+
+/// What the footer says of one column of one row group, unchecked.
+struct ChunkMetadata {
+  /// Plain-encoded values.
+  struct Bounds {
+    std::optional<Bytes> min;
+    std::optional<Bytes> max;
+  };
+
+  bool is_elsewhere = false;
+  bool is_encrypted = false;
+  int64_t codec = -1;
+  int64_t size = -1;
+  int64_t data_offset = -1;
+  int64_t dictionary_offset = -1;
+  int64_t null_count = -1;
+  /// In the order that the column's type defines.
+  Bounds bounds;
+  /// From older writers, which compared every type as signed.
+  Bounds signed_bounds;
+};
+
+/// `bytes` start with a ColumnChunk structure, and the result points into them.
+ChunkMetadata read_chunk_metadata(Bytes bytes);
+
+}  // namespace thresher::parquet
