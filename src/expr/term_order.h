@@ -18,6 +18,7 @@ class TermOrder {
   void add(bool can_fail, double hidden_cost = 0);
   /// Call once for each batch.
   std::span<const size_t> next_order(bool adaptive);
+  std::span<const size_t> order() const { return order_; }
   /// The term was given `rows` rows at time `start`, and left `remaining` of them to later terms.
   void record(size_t term, size_t rows, size_t remaining, Clock::time_point start);
 

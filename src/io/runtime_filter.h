@@ -12,6 +12,8 @@ namespace thresher {
 /// What a finished join build knows of one key column: rows with other keys, or a NULL, cannot match.
 /// It is filled before the scans that hold it start, and may stay blank.
 struct RuntimeFilter {
+  /// The rows of the scans that hold it.
+  double scanned_rows = 0;
   std::optional<IntegerRange> range;
   /// At most one of these two.
   std::shared_ptr<const KeyBitmap> bitmap;

@@ -135,6 +135,18 @@ size_t TableScan::select_keys(Term& term, Rows rows, uint32_t* out) {
   return passed;
 }
 
+std::string TableScan::term_order() const {
+  std::string text;
+  if (terms_.size() < 2) return text;
+  for (const size_t index : order_.order()) {
+    const char* separator = text.empty() ? "" : "; ";
+    for (const size_t slot : terms_[index].slots) {
+      text += std::exchange(separator, ", ") + request_.source->fields()[request_.fields[slot]].name;
+    }
+  }
+  return text;
+}
+
 void TableScan::read(size_t slot, size_t count, Rows wanted) {
   if (is_read_[slot]) return;
   reader_->read(slot, next_row_, count, wanted, columns_[slot]);

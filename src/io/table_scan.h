@@ -19,6 +19,8 @@ namespace thresher {
 /// What the workers of one scan share. A slot is a place in `fields` and in `layout`.
 struct ScanRequest {
   struct KeyFilter {
+    KeyFilter(size_t key_slot, std::shared_ptr<const RuntimeFilter> keys)
+        : slot(key_slot), filter(std::move(keys)) {}
     size_t slot;
     std::shared_ptr<const RuntimeFilter> filter;
     mutable std::atomic<uint64_t> tested_rows{0};
@@ -49,6 +51,9 @@ class TableScan {
   bool open(size_t morsel);
   /// The morsel's next batch, in which perhaps no row is selected. Returns false at its end.
   bool next(Batch& batch);
+
+  /// The columns of each term, in the order in which the terms now run. Empty for fewer than two.
+  std::string term_order() const;
 
  private:
   /// A predicate or a key filter.

@@ -54,6 +54,13 @@ class TableSource {
   virtual uint64_t morsel_rows(size_t morsel) const = 0;
   virtual ColumnStatistics statistics(size_t /*morsel*/, size_t /*column*/) const { return {}; }
 
+  double row_count() const {
+    double rows = 0;
+    for (size_t morsel = 0; morsel < morsel_count(); ++morsel)
+      rows += static_cast<double>(morsel_rows(morsel));
+    return rows;
+  }
+
   /// A reader of the given fields, each at most once. The source outlives it.
   virtual std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const = 0;
 };

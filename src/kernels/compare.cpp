@@ -83,6 +83,15 @@ void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& rig
   });
 }
 
+void match_neighbours(const Vector& column, size_t count, uint8_t* __restrict same) {
+  if (column.may_have_nulls())
+    return match_keys(column, identity_indices() + 1, column, identity_indices(), count - 1, same + 1);
+  dispatch_physical(column.type().physical(), [&]<typename T>() {
+    const T* values = column.values<T>();
+    for (size_t i = 1; i < count; ++i) same[i] &= key_equal(values[i], values[i - 1]);
+  });
+}
+
 EntryComparator entry_comparator(PhysicalType type) {
   return dispatch_physical(type, []<typename T>() -> EntryComparator {
     return [](const Vector& left, size_t left_entry, const Vector& right, size_t right_entry) {

@@ -20,6 +20,9 @@ void propagate_nulls(const Vector& source, size_t count, Vector& result);
 void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& right,
                 const uint32_t* right_entries, size_t count, uint8_t* same);
 
+/// Clears same[i] unless row i of a flat column is the same key as row i - 1, for i from 1 below `count`.
+void match_neighbours(const Vector& column, size_t count, uint8_t* same);
+
 /// Negative, zero or positive as one entry of a vector is before, the same as or after one of another.
 /// Neither is NULL.
 using EntryComparator = int (*)(const Vector& left, size_t left_entry, const Vector& right,

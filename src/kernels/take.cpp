@@ -126,6 +126,16 @@ void apply_selection(Batch& batch) {
   batch.selection.reset();
 }
 
+Batch materialize(Batch batch) {
+  for (Vector& column : batch.columns) {
+    Vector copy;
+    if (&gathered(column, batch.rows(), copy) == &copy) column = std::move(copy);
+  }
+  batch.row_count = batch.selected_count();
+  batch.selection.reset();
+  return batch;
+}
+
 const int64_t* as_int64(const Vector& flat, size_t count, Buffer& scratch) {
   if (flat.type().physical() == PhysicalType::Int64) return flat.values<int64_t>();
   auto* out = scratch.reuse<int64_t>(count);

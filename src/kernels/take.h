@@ -40,6 +40,9 @@ void slice_columns(std::span<const Vector> columns, std::span<const size_t> chan
 /// Drops the batch's selection by slicing every column.
 void apply_selection(Batch& batch);
 
+/// The batch's selected rows in flat columns, copying only the columns that need it.
+Batch materialize(Batch batch);
+
 /// The first `count` entries of a flat vector whose type `fits_int64`, widened in `scratch` unless they
 /// already have 64 bits. A NULL gives an arbitrary number.
 const int64_t* as_int64(const Vector& flat, size_t count, Buffer& scratch);

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/array.h"
+#include "kernels/column_builder.h"
+
+namespace thresher {
+
+/// Numbers distinct keys in the order in which they come, and holds them as columns. The keys are the first
+/// columns of what it is given.
+class GroupTable {
+ public:
+  GroupTable(const std::vector<LogicalType>& key_types, bool colliding_hashes);
+
+  size_t size() const { return size_; }
+  /// Makes room for so many groups in all.
+  void reserve(size_t groups);
+
+  /// Sets groups[row] for each of the rows, adding the keys that are new.
+  void find_or_add(std::span<const Vector> columns, Rows rows, uint32_t* groups);
+  /// The same, but every row becomes a new group, which `find_or_add` will not find.
+  void add_unseen(std::span<const Vector> columns, Rows rows, uint32_t* groups);
+
+  void hash(std::span<const Vector> columns, Rows rows, uint64_t* hashes) const;
+  /// The key of each group. The table is then empty.
+  std::vector<Vector> take_keys();
+
+ private:
+  /// The high half of a hash above the group's number plus one; 0 when empty. The first bits of the hash
+  /// choose the place, so the table grows without looking at keys.
+  using Slot = uint64_t;
+
+  size_t find_candidates(Rows rows, size_t& added, uint32_t* groups);
+
+  std::vector<ColumnBuilder> keys_;
+  std::vector<size_t> channels_;
+  bool colliding_hashes_;
+  size_t size_ = 0;
+  Array<Slot> slots_;
+  int shift_ = 64;
+
+  // For each row that is still looking: its hash and where it looks.
+  Array<uint64_t> hashes_{kBatchCapacity};
+  Array<uint32_t> places_{kBatchCapacity};
+  Array<uint32_t> candidate_rows_{kBatchCapacity};
+  Array<uint32_t> candidate_groups_{kBatchCapacity};
+  Array<uint32_t> added_rows_{kBatchCapacity};
+  Array<uint8_t> same_{kBatchCapacity};
+};
+
+}  // namespace thresher

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "exec/aggregate/aggregate_states.h"
+#include "exec/aggregate/group_cache.h"
+#include "exec/aggregate/group_table.h"
+#include "exec/operator.h"
+
+namespace thresher {
+
+inline constexpr size_t kGroupPartitions = 256;
+
+/// Partial groups, as keys and then states, ordered by the partition that their hash names.
+struct PartialGroups {
+  std::vector<Vector> columns;
+  std::array<uint32_t, kGroupPartitions + 1> starts;
+};
+
+/// One worker's side of a grouped aggregate: reduces its rows for as long as that pays, and puts out
+/// partial groups.
+class Preaggregator final : public SinkState {
+ public:
+  struct Counts {
+    uint64_t rows = 0;
+    uint64_t in_runs = 0;
+    uint64_t indexed = 0;
+    uint64_t passed_on = 0;
+  };
+
+  Preaggregator(const std::vector<LogicalType>& key_types, std::span<const AggregateCall> calls,
+                const ExecutionOptions& options);
+
+  void consume(Batch&& batch, uint64_t sequence) override;
+  /// Moves the groups that it holds to `output`.
+  void flush();
+
+  std::vector<PartialGroups> output;
+  Counts counts;
+
+ private:
+  void flatten_fixed_width(Batch& batch);
+  Rows run_starts(const Batch& batch);
+  void find_groups(const Batch& batch, Rows rows);
+  void reconsider();
+
+  const ExecutionOptions& options_;
+  size_t key_count_;
+  bool has_string_key_;
+  GroupTable table_;
+  GroupCache cache_;
+  AggregateStates states_;
+
+  /// Rows looked up since the table was empty.
+  size_t lookups_ = 0;
+  /// So many more flushes are filled without looking keys up.
+  size_t flushes_to_pass_on_;
+  size_t batches_without_runs_ = 0;
+
+  std::vector<Vector> flattened_;
+  Array<uint32_t> groups_{kBatchCapacity};
+  Array<uint32_t> run_starts_{kBatchCapacity};
+  Array<uint8_t> continues_{kBatchCapacity};
+};
+
+}  // namespace thresher

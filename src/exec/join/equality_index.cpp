@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cstring>
+
+#include "exec/join/key_table.h"
+#include "kernels/compare.h"
+#include "kernels/select.h"
+
+namespace thresher {
+
+namespace {
+
+/// Walks the chains of all probe rows side by side, so that their cache misses overlap.
+class ChainMatcher final : public Matcher {
+ public:
+  ChainMatcher(const KeyTable& table, std::span<const KeyComparison> keys, const RowSet& build)
+      : table_(table), keys_(keys), build_(build) {}
+
+  void start(const Batch& probe, Rows rows) override {
+    probe_ = &probe;
+    Pairs heads{rows_.data(), cursors_.data()};
+    table_.find(probe, rows, scratch_, heads);
+    active_ = heads.count;
+    // A caller that retires rows is first given one step, in case that settles them.
+    steps_ = retires_ ? 1 : kBatchCapacity;
+  }
+
+  bool is_done() const override { return active_ == 0; }
+
+  void next(Pairs& pairs, size_t capacity) override {
+    if (table_.links() == nullptr) {
+      pairs.count = std::exchange(active_, 0);
+      std::copy_n(rows_.data(), pairs.count, pairs.probe_rows);
+      std::copy_n(cursors_.data(), pairs.count, pairs.build_rows);
+    } else {
+      follow_links(pairs, capacity);
+    }
+    if (!table_.is_exact()) drop_unequal(pairs);
+  }
+
+  void retire(const uint8_t* settled) override {
+    retires_ = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < active_; ++i) {
+      cursors_[kept] = cursors_[i];
+      rows_[kept] = rows_[i];
+      kept += settled[rows_[i]] == 0 ? 1 : 0;
+    }
+    active_ = kept;
+  }
+
+ private:
+  void follow_links(Pairs& pairs, size_t capacity) {
+    const uint32_t* links = table_.links();
+    uint32_t* rows = rows_.data();
+    uint32_t* cursors = cursors_.data();
+    auto [probe_rows, build_rows, count] = pairs;
+    size_t active = active_;
+    for (size_t step = 0; step < steps_ && active > 0 && count + active <= capacity; ++step) {
+      size_t kept = 0;
+      for (size_t i = 0; i < active; ++i, ++count) {
+        const uint32_t following = links[cursors[i]];
+        build_rows[count] = cursors[i];
+        probe_rows[count] = rows[kept] = rows[i];
+        cursors[kept] = following;
+        kept += following != kNoRow ? 1 : 0;
+      }
+      active = kept;
+    }
+    pairs.count = count;
+    active_ = active;
+    steps_ = std::min(2 * steps_, kBatchCapacity);
+  }
+
+  void drop_unequal(Pairs& pairs) {
+    std::fill_n(same_.data(), pairs.count, 1);
+    for (const KeyComparison& key : keys_) {
+      match_keys(probe_->columns[key.probe], pairs.probe_rows, build_.columns[key.build], pairs.build_rows,
+                 pairs.count, same_.data());
+    }
+    if (std::memchr(same_.data(), 0, pairs.count) == nullptr) return;
+    select_flagged(same_.data(), true, {pairs.probe_rows, pairs.count}, pairs.probe_rows);
+    pairs.count = select_flagged(same_.data(), true, {pairs.build_rows, pairs.count}, pairs.build_rows);
+  }
+
+  const KeyTable& table_;
+  std::span<const KeyComparison> keys_;
+  const RowSet& build_;
+  const Batch* probe_ = nullptr;
+  bool retires_ = false;
+  size_t steps_ = 0;
+
+  /// The probe rows whose chains go on, and the build row that each has reached.
+  size_t active_ = 0;
+  Array<uint32_t> rows_{kBatchCapacity};
+  Array<uint32_t> cursors_{kBatchCapacity, 0};
+  Array<uint8_t> same_{kBatchCapacity};
+  LookupScratch scratch_;
+};
+
+class EqualityIndex final : public JoinIndex {
+ public:
+  EqualityIndex(std::vector<KeyComparison> keys, bool existence_only)
+      : keys_(std::move(keys)), existence_only_(existence_only) {}
+
+  Job build(QueryContext& context, const RowSet& rows) override {
+    rows_ = &rows;
+    const Force direct = context.options().direct_index;
+    const Vector& first = rows.columns[keys_[0].build];
+    const bool matches_nulls = keys_[0].comparison == Comparison::NotDistinct && first.may_have_nulls();
+    if (keys_.size() == 1 && first.type().fits_int64() && !matches_nulls && direct != Force::Never) {
+      IntegerRange range;
+      co_await find_range(context, first, range);
+      if (!range.is_empty() &&
+          KeyBitmap::suits(
+              range, direct == Force::Always ? std::max(rows.row_count, kBatchCapacity) : rows.row_count)) {
+        table_ = make_direct_table(keys_[0], range, existence_only_);
+      }
+    }
+    if (!table_) table_ = make_hash_table(keys_, context.options().colliding_hashes);
+    co_await table_->build(context, rows);
+  }
+
+  std::unique_ptr<Matcher> make_matcher() const override {
+    return std::make_unique<ChainMatcher>(*table_, keys_, *rows_);
+  }
+  std::string name() const override { return table_->name(); }
+  bool is_transitive() const override { return true; }
+  std::shared_ptr<const KeyBitmap> bitmap_of(size_t channel) const override {
+    return channel == keys_[0].build ? table_->bitmap() : nullptr;
+  }
+
+ private:
+  std::vector<KeyComparison> keys_;
+  bool existence_only_;
+  const RowSet* rows_ = nullptr;
+  std::unique_ptr<KeyTable> table_;
+};
+
+}  // namespace
+
+JoinIndexPtr make_equality_index(std::vector<KeyComparison> keys, bool existence_only) {
+  return std::make_unique<EqualityIndex>(std::move(keys), existence_only);
+}
+
+}  // namespace thresher

@@ -1,0 +1,58 @@
+#include "exec/join/join_build.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "exec/join/key_table.h"
+#include "kernels/hash.h"
+
+namespace thresher {
+
+Job JoinBuild::finish(QueryContext& context, SinkStates states) {
+  co_await RowCollector::finish(context, std::move(states));
+  for (size_t channel = 0; channel < rows_.columns.size(); ++channel)
+    dictionary_ids_.push_back(new_dictionary_id());
+  co_await matches.index->build(context, rows_);
+  if (unknowns) co_await unknowns->index->build(context, rows_);
+  for (const FilterOutput& output : filters) {
+    if (output.filter->scanned_rows > 0) co_await fill_filter(context, output);
+  }
+  is_finished_ = true;
+}
+
+Job JoinBuild::fill_filter(QueryContext& context, const FilterOutput& output) {
+  RuntimeFilter& filter = *output.filter;
+  const Vector& column = rows_.columns[output.channel];
+  filter.bitmap = matches.index->bitmap_of(output.channel);
+  if (filter.bitmap) {
+    filter.range = filter.bitmap->range();
+    co_return;
+  }
+  // Adding a key costs about as much as testing four.
+  if (4 * static_cast<double>(rows_.row_count) > filter.scanned_rows &&
+      context.options().runtime_filters != Force::Always)
+    co_return;
+  if (column.type().fits_int64()) co_await find_range(context, column, filter.range.emplace());
+  if (filter.range && !filter.range->is_empty() && KeyBitmap::suits(*filter.range, rows_.row_count)) {
+    const auto bitmap = std::make_shared<KeyBitmap>(*filter.range);
+    co_await fill_bitmap(context, column, *bitmap);
+    filter.bitmap = bitmap;
+    co_return;
+  }
+  const auto bloom = std::make_shared<BloomFilter>(rows_.row_count);
+  co_await context.for_each_batch(rows_.row_count, [&](size_t first, size_t count) {
+    const Vector keys = column.entries(first, count);
+    std::array<uint64_t, kBatchCapacity> hashes;
+    hash_keys({&keys, 1}, std::array<size_t, 1>{0}, Rows::all(count), hashes.data());
+    bloom->insert(hashes.data(), count);
+  });
+  filter.bloom = bloom;
+}
+
+void JoinBuild::add_notes(std::vector<std::string>& notes) const {
+  if (is_finished_)
+    notes.push_back(fmt::format("build rows: {}, method: {}", rows_.row_count, matches.index->name()));
+}
+
+}  // namespace thresher

@@ -1,0 +1,87 @@
+#include "exec/join/order_codes.h"
+
+#include <algorithm>
+
+#include "exec/sort/sort_rows.h"
+#include "kernels/take.h"
+#include "vector/key_order.h"
+#include "vector/physical_dispatch.h"
+
+namespace thresher {
+
+Job OrderCodes::build(QueryContext& context, const Vector& column) {
+  column_ = column;
+  if (column.type().width() > sizeof(int64_t)) co_await sort_valid_rows(context, {column}, 1, sorted_);
+}
+
+void OrderCodes::encode(const Vector& column, const uint32_t* rows, size_t count, Vector& scratch,
+                        int64_t* codes) const {
+  take(column, rows, count, scratch);
+  dispatch_physical(column.type().physical(), [&]<typename T>() {
+    const T* values = scratch.values<T>();
+    for (size_t i = 0; i < count; ++i) {
+      if constexpr (sizeof(T) > sizeof(int64_t)) {
+        const auto build_value = [&](uint32_t row) -> const T& { return column_.values<T>()[row]; };
+        const uint32_t* place = std::ranges::lower_bound(sorted_, values[i], key_less<T>, build_value);
+        codes[i] = 2 * (place - sorted_.begin()) +
+                   (place != sorted_.end() && key_equal(build_value(*place), values[i]) ? 1 : 0);
+      } else if constexpr (std::is_floating_point_v<T>) {
+        codes[i] = ordered_bits(values[i]);
+      } else if constexpr (std::is_same_v<T, uint64_t>) {
+        codes[i] = static_cast<int64_t>(values[i]) ^ INT64_MIN;
+      } else {
+        codes[i] = values[i];
+      }
+    }
+  });
+}
+
+Job OrderCodes::encode_build_rows(QueryContext& context, const Array<uint32_t>& rows,
+                                  Array<int64_t>& codes) const {
+  codes.resize(rows.size());
+  co_await context.for_each_batch(rows.size(), [&](size_t first, size_t count) {
+    Vector scratch;
+    encode(column_, &rows[first], count, scratch, &codes[first]);
+  });
+}
+
+Job sort_valid_rows(QueryContext& context, std::vector<Vector> columns, size_t key_count,
+                    Array<uint32_t>& order) {
+  std::vector<SortKey> keys;
+  for (size_t channel = 0; channel < key_count; ++channel) keys.push_back({channel});
+  const RowSet rows{columns, columns[0].entry_count()};
+  co_await sort_rows(context, rows, std::move(keys), order);
+  for (const Vector& column : columns) {
+    if (!column.may_have_nulls()) continue;
+    order.resize(
+        std::remove_if(order.begin(), order.end(), [&](uint32_t row) { return column.is_null(row); }) -
+        order.begin());
+  }
+}
+
+void search_codes(const int64_t* codes, const int64_t* keys, bool past_equal, size_t count, uint32_t* places,
+                  uint32_t* lengths) {
+  // Once searches are short, a longer one goes on alone and saves a pass over them all.
+  for (size_t unfinished = count; unfinished > 0;) {
+    const bool finish_each = 4 * unfinished < count;
+    unfinished = 0;
+    for (size_t i = 0; i < count; ++i) {
+      uint32_t place = places[i];
+      uint32_t length = lengths[i];
+      do {
+        const uint32_t half = length / 2;
+        const int64_t code = codes[place + half];
+        const uint32_t goes_right =
+            -(uint32_t{length > 0} &
+              (uint32_t{code < keys[i]} | (uint32_t{past_equal} & uint32_t{code == keys[i]})));
+        place += (half + 1) & goes_right;
+        length = ((length - half - 1) & goes_right) | (half & ~goes_right);
+      } while (finish_each && length > 0);
+      places[i] = place;
+      lengths[i] = length;
+      unfinished += length > 0 ? 1 : 0;
+    }
+  }
+}
+
+}  // namespace thresher

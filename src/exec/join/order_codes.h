@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+#include "exec/row_set.h"
+
+namespace thresher {
+
+/// Turns values into 64-bit integers that compare with those of one build column as the values do, so that
+/// searches by order are written for one type.
+class OrderCodes {
+ public:
+  /// The column is flat.
+  Job build(QueryContext& context, const Vector& column);
+  /// Writes a code for each of the rows, none of them NULL. `scratch` is the calling thread's.
+  void encode(const Vector& column, const uint32_t* rows, size_t count, Vector& scratch,
+              int64_t* codes) const;
+  /// Makes `codes` those of the given build rows.
+  Job encode_build_rows(QueryContext& context, const Array<uint32_t>& rows, Array<int64_t>& codes) const;
+
+ private:
+  Vector column_;
+  /// For types wider than 64 bits, which are coded by their place among the build rows: those rows, sorted.
+  Array<uint32_t> sorted_;
+};
+
+/// Makes `order` the rows that have no NULL in any of the columns, sorted by the first `key_count` columns.
+Job sort_valid_rows(QueryContext& context, std::vector<Vector> columns, size_t key_count,
+                    Array<uint32_t>& order);
+
+/// For each i below `count`, moves places[i] within the next lengths[i] sorted codes to the first that is
+/// at least keys[i], or above it if `past_equal`. The searches run side by side. `lengths` is used up.
+void search_codes(const int64_t* codes, const int64_t* keys, bool past_equal, size_t count, uint32_t* places,
+                  uint32_t* lengths);
+
+}  // namespace thresher

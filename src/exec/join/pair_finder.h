@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "exec/join/join_build.h"
+
+namespace thresher {
+
+/// One worker's way through the pairs that a search defines, a batch of them at a time.
+class PairFinder {
+ public:
+  PairFinder(const JoinBuild& build, const PairSearch& search, const ExecutionOptions& options);
+
+  /// Begins on some rows of a batch, which must outlive the search.
+  void start(const Batch& probe, Rows rows);
+  bool is_done() const { return probe_ == nullptr || matcher_->is_done(); }
+  /// The next pairs, perhaps none. Good until the next call.
+  Pairs next();
+  void retire(const uint8_t* settled) { matcher_->retire(settled); }
+
+  /// Makes `out`, which is clear, a batch of the last pairs. No values are copied.
+  void gather(const Pairs& pairs, const PairColumns& columns, Batch& out) const;
+
+ private:
+  const JoinBuild& build_;
+  const PairSearch& search_;
+  std::unique_ptr<Matcher> matcher_;
+  std::optional<Predicate> residual_;
+  size_t batch_size_;
+  size_t capacity_ = 0;
+  const Batch* probe_ = nullptr;
+  Buffer probe_rows_;
+  Buffer build_rows_;
+  Buffer passed_;
+};
+
+}  // namespace thresher

@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "exec/join/join_index.h"
+#include "exec/join/order_codes.h"
+#include "kernels/select.h"
+
+namespace thresher {
+
+namespace {
+
+/// Whether `probe comparison build` puts a floor under the build value.
+bool wants_larger(Comparison comparison) {
+  return comparison == Comparison::Less || comparison == Comparison::LessEqual;
+}
+bool is_strict(Comparison comparison) {
+  return comparison == Comparison::Less || comparison == Comparison::Greater;
+}
+
+/// Sorted codes with a table, by a code's first bits, of where to search for it.
+class SortedCodes {
+ public:
+  Array<int64_t> codes;
+
+  void index() {
+    if (codes.empty()) return;
+    range_ = {codes[0], codes[codes.size() - 1]};
+    shift_ = std::max(
+        0, static_cast<int>(std::bit_width(range_.span())) - static_cast<int>(std::bit_width(codes.size())));
+    starts_.assign(bucket_of(range_.max) + 2, 0);
+    for (const int64_t code : codes) ++starts_[bucket_of(code) + 1];
+    for (size_t bucket = 1; bucket < starts_.size(); ++bucket) starts_[bucket] += starts_[bucket - 1];
+  }
+
+  /// As `search_codes`, among all of them. There is at least one.
+  void search(const int64_t* keys, bool past_equal, size_t count, uint32_t* places, uint32_t* lengths) const {
+    for (size_t i = 0; i < count; ++i) {
+      const size_t bucket = bucket_of(std::clamp(keys[i], range_.min, range_.max));
+      places[i] = starts_[bucket];
+      lengths[i] = starts_[bucket + 1] - starts_[bucket];
+    }
+    search_codes(codes.data(), keys, past_equal, count, places, lengths);
+  }
+
+ private:
+  size_t bucket_of(int64_t code) const { return IntegerRange{range_.min, code}.span() >> shift_; }
+
+  IntegerRange range_;
+  int shift_ = 0;
+  Array<uint32_t> starts_;
+};
+
+/// Finds the values at or above a floor, from the back, in time logarithmic in the gaps between them.
+class PeakTree {
+ public:
+  void build(Array<int64_t> values) {
+    running_peaks_.resize(values.size());
+    int64_t peak = INT64_MIN;
+    for (size_t i = 0; i < values.size(); ++i) running_peaks_[i] = peak = std::max(peak, values[i]);
+    levels_.push_back(std::move(values));
+    while (levels_.back().size() >= kFanOut) {
+      Array<int64_t> peaks(levels_.back().size() / kFanOut);
+      for (size_t i = 0; i < peaks.size(); ++i)
+        peaks[i] = std::ranges::max(std::span(&levels_.back()[i * kFanOut], kFanOut));
+      levels_.push_back(std::move(peaks));
+    }
+  }
+
+  /// The largest end, from `begin` to `end`, that directly follows a value of at least `floor`; else `begin`.
+  uint32_t trim(uint32_t begin, uint32_t end, int64_t floor) const {
+    if (end <= begin || running_peaks_[end - 1] < floor) return begin;
+    // The running peak shows that there is such a value somewhere before `end`.
+    while (end > begin && levels_[0][end - 1] < floor) {
+      size_t level = 0;
+      while (level + 1 < levels_.size() && end % (1U << (kFanOutBits * (level + 1))) == 0 &&
+             levels_[level + 1][(end >> (kFanOutBits * (level + 1))) - 1] < floor)
+        ++level;
+      end -= 1U << (kFanOutBits * level);
+    }
+    return std::max(begin, end);
+  }
+
+  void prefetch(uint32_t end) const {
+    __builtin_prefetch(running_peaks_.data() + end - (end > 0 ? 1 : 0));
+    __builtin_prefetch(levels_[0].data() + end - (end > 0 ? 1 : 0));
+  }
+
+ private:
+  static constexpr size_t kFanOutBits = 4;
+  static constexpr size_t kFanOut = 1 << kFanOutBits;
+
+  std::vector<Array<int64_t>> levels_;
+  Array<int64_t> running_peaks_;
+};
+
+/// The build rows are sorted by one column, so the bounds on it give each probe row a stretch of them. A
+/// bound on a second column picks from the stretch through a tree.
+class RangeIndex final : public JoinIndex {
+ public:
+  RangeIndex(std::vector<KeyComparison> bounds, std::vector<KeyComparison> others)
+      : bounds_(std::move(bounds)) {
+    if (!others.empty()) second_ = others[0];
+  }
+
+  Job build(QueryContext& context, const RowSet& rows) override {
+    std::vector<Vector> columns{rows.columns[bounds_[0].build]};
+    if (second_) columns.push_back(rows.columns[second_->build]);
+    co_await sort_valid_rows(context, columns, 1, order_);
+    co_await first_codes_.build(context, columns[0]);
+    co_await first_codes_.encode_build_rows(context, order_, sorted_.codes);
+    sorted_.index();
+    if (!second_) co_return;
+    Array<int64_t> values;
+    co_await second_codes_.build(context, columns[1]);
+    co_await second_codes_.encode_build_rows(context, order_, values);
+    if (!wants_larger(second_->comparison)) std::ranges::transform(values, values.begin(), std::bit_not());
+    peaks_.build(std::move(values));
+  }
+
+  std::unique_ptr<Matcher> make_matcher() const override { return std::make_unique<RangeMatcher>(*this); }
+  std::string name() const override { return "sorted ranges"; }
+
+ private:
+  class RangeMatcher final : public Matcher {
+   public:
+    explicit RangeMatcher(const RangeIndex& index) : index_(index) {}
+
+    void start(const Batch& probe, Rows rows) override {
+      for (const KeyComparison& bound : index_.bounds_)
+        rows = valid_rows(probe.columns[bound.probe], rows, valid_.data());
+      if (index_.second_) rows = valid_rows(probe.columns[index_.second_->probe], rows, valid_.data());
+      current_ = 0;
+      searches_.clear();
+      if (index_.order_.empty()) return;
+      for (const uint32_t row : rows)
+        searches_.push_back({row, 0, static_cast<uint32_t>(index_.order_.size())});
+      for (const KeyComparison& bound : index_.bounds_) narrow(probe, rows, bound);
+      if (index_.second_) set_floors(probe, rows, *index_.second_);
+    }
+
+    bool is_done() const override { return current_ == searches_.size(); }
+
+    void next(Pairs& pairs, size_t capacity) override {
+      // A caller that retires rows gets a few matches of each row in turn, rather than all of one.
+      const size_t share = retires_ ? std::max<size_t>(1, capacity / searches_.size()) : capacity;
+      for (; current_ < searches_.size(); ++current_) {
+        if (index_.second_)
+          index_.peaks_.prefetch(searches_[std::min(current_ + 16, searches_.size() - 1)].end);
+        Search& search = searches_[current_];
+        for (size_t given = 0; given < share; ++given) {
+          if (index_.second_) search.end = index_.peaks_.trim(search.begin, search.end, search.floor);
+          if (search.end <= search.begin || pairs.count == capacity) break;
+          pairs.probe_rows[pairs.count] = search.row;
+          pairs.build_rows[pairs.count++] = --search.end;
+        }
+        if (pairs.count == capacity) break;
+      }
+      if (is_done()) drop_searches([](const Search& search) { return search.end <= search.begin; });
+      for (uint32_t& row : std::span(pairs.build_rows, pairs.count)) row = index_.order_[row];
+    }
+
+    void retire(const uint8_t* settled) override {
+      retires_ = true;
+      drop_searches(
+          [&](const Search& search) { return search.end <= search.begin || settled[search.row] != 0; });
+    }
+
+   private:
+    struct Search {
+      uint32_t row;
+      uint32_t begin;
+      uint32_t end;
+      int64_t floor = 0;
+    };
+
+    template <typename Test>
+    void drop_searches(Test test) {
+      std::erase_if(searches_, test);
+      current_ = 0;
+    }
+
+    void narrow(const Batch& probe, Rows rows, const KeyComparison& bound) {
+      const bool is_floor = wants_larger(bound.comparison);
+      index_.first_codes_.encode(probe.columns[bound.probe], rows.indices, rows.count, values_, keys_.data());
+      index_.sorted_.search(keys_.data(), is_floor == is_strict(bound.comparison), rows.count, places_.data(),
+                            lengths_.data());
+      for (size_t i = 0; i < rows.count; ++i) {
+        if (is_floor) {
+          searches_[i].begin = std::max(searches_[i].begin, places_[i]);
+        } else {
+          searches_[i].end = std::min(searches_[i].end, places_[i]);
+        }
+      }
+    }
+
+    void set_floors(const Batch& probe, Rows rows, const KeyComparison& bound) {
+      index_.second_codes_.encode(probe.columns[bound.probe], rows.indices, rows.count, values_,
+                                  keys_.data());
+      for (size_t i = 0; i < rows.count; ++i) {
+        const int64_t key = wants_larger(bound.comparison) ? keys_[i] : ~keys_[i];
+        if (__builtin_add_overflow(key, is_strict(bound.comparison) ? 1 : 0, &searches_[i].floor))
+          searches_[i].end = 0;
+      }
+    }
+
+    const RangeIndex& index_;
+    std::vector<Search> searches_;
+    size_t current_ = 0;
+    bool retires_ = false;
+    Vector values_;
+    Array<int64_t> keys_{kBatchCapacity};
+    Array<uint32_t> valid_{kBatchCapacity};
+    Array<uint32_t> places_{kBatchCapacity};
+    Array<uint32_t> lengths_{kBatchCapacity};
+  };
+
+  std::vector<KeyComparison> bounds_;
+  std::optional<KeyComparison> second_;
+  Array<uint32_t> order_;
+  OrderCodes first_codes_;
+  OrderCodes second_codes_;
+  SortedCodes sorted_;
+  PeakTree peaks_;
+};
+
+}  // namespace
+
+JoinIndexPtr make_range_index(std::vector<KeyComparison> bounds, std::vector<KeyComparison> others) {
+  return std::make_unique<RangeIndex>(std::move(bounds), std::move(others));
+}
+
+}  // namespace thresher

@@ -1,0 +1,253 @@
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "exec/join/probes.h"
+#include "exec/pipeline_builder.h"
+#include "plan/join_condition.h"
+
+namespace thresher {
+
+namespace {
+
+/// One input of the join, and the columns that the join has it compute.
+struct JoinInput {
+  const PlanNode* node;
+  ColumnSet ids;
+  Demand demand;
+  ExprList columns;
+
+  size_t channel_for(const ExprPtr& expr) {
+    collect_columns(*expr, demand.columns);
+    return place_in(columns, expr);
+  }
+};
+
+class JoinTranslator {
+ public:
+  JoinTranslator(PipelineBuilder& builder, const JoinNode& join)
+      : builder_(builder),
+        join_(join),
+        builds_left_(join.build_side == Side::Left),
+        left_{join.inputs[0].get(), output_ids(*join.inputs[0])},
+        right_{join.inputs[1].get(), output_ids(*join.inputs[1])},
+        build_(builds_left_ ? left_ : right_),
+        probe_(builds_left_ ? right_ : left_) {}
+
+  Stream translate(const Demand& demand) {
+    Stream output;
+    ProbeSetup setup{.options = builder_.options()};
+    setup.output.probe = pass_columns(probe_, demand, output);
+    setup.probe_types = output.types;
+    setup.output.build = pass_columns(build_, demand, output);
+    if (join_.join_kind == JoinKind::Mark) {
+      output.layout.push_back(join_.mark.id);
+      output.types.push_back(join_.mark.type);
+    }
+    for (const Demand::KeyFilter& keys : demand.key_filters) hand_down(keys);
+
+    ExprList terms = join_.conditions;
+    if (join_.test) std::ranges::copy(conjuncts_of(join_.test), std::back_inserter(terms));
+    PairSearch matches = plan_search(terms, !join_.gives_right() && !builds_left_);
+    std::optional<PairSearch> unknowns;
+    if (join_.test) unknowns = plan_unknowns();
+    std::vector<JoinBuild::FilterOutput> filters = offer_filters();
+
+    Stream build_stream = translate_input(build_);
+    const auto build = std::make_shared<JoinBuild>(build_stream.types);
+    build->matches = std::move(matches);
+    build->unknowns = std::move(unknowns);
+    build->filters = std::move(filters);
+    setup.build = build;
+    std::shared_ptr<Pipeline> build_pipeline = builder_.end(std::move(build_stream), build);
+
+    Stream stream = translate_input(probe_);
+    append_probe(stream, std::move(setup), std::move(build_pipeline));
+    output.phases = std::move(stream.phases);
+    output.may_be_sparse = true;
+    return output;
+  }
+
+ private:
+  std::vector<size_t> pass_columns(JoinInput& input, const Demand& demand, Stream& output) {
+    std::vector<size_t> channels;
+    if (&input == &right_ && !join_.gives_right()) return channels;
+    for (const PlanColumn& column : input.node->output()) {
+      if (!demand.columns.contains(column.id)) continue;
+      channels.push_back(input.channel_for(column.reference()));
+      output.layout.push_back(column.id);
+      output.types.push_back(column.type);
+    }
+    return channels;
+  }
+
+  Stream translate_input(JoinInput& input) {
+    Stream stream = builder_.translate(*input.node, std::move(input.demand));
+    builder_.project(stream, input.columns);
+    builder_.consolidate(stream);
+    return stream;
+  }
+
+  /// A filter from above goes to the input that has its column, unless that input's rows decide what becomes
+  /// of others, and from there across equal keys to the other input.
+  void hand_down(const Demand::KeyFilter& keys) {
+    const bool is_inner = join_.join_kind == JoinKind::Inner && !join_.nearest;
+    const bool is_left = left_.ids.contains(keys.column);
+    if (join_.join_kind == JoinKind::Full || !(is_left || (is_inner && right_.ids.contains(keys.column))))
+      return;
+    JoinInput& owner = is_left ? left_ : right_;
+    owner.demand.key_filters.push_back(keys);
+    for (const ExprPtr& term : join_.conditions) {
+      const auto sides = as_sided_comparison(*term, owner.ids);
+      if (sides && sides->is_equality() && sides->first->column == keys.column &&
+          sides->second->kind == ExprKind::Column) {
+        (is_left ? right_ : left_).demand.key_filters.push_back({sides->second->column, keys.filter});
+      }
+    }
+  }
+
+  std::vector<JoinBuild::FilterOutput> offer_filters() {
+    std::vector<JoinBuild::FilterOutput> filters;
+    const JoinKind kind = join_.join_kind;
+    const bool drops_unmatched_probe_rows =
+        kind == JoinKind::Inner || kind == JoinKind::Semi || (builds_left_ && kind != JoinKind::Full);
+    if (!drops_unmatched_probe_rows || builder_.options().runtime_filters == Force::Never) return filters;
+    for (const ExprPtr& term : join_.conditions) {
+      const auto sides = as_sided_comparison(*term, probe_.ids);
+      if (!sides || sides->comparison != Comparison::Equal || sides->first->kind != ExprKind::Column)
+        continue;
+      filters.push_back({build_.channel_for(sides->second), std::make_shared<RuntimeFilter>()});
+      probe_.demand.key_filters.push_back({sides->first->column, filters.back().filter});
+    }
+    return filters;
+  }
+
+  KeyComparison key_for(const SidedComparison& sides) {
+    return {probe_.channel_for(sides.first), sides.comparison, build_.channel_for(sides.second)};
+  }
+
+  /// Takes the comparisons of the two sides that `accept` likes out of `terms`.
+  template <typename Accept>
+  std::vector<KeyComparison> extract_keys(ExprList& terms, Accept accept) {
+    std::vector<KeyComparison> keys;
+    ExprList rest;
+    for (const ExprPtr& term : terms) {
+      if (const auto sides = as_sided_comparison(*term, probe_.ids); sides && accept(*sides)) {
+        keys.push_back(key_for(*sides));
+      } else {
+        rest.push_back(term);
+      }
+    }
+    terms = std::move(rest);
+    return keys;
+  }
+
+  PairSearch plan_search(ExprList terms, bool existence_only) {
+    std::vector<KeyComparison> keys = extract_keys(terms, std::mem_fn(&SidedComparison::is_equality));
+    JoinIndexPtr index;
+    if (join_.nearest) {
+      const auto nearest = as_sided_comparison(*join_.nearest, probe_.ids);
+      if (!nearest || !terms.empty())
+        fail(ErrorKind::NotImplemented,
+             "an ASOF JOIN whose conditions do not each compare one side with the other");
+      for (KeyComparison& key : keys) {
+        probe_.columns.push_back(probe_.columns[key.probe]);
+        key.probe = probe_.columns.size() - 1;
+      }
+      index = make_asof_index(std::move(keys), key_for(*nearest));
+    } else if (!keys.empty()) {
+      index = make_equality_index(std::move(keys), existence_only && terms.empty());
+    } else {
+      index = plan_ranges(terms);
+    }
+    return with_residual(std::move(index), terms);
+  }
+
+  /// Sorts by the build expression that has the most bounds, and takes one bound on another.
+  JoinIndexPtr plan_ranges(ExprList& terms) {
+    ExprList bounded;
+    for (const ExprPtr& term : terms) {
+      if (const auto sides = as_sided_comparison(*term, probe_.ids); sides && is_ordering(sides->comparison))
+        bounded.push_back(sides->second);
+    }
+    if (bounded.empty()) return make_nested_loop_index();
+    const ExprPtr sorted = std::ranges::max(bounded, {}, [&](const ExprPtr& candidate) {
+      return std::ranges::count_if(bounded,
+                                   [&](const ExprPtr& other) { return same_expression(*candidate, *other); });
+    });
+    auto bounds = extract_keys(terms, [&](const SidedComparison& sides) {
+      return is_ordering(sides.comparison) && same_expression(*sides.second, *sorted);
+    });
+    bool has_other = false;
+    auto others = extract_keys(terms, [&](const SidedComparison& sides) {
+      return is_ordering(sides.comparison) && !std::exchange(has_other, true);
+    });
+    return make_range_index(std::move(bounds), std::move(others));
+  }
+
+  /// A test made of comparisons can be NULL only where an operand is, so only those rows are searched.
+  PairSearch plan_unknowns() {
+    ExprList terms = join_.conditions;
+    ExprList other_tests = conjuncts_of(join_.test);
+    std::vector<KeyComparison> tested =
+        extract_keys(other_tests, [](const SidedComparison& /*sides*/) { return true; });
+    terms.push_back(make_is_null(join_.test));
+    if (!other_tests.empty()) return plan_search(std::move(terms), false);
+    std::vector<KeyComparison> keys = extract_keys(terms, std::mem_fn(&SidedComparison::is_equality));
+    return with_residual(
+        make_null_key_index(std::move(tested), keys.empty() ? nullptr : make_equality_index(std::move(keys))),
+        terms);
+  }
+
+  PairSearch with_residual(JoinIndexPtr index, const ExprList& terms) {
+    PairSearch search{.index = std::move(index)};
+    if (terms.empty()) return search;
+    search.residual = make_and(terms);
+    const ColumnSet operands = columns_of(*search.residual);
+    for (const auto& [input, channels] : {std::pair(&probe_, &search.residual_columns.probe),
+                                          std::pair(&build_, &search.residual_columns.build)}) {
+      for (const PlanColumn& column : input->node->output()) {
+        if (!operands.contains(column.id)) continue;
+        channels->push_back(input->channel_for(column.reference()));
+        search.residual_layout.push_back(column.id);
+      }
+    }
+    return search;
+  }
+
+  void append_probe(Stream& stream, ProbeSetup setup, std::shared_ptr<Pipeline> build) {
+    const JoinKind kind = join_.join_kind;
+    if (kind == JoinKind::Inner)
+      return builder_.append(stream, make_inner_probe(std::move(setup)), std::move(build));
+    if (join_.gives_right()) {
+      const OuterSides sides{.keeps_probe = kind == JoinKind::Full || !builds_left_,
+                             .keeps_build = kind == JoinKind::Full || builds_left_,
+                             .is_single = kind == JoinKind::Single};
+      return builder_.append_streaming_sink(stream, make_outer_probe(std::move(setup), sides),
+                                            std::move(build));
+    }
+    const Verdict verdict = kind == JoinKind::Semi   ? Verdict::KeepMatched
+                            : kind == JoinKind::Anti ? Verdict::KeepUnmatched
+                                                     : Verdict::AddMark;
+    if (builds_left_)
+      return builder_.append_streaming_sink(stream, make_marking_probe(std::move(setup), verdict),
+                                            std::move(build));
+    builder_.append(stream, make_existence_probe(std::move(setup), verdict), std::move(build));
+  }
+
+  PipelineBuilder& builder_;
+  const JoinNode& join_;
+  bool builds_left_;
+  JoinInput left_;
+  JoinInput right_;
+  JoinInput& build_;
+  JoinInput& probe_;
+};
+
+}  // namespace
+
+Stream translate_join(PipelineBuilder& builder, const JoinNode& join, const Demand& demand) {
+  return JoinTranslator(builder, join).translate(demand);
+}
+
+}  // namespace thresher

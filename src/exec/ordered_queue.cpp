@@ -1,0 +1,154 @@
+#include "exec/ordered_queue.h"
+
+#include <algorithm>
+
+#include "kernels/take.h"
+
+namespace thresher {
+
+namespace {
+
+/// About a morsel for each worker, so that all can run while the first is being read.
+constexpr size_t kRowsPerThread = 64 * kBatchCapacity;
+
+/// A small batch holds more memory than its rows.
+size_t weight_of(const Batch& batch) { return std::max(batch.row_count, kBatchCapacity / 16); }
+
+class QueueSource final : public Source {
+ public:
+  explicit QueueSource(std::shared_ptr<OrderedQueue> queue) : queue_(std::move(queue)) {}
+
+  size_t max_concurrency() const override { return SIZE_MAX; }
+  std::unique_ptr<SourceState> make_state() override { return std::make_unique<State>(*queue_); }
+
+ private:
+  class State final : public SourceState {
+   public:
+    explicit State(OrderedQueue& queue) : queue_(queue) {}
+
+    Supply claim(uint64_t& morsel, const Waker& wake) override { return queue_.pop(held_, morsel, wake); }
+    bool next(Batch& batch) override {
+      batch = std::exchange(held_, {});
+      return batch.row_count > 0;
+    }
+
+   private:
+    OrderedQueue& queue_;
+    Batch held_;
+  };
+
+  std::shared_ptr<OrderedQueue> queue_;
+};
+
+}  // namespace
+
+class OrderedQueue::Writer final : public SinkState {
+ public:
+  explicit Writer(OrderedQueue& queue) : queue_(queue) {}
+
+  void consume(Batch&& batch, uint64_t sequence) override {
+    queue_.push(materialize(std::move(batch)), sequence);
+  }
+  void end_morsel(uint64_t sequence) override { queue_.end_morsel(sequence); }
+  bool has_room(uint64_t sequence, const Waker& wake) override { return queue_.has_room(sequence, wake); }
+
+ private:
+  OrderedQueue& queue_;
+};
+
+OrderedQueue::OrderedQueue(size_t threads) : capacity_(threads * kRowsPerThread) {}
+
+std::unique_ptr<SinkState> OrderedQueue::make_state() { return std::make_unique<Writer>(*this); }
+
+Job OrderedQueue::finish(QueryContext& /*context*/, SinkStates /*states*/) {
+  const std::lock_guard lock(mutex_);
+  finished_ = true;
+  wake_readers();
+  co_return;
+}
+
+void OrderedQueue::push(Batch batch, uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  if (closed_) return;
+  held_rows_ += weight_of(batch);
+  morsels_[sequence].batches.push_back(std::move(batch));
+  if (sequence == next_sequence_) wake_readers();
+}
+
+void OrderedQueue::end_morsel(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  if (closed_) return;
+  morsels_[sequence].ended = true;
+  drop_ended_morsels();
+  wake_writers();
+  if (!starves_readers(next_sequence_)) wake_readers();
+}
+
+bool OrderedQueue::has_room(uint64_t sequence, const Waker& wake) {
+  const std::lock_guard lock(mutex_);
+  if (closed_ || held_rows_ < capacity_ || starves_readers(sequence)) return true;
+  writers_.emplace_back(sequence, wake);
+  return false;
+}
+
+Supply OrderedQueue::pop(Batch& batch, uint64_t& number, const Waker& wake) {
+  const std::lock_guard lock(mutex_);
+  if (starves_readers(next_sequence_)) {
+    if (closed_ || finished_) return Supply::Exhausted;
+    readers_.push_back(wake);
+    return Supply::Blocked;
+  }
+  std::deque<Batch>& batches = morsels_.begin()->second.batches;
+  batch = std::move(batches.front());
+  batches.pop_front();
+  number = popped_++;
+  held_rows_ -= weight_of(batch);
+  drop_ended_morsels();
+  wake_writers();
+  return Supply::Ready;
+}
+
+void OrderedQueue::close() {
+  std::map<uint64_t, Morsel> dropped;  // Outlives the lock: releasing imported buffers runs foreign code.
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  dropped.swap(morsels_);
+  held_rows_ = 0;
+  wake_writers();
+  wake_readers();
+}
+
+void OrderedQueue::drop_ended_morsels() {
+  for (auto head = morsels_.begin(); head != morsels_.end() && head->first == next_sequence_ &&
+                                     head->second.ended && head->second.batches.empty();
+       ++next_sequence_) {
+    head = morsels_.erase(head);
+  }
+}
+
+/// Whether readers have nothing to take until this morsel gives more.
+bool OrderedQueue::starves_readers(uint64_t sequence) const {
+  if (sequence != next_sequence_) return false;
+  return morsels_.empty() || morsels_.begin()->first != sequence || morsels_.begin()->second.batches.empty();
+}
+
+void OrderedQueue::wake_writers() {
+  // Waiting for some slack saves waking them for every batch.
+  const bool has_slack = 4 * held_rows_ <= 3 * capacity_;
+  std::erase_if(writers_, [&](const auto& writer) {
+    const bool wakes = has_slack || starves_readers(writer.first);
+    if (wakes) writer.second();
+    return wakes;
+  });
+}
+
+void OrderedQueue::wake_readers() {
+  for (const Waker& wake : readers_) wake();
+  readers_.clear();
+}
+
+std::shared_ptr<Source> make_queue_source(std::shared_ptr<OrderedQueue> queue) {
+  return std::make_shared<QueueSource>(std::move(queue));
+}
+
+}  // namespace thresher

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "exec/operator.h"
+
+namespace thresher {
+
+/// Ends a pipeline and gives its batches, flat and dense, to readers in the order of their morsels, while
+/// it runs. Workers that get too far ahead are blocked. Thread-safe.
+class OrderedQueue final : public Sink {
+ public:
+  explicit OrderedQueue(size_t threads);
+
+  std::unique_ptr<SinkState> make_state() override;
+  Job finish(QueryContext& context, SinkStates states) override;
+  bool is_satisfied() const override { return closed_.load(std::memory_order_relaxed); }
+
+  /// Takes the next batch and its number, counted from 0.
+  Supply pop(Batch& batch, uint64_t& number, const Waker& wake);
+  /// Drops what it holds, ends its pipeline and wakes everyone.
+  void close();
+
+ private:
+  class Writer;
+  struct Morsel {
+    std::deque<Batch> batches;
+    bool ended = false;
+  };
+
+  void push(Batch batch, uint64_t sequence);
+  void end_morsel(uint64_t sequence);
+  bool has_room(uint64_t sequence, const Waker& wake);
+
+  // These run under the lock.
+  void drop_ended_morsels();
+  bool starves_readers(uint64_t sequence) const;
+  void wake_writers();
+  void wake_readers();
+
+  const size_t capacity_;
+  std::mutex mutex_;
+  std::map<uint64_t, Morsel> morsels_;
+  uint64_t next_sequence_ = 0;
+  uint64_t popped_ = 0;
+  size_t held_rows_ = 0;
+  bool finished_ = false;
+  std::atomic<bool> closed_{false};
+  std::vector<std::pair<uint64_t, Waker>> writers_;
+  std::vector<Waker> readers_;
+};
+
+/// Each batch of the queue is a morsel.
+std::shared_ptr<Source> make_queue_source(std::shared_ptr<OrderedQueue> queue);
+
+}  // namespace thresher

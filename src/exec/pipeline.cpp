@@ -1,0 +1,73 @@
+#include "exec/pipeline.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "exec/driver.h"
+#include "exec/ordered_queue.h"
+
+namespace thresher {
+
+namespace {
+
+/// What lasts through all the phases of a pipeline.
+struct PipelineRun {
+  Sink& sink;
+  SinkStates sink_states;
+  uint64_t next_sequence = 0;
+};
+
+Job timed(Operator& op, Job job) {
+  const auto start = std::chrono::steady_clock::now();
+  co_await job;
+  op.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+}
+
+Job push_morsels(QueryContext& context, const Phase& phase, PipelineRun& run) {
+  size_t workers = std::min(context.thread_count(), phase.source->max_concurrency());
+  for (const Phase::Step& step : phase.steps) workers = std::min(workers, step.transform->max_concurrency());
+  while (run.sink_states.size() < workers) run.sink_states.push_back(run.sink.make_state());
+
+  std::vector<std::unique_ptr<Driver>> drivers(workers);
+  co_await context.run_tasks(workers, [&](size_t worker, const Waker& wake) {
+    if (!drivers[worker])
+      drivers[worker] =
+          std::make_unique<Driver>(context, phase, run.sink, *run.sink_states[worker], run.next_sequence);
+    return drivers[worker]->run(wake);
+  });
+  for (const auto& driver : drivers) {
+    run.next_sequence += driver->morsels_claimed();
+    driver->return_states();
+  }
+  if (phase.queue) phase.queue->close();
+}
+
+Job run_phase(QueryContext& context, Phase phase, PipelineRun& run) {
+  for (size_t step = phase.steps.size(); step-- > 0;) {
+    if (phase.steps[step].prerequisite) co_await run_pipeline(context, phase.steps[step].prerequisite);
+    if (phase.steps[step].transform->ignores_input()) co_return;
+  }
+  if (phase.queue) {
+    co_await context.run_together(push_morsels(context, phase, run), run_pipeline(context, phase.producer));
+    co_return;
+  }
+  if (phase.producer) co_await run_pipeline(context, phase.producer);
+  if (phase.finalized) co_await timed(*phase.finalized, phase.finalized->finalize(context, phase.source));
+  if (phase.source) co_await push_morsels(context, phase, run);
+}
+
+}  // namespace
+
+Job run_pipeline(QueryContext& context, std::shared_ptr<Pipeline> pipeline) {
+  // Taking the parts out marks the pipeline as run, and frees each operator after its last use.
+  const std::shared_ptr<Sink> sink = std::move(pipeline->sink);
+  if (!sink) co_return;
+  std::vector<Phase> phases = std::move(pipeline->phases);
+  PipelineRun run{*sink};
+  for (Phase& phase : phases) {
+    if (!sink->is_satisfied()) co_await run_phase(context, std::move(phase), run);
+  }
+  co_await timed(*sink, sink->finish(context, std::move(run.sink_states)));
+}
+
+}  // namespace thresher

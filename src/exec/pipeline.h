@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "exec/operator.h"
+
+namespace thresher {
+
+struct Pipeline;
+class OrderedQueue;
+
+/// The morsels of one source, pushed through a chain of transforms.
+struct Phase {
+  struct Step {
+    std::shared_ptr<Transform> transform;
+    /// Runs first, such as the build of a probe.
+    std::shared_ptr<Pipeline> prerequisite;
+  };
+
+  /// Where the morsels come from: `source`, or else what `finalized` gives at its end.
+  std::shared_ptr<Source> source;
+  std::shared_ptr<StreamingSink> finalized;
+  /// Runs before the source is read, or beside it if the two meet in `queue`.
+  std::shared_ptr<Pipeline> producer;
+  std::shared_ptr<OrderedQueue> queue;
+  std::vector<Step> steps;
+};
+
+/// Phases, one after another, into one sink. There are several under a UNION ALL or an outer join.
+struct Pipeline {
+  std::vector<Phase> phases;
+  std::shared_ptr<Sink> sink;
+};
+
+/// Runs the pipeline, and those that it needs, unless it has run. The last steps' prerequisites run first,
+/// so that a join's runtime filters reach everything below its probe.
+Job run_pipeline(QueryContext& context, std::shared_ptr<Pipeline> pipeline);
+
+}  // namespace thresher

@@ -1,0 +1,109 @@
+#include "exec/pipeline_builder.h"
+
+#include <algorithm>
+
+#include "exec/ordered_queue.h"
+#include "exec/transforms.h"
+
+namespace thresher {
+
+ExprList Stream::references(const ColumnSet& wanted) const {
+  ExprList references;
+  ColumnSet seen;
+  for (size_t channel = 0; channel < layout.size(); ++channel) {
+    if (wanted.contains(layout[channel]) && seen.insert(layout[channel]).second)
+      references.push_back(make_column(layout[channel], types[channel]));
+  }
+  return references;
+}
+
+size_t place_in(ExprList& list, const ExprPtr& expr) {
+  const size_t place =
+      std::ranges::find_if(list, [&](const ExprPtr& item) { return same_expression(*item, *expr); }) -
+      list.begin();
+  if (place == list.size()) list.push_back(expr);
+  return place;
+}
+
+std::shared_ptr<Pipeline> PipelineBuilder::build(const Plan& plan, std::shared_ptr<OrderedQueue> queue) {
+  Stream stream = translate(*plan.root, {column_ids(plan.result)});
+  ExprList result;
+  for (const PlanColumn& column : plan.result) result.push_back(column.reference());
+  project(stream, result);
+  stream.serial_rows.reset();
+  return end(std::move(stream), std::move(queue));
+}
+
+Stream PipelineBuilder::translate(const PlanNode& node, Demand demand) {
+  const PlanNode* parent = std::exchange(current_, &node);
+  Stream stream = translate_by_kind(node, std::move(demand));
+  if (options().profile) append(stream, make_row_counter());
+  current_ = parent;
+  return stream;
+}
+
+void PipelineBuilder::own(std::shared_ptr<Operator> op) {
+  if (options().profile) operators_[current_].push_back(std::move(op));
+}
+
+Stream PipelineBuilder::start(std::shared_ptr<Source> source, const std::vector<PlanColumn>& columns,
+                              std::shared_ptr<Pipeline> producer) {
+  own(source);
+  Stream stream{.phases = {{.source = std::move(source), .producer = std::move(producer)}}};
+  for (const PlanColumn& column : columns) {
+    stream.layout.push_back(column.id);
+    stream.types.push_back(column.type);
+  }
+  return stream;
+}
+
+void PipelineBuilder::append(Stream& stream, std::shared_ptr<Transform> transform,
+                             std::shared_ptr<Pipeline> prerequisite) {
+  for (Phase& phase : stream.phases) phase.steps.push_back({transform, prerequisite});
+  own(std::move(transform));
+}
+
+void PipelineBuilder::append_streaming_sink(Stream& stream, std::shared_ptr<StreamingSink> sink,
+                                            std::shared_ptr<Pipeline> prerequisite) {
+  if (sink->max_concurrency() == 1) pass_through_queue(stream);
+  append(stream, sink, std::move(prerequisite));
+  stream.phases.push_back({.finalized = std::move(sink)});
+}
+
+void PipelineBuilder::project(Stream& stream, const ExprList& expressions) {
+  Layout layout;
+  stream.types.clear();
+  for (const ExprPtr& expr : expressions) {
+    layout.push_back(expr->column);
+    stream.types.push_back(expr->type);
+  }
+  if (layout != stream.layout || std::ranges::count(layout, 0) > 0)
+    append(stream, make_projection_transform(expressions, stream.layout));
+  stream.layout = std::move(layout);
+}
+
+void PipelineBuilder::consolidate(Stream& stream) {
+  // Fewer rows than this are done sooner than they pass through another queue.
+  constexpr uint64_t kFewRows = 8 * kBatchCapacity;
+  if (stream.serial_rows > kFewRows) pass_through_queue(stream);
+  if (std::exchange(stream.may_be_sparse, false) && options().compaction != Force::Never)
+    append(stream, make_compactor(stream.types, options()));
+}
+
+std::shared_ptr<Pipeline> PipelineBuilder::end(Stream stream, std::shared_ptr<Sink> sink) {
+  consolidate(stream);
+  own(sink);
+  return std::make_shared<Pipeline>(Pipeline{std::move(stream.phases), std::move(sink)});
+}
+
+/// What comes before the queue and what comes after it run at once, each on as many workers as it can use.
+void PipelineBuilder::pass_through_queue(Stream& stream) {
+  const auto queue = std::make_shared<OrderedQueue>(context_.thread_count());
+  context_.on_stop([queue] { queue->close(); });
+  own(queue);
+  const auto producer = std::make_shared<Pipeline>(Pipeline{std::move(stream.phases), queue});
+  stream.phases = {{.source = make_queue_source(queue), .producer = producer, .queue = queue}};
+  stream.serial_rows.reset();
+}
+
+}  // namespace thresher

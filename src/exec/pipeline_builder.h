@@ -1,0 +1,105 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "exec/pipeline.h"
+#include "exec/row_set.h"
+#include "expr/evaluator.h"
+#include "io/runtime_filter.h"
+#include "plan/nodes.h"
+
+namespace thresher {
+
+/// A pipeline that has no sink yet, and what its batches hold.
+struct Stream {
+  std::vector<Phase> phases;
+  /// A column that the plan has no name for has the id 0.
+  Layout layout;
+  std::vector<LogicalType> types;
+  /// Whether its last operator may leave few rows in a batch.
+  bool may_be_sparse = false;
+  /// The most rows that it gives, if a single worker runs it.
+  std::optional<uint64_t> serial_rows;
+
+  /// References to those of its columns that are in `wanted`.
+  ExprList references(const ColumnSet& wanted) const;
+};
+
+/// What an operator asks of its input.
+struct Demand {
+  struct KeyFilter {
+    ColumnId column;
+    std::shared_ptr<RuntimeFilter> filter;
+  };
+
+  /// The stream has at least those of these that the input gives.
+  ColumnSet columns;
+  /// Rows that these reject will be discarded above, so the input may leave them out.
+  std::vector<KeyFilter> key_filters;
+};
+
+/// The place of an expression in a list, to which it is added if it is not there.
+size_t place_in(ExprList& list, const ExprPtr& expr);
+
+/// Turns an optimized plan into pipelines. It makes no choices that the plan has not made.
+class PipelineBuilder {
+ public:
+  using OperatorsByNode = std::unordered_map<const PlanNode*, std::vector<std::shared_ptr<Operator>>>;
+
+  explicit PipelineBuilder(QueryContext& context) : context_(context) {}
+
+  /// The pipeline that puts the plan's result into `queue`.
+  std::shared_ptr<Pipeline> build(const Plan& plan, std::shared_ptr<OrderedQueue> queue);
+  /// Filled only when the query is profiled.
+  OperatorsByNode take_operators() { return std::move(operators_); }
+
+  // For the translations of nodes. What they add belongs to the node that is being translated.
+
+  const ExecutionOptions& options() const { return context_.options(); }
+  Stream translate(const PlanNode& node, Demand demand);
+  void append(Stream& stream, std::shared_ptr<Transform> transform,
+              std::shared_ptr<Pipeline> prerequisite = nullptr);
+  void append_streaming_sink(Stream& stream, std::shared_ptr<StreamingSink> sink,
+                             std::shared_ptr<Pipeline> prerequisite = nullptr);
+  /// Makes the stream's columns exactly these.
+  void project(Stream& stream, const ExprList& expressions);
+  /// Readies the stream for an operator whose cost is worth full batches and all workers.
+  void consolidate(Stream& stream);
+  std::shared_ptr<Pipeline> end(Stream stream, std::shared_ptr<Sink> sink);
+
+ private:
+  struct SharedRows {
+    std::shared_ptr<Pipeline> pipeline;
+    std::shared_ptr<RowCollector> collector;
+    Layout layout;
+  };
+
+  Stream start(std::shared_ptr<Source> source, const std::vector<PlanColumn>& columns,
+               std::shared_ptr<Pipeline> producer = nullptr);
+  void pass_through_queue(Stream& stream);
+  void own(std::shared_ptr<Operator> op);
+
+  Stream translate_by_kind(const PlanNode& node, Demand demand);
+  Stream translate_scan(const ScanNode& scan, const Demand& demand);
+  Stream translate_filter(const FilterNode& filter, Demand demand);
+  Stream translate_project(const ProjectNode& node, Demand demand);
+  Stream translate_aggregate(const AggregateNode& aggregate, const Demand& demand);
+  Stream translate_sort(const SortNode& sort, Demand demand);
+  Stream translate_limit(const LimitNode& limit, Demand demand);
+  Stream translate_union(const UnionNode& node, const Demand& demand);
+  Stream translate_with(const WithNode& with, Demand demand);
+  Stream translate_reuse(const ReuseNode& reuse);
+
+  QueryContext& context_;
+  const PlanNode* current_ = nullptr;
+  OperatorsByNode operators_;
+  std::map<uint32_t, SharedRows> shared_;
+};
+
+/// In join/translate_join.cpp.
+Stream translate_join(PipelineBuilder& builder, const JoinNode& join, const Demand& demand);
+
+}  // namespace thresher

@@ -1,0 +1,113 @@
+#include "exec/query.h"
+
+#include <fmt/core.h>
+
+#include <condition_variable>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/memory_budget.h"
+#include "exec/ordered_queue.h"
+#include "exec/pipeline_builder.h"
+#include "plan/explain.h"
+
+namespace thresher {
+
+struct Query::State {
+  State(Plan query_plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> pool,
+        std::shared_ptr<MemoryBudget> parent)
+      : plan(std::move(query_plan)),
+        scheduler(std::move(pool)),
+        budget(std::make_shared<MemoryBudget>(std::move(parent))),
+        context(options, *scheduler, budget),
+        results(std::make_shared<OrderedQueue>(scheduler->thread_count())) {}
+
+  void signal(bool& flag) {
+    const std::lock_guard lock(mutex);
+    flag = true;
+    changed.notify_all();
+  }
+
+  Plan plan;
+  std::shared_ptr<Scheduler> scheduler;
+  std::shared_ptr<MemoryBudget> budget;
+  QueryContext context;
+  std::shared_ptr<OrderedQueue> results;
+  PipelineBuilder::OperatorsByNode operators;
+
+  /// The reader's own.
+  std::optional<Batch> ready;
+  Supply last_supply = Supply::Ready;
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool was_woken = false;
+  bool has_ended = false;
+};
+
+Query::Query(Plan plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> scheduler,
+             std::shared_ptr<MemoryBudget> budget)
+    : state_(std::make_unique<State>(std::move(plan), options, std::move(scheduler), std::move(budget))) {
+  State& state = *state_;
+  PipelineBuilder builder(state.context);
+  std::shared_ptr<Pipeline> pipeline = builder.build(state.plan, state.results);
+  state.operators = builder.take_operators();
+  state.context.on_stop([&state] { state.results->close(); });
+  state.context.start(run_pipeline(state.context, std::move(pipeline)),
+                      [&state] { state.signal(state.has_ended); });
+}
+
+Query::~Query() {
+  interrupt();
+  std::unique_lock lock(state_->mutex);
+  state_->changed.wait(lock, [&] { return state_->has_ended; });
+}
+
+bool Query::wait(std::chrono::milliseconds timeout) {
+  State& state = *state_;
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  while (!state.ready) {
+    if (state.last_supply != Supply::Ready) {
+      // The end is reported only once the workers have left, with all that they counted.
+      const bool at_end = state.last_supply == Supply::Exhausted;
+      std::unique_lock lock(state.mutex);
+      if (!state.changed.wait_until(lock, deadline,
+                                    [&] { return at_end ? state.has_ended : state.was_woken; }))
+        return false;
+      if (at_end) return true;
+      state.was_woken = false;
+    }
+    Batch batch;
+    uint64_t number = 0;
+    state.last_supply = state.results->pop(batch, number, [&state] { state.signal(state.was_woken); });
+    if (state.last_supply == Supply::Ready) state.ready = std::move(batch);
+  }
+  return true;
+}
+
+std::optional<Batch> Query::next() {
+  while (!wait(std::chrono::hours(1))) {
+  }
+  state_->context.raise_if_stopped();
+  return std::exchange(state_->ready, std::nullopt);
+}
+
+void Query::interrupt() {
+  state_->context.stop(std::make_exception_ptr(Error(ErrorKind::Interrupted, "the query was interrupted")));
+}
+
+std::string Query::explain_analyze() const {
+  PlanNotes notes;
+  for (const auto& [node, operators] : state_->operators) {
+    int64_t nanoseconds = 0;
+    for (const auto& op : operators) {
+      op->add_notes(notes[node]);
+      nanoseconds += op->nanoseconds;
+    }
+    notes[node].push_back(fmt::format("time: {:.2f} ms", static_cast<double>(nanoseconds) / 1e6));
+  }
+  return explain_plan(state_->plan, notes) +
+         fmt::format("Peak memory: {:.1f} MB\n", static_cast<double>(state_->budget->peak()) / 1e6);
+}
+
+}  // namespace thresher

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "exec/job.h"
+#include "exec/options.h"
+#include "exec/scheduler.h"
+
+namespace thresher {
+
+class MemoryBudget;
+
+/// Why a task returned.
+enum class Progress : uint8_t {
+  Done,
+  Yielded,  ///< Wants to run again, after the tasks that wait.
+  Blocked,  ///< Has handed its waker to something that will call it once.
+};
+
+using Waker = std::function<void()>;
+
+/// What the parts of one running query share: its workers, its settings and its fate. Thread-safe.
+class QueryContext {
+ public:
+  using Task = std::function<Progress(size_t index, const Waker& wake)>;
+
+  QueryContext(const ExecutionOptions& options, Scheduler& scheduler, std::shared_ptr<MemoryBudget> budget)
+      : options_(options), scheduler_(scheduler), budget_(std::move(budget)) {}
+
+  const ExecutionOptions& options() const { return options_; }
+  size_t thread_count() const { return scheduler_.thread_count(); }
+  bool should_yield() const { return scheduler_.has_backlog(); }
+
+  /// Ends the query. The first error is the one that it reports.
+  void stop(std::exception_ptr error);
+  bool is_stopped() const { return stopped_.load(std::memory_order_acquire); }
+  void raise_if_stopped() const;
+  /// `release` must wake the tasks that it holds. Call before the query starts.
+  void on_stop(std::function<void()> release) { on_stop_.push_back(std::move(release)); }
+
+  /// Runs a job in the pool, and `on_end` after it. An error stops the query.
+  void start(Job job, std::function<void()> on_end);
+
+  // Each of these ends when all of its work has, and then raises if the query is stopped.
+
+  /// Calls the task with each index, again and again until it is done.
+  Job run_tasks(size_t count, Task task);
+  /// Calls `body` with each index below `count`, in parallel.
+  Job for_each(size_t count, std::function<void(size_t index)> body);
+  /// Calls `body` with each of the batch-sized pieces of `row_count` rows, in parallel.
+  Job for_each_batch(size_t row_count, std::function<void(size_t first, size_t count)> body);
+  Job run_together(Job first, Job second);
+
+ private:
+  class TaskGroup;
+
+  void submit(std::function<void()> task);
+
+  const ExecutionOptions options_;
+  Scheduler& scheduler_;
+  const std::shared_ptr<MemoryBudget> budget_;
+  std::vector<std::function<void()>> on_stop_;
+
+  std::mutex stop_mutex_;
+  std::atomic<bool> stopped_{false};
+  std::exception_ptr error_;
+};
+
+}  // namespace thresher

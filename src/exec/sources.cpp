@@ -1,0 +1,96 @@
+#include "exec/sources.h"
+
+#include <fmt/core.h>
+
+#include "exec/row_set.h"
+#include "expr/fold.h"
+#include "kernels/column_builder.h"
+
+namespace thresher {
+
+namespace {
+
+class ScanSource final : public IndexedSource {
+ public:
+  explicit ScanSource(std::unique_ptr<const ScanRequest> request) : request_(std::move(request)) {}
+
+  size_t morsel_count() const override { return request_->source->morsel_count(); }
+  std::unique_ptr<SourceState> make_state() override { return std::make_unique<Reader>(*this); }
+
+  void add_notes(std::vector<std::string>& notes) const override {
+    notes.push_back(fmt::format("row groups: {}, pruned: {}", morsel_count(), pruned_.load()));
+    for (const ScanRequest::KeyFilter& keys : request_->key_filters) {
+      const RuntimeFilter& filter = *keys.filter;
+      if (!filter.range && !filter.bloom) continue;
+      notes.push_back(fmt::format("runtime filter on {} ({}): removed {} of {} rows, pruned {} row groups",
+                                  request_->source->fields()[request_->fields[keys.slot]].name,
+                                  filter.bitmap  ? "bitmap"
+                                  : filter.bloom ? "Bloom"
+                                                 : "range",
+                                  keys.removed_rows.load(), keys.tested_rows.load(),
+                                  keys.pruned_morsels.load()));
+    }
+    const std::lock_guard lock(mutex_);
+    if (!term_order_.empty()) notes.push_back("term order: " + term_order_);
+  }
+
+ private:
+  class Reader final : public State {
+   public:
+    explicit Reader(ScanSource& source) : State(source), scan_source_(source), scan_(*source.request_) {}
+
+    bool next(Batch& batch) override {
+      if (scan_.next(batch)) return true;
+      const std::lock_guard lock(scan_source_.mutex_);
+      scan_source_.term_order_ = scan_.term_order();
+      return false;
+    }
+
+   private:
+    void open(size_t morsel) override {
+      if (!scan_.open(morsel)) ++scan_source_.pruned_;
+    }
+
+    ScanSource& scan_source_;
+    TableScan scan_;
+  };
+
+  std::unique_ptr<const ScanRequest> request_;
+  std::atomic<size_t> pruned_{0};
+  mutable std::mutex mutex_;
+  std::string term_order_;
+};
+
+class ValuesSource final : public RowRangeSource {
+ public:
+  ValuesSource(std::vector<ExprList> rows, size_t batch_size)
+      : RowRangeSource(batch_size), rows_(std::move(rows)) {}
+
+ private:
+  size_t row_count() const override { return rows_.size(); }
+
+  Batch read(size_t first, size_t count) const override {
+    Batch batch{.row_count = count};
+    for (size_t channel = 0; channel < rows_[0].size(); ++channel) {
+      ColumnBuilder column(rows_[0][channel]->type);
+      for (const ExprList& row : std::span(rows_).subspan(first, count))
+        column.append(Vector::constant(evaluate_constant(row[channel])), Rows::all(1));
+      batch.columns.push_back(column.finish());
+    }
+    return batch;
+  }
+
+  std::vector<ExprList> rows_;
+};
+
+}  // namespace
+
+std::shared_ptr<Source> make_scan_source(std::unique_ptr<const ScanRequest> request) {
+  return std::make_shared<ScanSource>(std::move(request));
+}
+
+std::shared_ptr<Source> make_values_source(std::vector<ExprList> rows, size_t batch_size) {
+  return std::make_shared<ValuesSource>(std::move(rows), batch_size);
+}
+
+}  // namespace thresher

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "exec/operator.h"
+#include "io/table_scan.h"
+
+namespace thresher {
+
+std::shared_ptr<Source> make_scan_source(std::unique_ptr<const ScanRequest> request);
+
+/// Rows of expressions without columns, which are computed when they are read.
+std::shared_ptr<Source> make_values_source(std::vector<ExprList> rows, size_t batch_size);
+
+}  // namespace thresher

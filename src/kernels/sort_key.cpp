@@ -1,0 +1,124 @@
+#include "kernels/sort_key.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "vector/physical_dispatch.h"
+
+namespace thresher {
+
+namespace {
+
+constexpr int kPrefixBits = 96;
+
+int width_in_bits(UInt128 value) {
+  const auto high = static_cast<uint64_t>(value >> 64);
+  return static_cast<int>(high != 0 ? 64 + std::bit_width(high)
+                                    : std::bit_width(static_cast<uint64_t>(value)));
+}
+
+/// Orders as the keys do, as an unsigned number; of a string, only its first bytes.
+template <typename T>
+UInt128 code_of(const T& value) {
+  if constexpr (std::is_same_v<T, StringView>) {
+    uint64_t words[2] = {};
+    std::memcpy(words, value.data(), StringView::kInlineSize);
+    return UInt128{__builtin_bswap64(words[0])} << 64 | __builtin_bswap64(words[1]);
+  } else if constexpr (std::is_same_v<T, Interval>) {
+    return code_of(value.comparable_micros());
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return code_of(ordered_bits(value));
+  } else {
+    return static_cast<UInt128>(Int128{value}) ^ (UInt128{1} << 127);
+  }
+}
+
+std::pair<UInt128, UInt128> code_range(const Vector& column, size_t count) {
+  if (column.type().is_string()) return {0, ~UInt128{0}};
+  if (column.type().fits_int64()) {
+    const IntegerRange range = integer_range(column, count);
+    return {code_of(std::min(range.min, range.max)), code_of(range.max)};
+  }
+  return dispatch_physical(column.type().physical(), [&]<typename T>() {
+    UInt128 least = ~UInt128{0};
+    UInt128 greatest = 0;
+    for (size_t row = 0; row < count; ++row) {
+      if (column.is_null(row)) continue;
+      least = std::min(least, code_of(column.values<T>()[row]));
+      greatest = std::max(greatest, code_of(column.values<T>()[row]));
+    }
+    return std::pair(std::min(least, greatest), greatest);
+  });
+}
+
+}  // namespace
+
+int64_t ordered_bits(double value) {
+  if (__builtin_isnan(value)) return INT64_MAX;
+  const auto bits = std::bit_cast<int64_t>(value + 0.0);
+  return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+RowOrder::RowOrder(std::span<const Vector> columns, std::span<const SortKey> keys, size_t row_count) {
+  int room = kPrefixBits;
+  for (const SortKey& key : keys) {
+    const Vector& column = columns[key.channel];
+    Part& part = parts_.emplace_back(Part{column, key, entry_comparator(column.type().physical())});
+    if (room == 0) continue;
+    const auto [least, greatest] = code_range(column, row_count);
+    part.has_null_bit = column.may_have_nulls();
+    room -= part.has_null_bit ? 1 : 0;
+    part.base = least;
+    part.bits = width_in_bits(greatest - least);
+    part.kept_bits = std::min(part.bits, room);
+    room -= part.kept_bits;
+    exact_parts_ += part.kept_bits == part.bits ? 1 : 0;
+  }
+}
+
+void RowOrder::encode(size_t first, size_t count, SortEntry* entries) const {
+  std::fill_n(entries, count, 0);
+  for (const Part& part : parts_) {
+    const int width = part.kept_bits + (part.has_null_bit ? 1 : 0);
+    if (width == 0) continue;
+    const UInt128 mask = (UInt128{1} << part.kept_bits) - 1;
+    const UInt128 flip = part.key.descending ? mask : 0;
+    const UInt128 null_code = part.key.nulls_first ? 0 : mask + 1;
+    const UInt128 valid_code = part.has_null_bit ? mask + 1 - null_code : 0;
+    const int dropped_bits = std::min(part.bits - part.kept_bits, 127);
+    dispatch_physical(part.column.type().physical(), [&]<typename T>() {
+      const T* values = part.column.values<T>() + first;
+      for (size_t i = 0; i < count; ++i) {
+        const UInt128 code =
+            ((((code_of(values[i]) - part.base) >> dropped_bits) ^ flip) & mask) | valid_code;
+        entries[i] = entries[i] << width | (part.column.is_null(first + i) ? null_code : code);
+      }
+    });
+  }
+  for (size_t i = 0; i < count; ++i) entries[i] = entries[i] << 32 | (first + i);
+}
+
+void RowOrder::sort(std::span<SortEntry> entries) const {
+  if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
+  if (is_exact()) return;
+  for (auto tie = entries.begin(); tie != entries.end();) {
+    const auto end =
+        std::find_if(tie, entries.end(), [&](SortEntry entry) { return (entry ^ *tie) >> 32 != 0; });
+    std::sort(tie, end,
+              [&](SortEntry left, SortEntry right) { return less_by_columns(row_of(left), row_of(right)); });
+    tie = end;
+  }
+}
+
+bool RowOrder::less_by_columns(uint32_t left, uint32_t right) const {
+  for (const Part& part : std::span(parts_).subspan(exact_parts_)) {
+    const bool left_null = part.column.is_null(left);
+    if (left_null != part.column.is_null(right)) return left_null == part.key.nulls_first;
+    if (const int order = left_null ? 0 : part.compare(part.column, left, part.column, right); order != 0)
+      return (order < 0) != part.key.descending;
+  }
+  return left < right;
+}
+
+}  // namespace thresher

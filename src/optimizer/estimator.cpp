@@ -1,0 +1,212 @@
+#include "optimizer/estimator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "io/table_source.h"
+#include "optimizer/scan_estimates.h"
+#include "plan/join_condition.h"
+
+namespace thresher {
+
+namespace {
+
+// Guesses for predicates of which nothing is known.
+constexpr double kEqualitySelectivity = 0.1;
+constexpr double kOtherSelectivity = 0.3;
+/// Products of many large tables stay finite.
+constexpr double kMostRows = 1e100;
+
+}  // namespace
+
+bool has_join(const PlanNode& node) {
+  return node.kind == NodeKind::Join ||
+         std::ranges::any_of(node.inputs, [](const PlanPtr& input) { return has_join(*input); });
+}
+
+void Estimator::estimate(PlanNode& node) { node.estimated_rows = std::min(rows_of(node), kMostRows); }
+
+void Estimator::walk(PlanPtr& node, const std::function<void(PlanPtr&)>& visit_input) {
+  for (PlanPtr& input : node->inputs) {
+    visit_input(input);
+    if (const auto* with = node->as<WithNode>(); with != nullptr && input == node->inputs[0])
+      shared_rows_[with->subplan] = input->estimated_rows;
+  }
+  estimate(*node);
+}
+
+double Estimator::rows_of(PlanNode& node) {
+  const double input = node.inputs.empty() ? 0 : node.inputs[0]->estimated_rows;
+  switch (node.kind) {
+    case NodeKind::Scan: return scan_rows(*node.as<ScanNode>());
+    case NodeKind::Values: return static_cast<double>(node.as<ValuesNode>()->rows.size());
+    case NodeKind::Filter:
+      return std::max(std::min(input, 1.0), input * selectivity(node.as<FilterNode>()->terms));
+    case NodeKind::Project:
+      for (const Definition& definition : node.as<ProjectNode>()->definitions)
+        facts_[definition.column.id] = facts_of(*definition.expr, input);
+      return input;
+    case NodeKind::Join: {
+      const JoinNode& join = *node.as<JoinNode>();
+      const double rows = std::max(std::min(input, 1.0), input * growth(join, input, *node.inputs[1]));
+      return join.join_kind == JoinKind::Full ? std::max(rows, node.inputs[1]->estimated_rows) : rows;
+    }
+    case NodeKind::Aggregate: return aggregate_rows(*node.as<AggregateNode>());
+    case NodeKind::Sort:
+      return std::min(input, static_cast<double>(node.as<SortNode>()->limit.value_or(UINT64_MAX)));
+    case NodeKind::Limit: {
+      const LimitNode& limit = *node.as<LimitNode>();
+      return limit.restart_keys.empty()
+                 ? std::min(input, static_cast<double>(limit.limit.value_or(UINT64_MAX)))
+                 : input;
+    }
+    case NodeKind::Union: {
+      double rows = 0;
+      for (const PlanPtr& branch : node.inputs) rows += branch->estimated_rows;
+      return rows;
+    }
+    case NodeKind::With: return node.inputs[1]->estimated_rows;
+    case NodeKind::Reuse:
+      for (const ReuseNode::Column& column : node.as<ReuseNode>()->columns) {
+        if (const auto known = facts_.find(column.original); known != facts_.end())
+          facts_[column.column.id] = ColumnFacts(known->second);
+      }
+      return shared_rows_.at(node.as<ReuseNode>()->subplan);
+  }
+  __builtin_unreachable();
+}
+
+double Estimator::scan_rows(ScanNode& scan) {
+  const double rows = scan.source->row_count();
+  for (const ScanNode::Column& column : scan.columns)
+    facts_[column.column.id] = read_column_facts(*scan.source, column.field, rows);
+  if (scan.estimated_rows >= 0) return scan.estimated_rows;
+  ExprList guessed;
+  ExprList sampled;
+  for (const ExprPtr& term : scan.filters)
+    (samples_ && !bound_of(*term) && !can_fail(*term) ? sampled : guessed).push_back(term);
+  return std::max(std::min(rows, 1.0), rows * selectivity(guessed) * sample_selectivity(scan, sampled));
+}
+
+double Estimator::aggregate_rows(const AggregateNode& aggregate) {
+  const double input = aggregate.inputs[0]->estimated_rows;
+  double groups = 1;
+  for (const Definition& key : aggregate.keys) {
+    const ColumnFacts facts = facts_[key.column.id] = facts_of(*key.expr, input);
+    groups = std::min(groups * facts.distinct(), input);
+  }
+  return groups;
+}
+
+ColumnFacts Estimator::facts_of(const Expr& expr, double rows) const {
+  if (expr.kind == ExprKind::Constant) return {1};
+  if (expr.kind == ExprKind::Cast && expr.type.is_integer() && expr.children[0]->type.is_integer())
+    return facts_of(*expr.children[0], rows);
+  const auto known = facts_.find(expr.column);
+  return known != facts_.end() ? known->second : ColumnFacts{rows};
+}
+
+std::optional<Estimator::Bound> Estimator::bound_of(const Expr& term) const {
+  if (term.kind != ExprKind::Compare || term.children[1]->value.is_null()) return std::nullopt;
+  const ColumnFacts facts = facts_of(*term.children[0], 0);
+  if (term.children[0]->kind != ExprKind::Column || !facts.span()) return std::nullopt;
+  const auto constant = static_cast<double>(term.children[1]->value.as_integer());
+  const auto place = [&](double value) { return std::clamp((value - *facts.min) / *facts.span(), 0.0, 1.0); };
+  const ColumnId column = term.children[0]->column;
+  switch (term.comparison) {
+    case Comparison::Equal:
+      return Bound{column, place(constant), place(constant + *facts.span() / facts.distinct())};
+    case Comparison::Less: return Bound{column, 0, place(constant)};
+    case Comparison::LessEqual: return Bound{column, 0, place(constant + 1)};
+    case Comparison::Greater: return Bound{column, place(constant + 1), 1};
+    case Comparison::GreaterEqual: return Bound{column, place(constant), 1};
+    default: return std::nullopt;
+  }
+}
+
+double Estimator::selectivity(const ExprList& terms) const {
+  double share = 1;
+  std::map<ColumnId, Bound> bounds;
+  for (const ExprPtr& term : terms) {
+    if (const auto bound = bound_of(*term)) {
+      Bound& common = bounds.emplace(bound->column, *bound).first->second;
+      common = {bound->column, std::max(common.from, bound->from), std::min(common.to, bound->to)};
+    } else {
+      share *= term_selectivity(*term);
+    }
+  }
+  for (const auto& [column, bound] : bounds) share *= std::max(0.0, bound.to - bound.from);
+  return share;
+}
+
+double Estimator::term_selectivity(const Expr& term) const {
+  switch (term.kind) {
+    case ExprKind::And: return selectivity(term.children);
+    case ExprKind::Or: {
+      double missed = 1;
+      for (const ExprPtr& branch : term.children) missed *= 1 - selectivity({branch});
+      return 1 - missed;
+    }
+    case ExprKind::Not: return std::max(kEqualitySelectivity, 1 - selectivity(term.children));
+    case ExprKind::IsNull: return kEqualitySelectivity;
+    case ExprKind::Compare:
+      if (is_ordering(term.comparison)) return kOtherSelectivity;
+      return term.comparison == Comparison::Equal || term.comparison == Comparison::NotDistinct
+                 ? kEqualitySelectivity
+                 : 1 - kEqualitySelectivity;
+    default: return kOtherSelectivity;
+  }
+}
+
+/// Keys are taken to lie in the widest of their ranges, as thinly as those of the sparsest column, which is
+/// then the referenced one.
+double Estimator::key_domain(std::span<const ColumnFacts> keys) {
+  double fewest = kMostRows;
+  double widest = 0;
+  double density = 1;
+  for (const ColumnFacts& key : keys) {
+    fewest = std::min(fewest, key.distinct());
+    if (!key.span()) continue;
+    widest = std::max(widest, *key.span());
+    density = std::min(density, key.distinct() / *key.span());
+  }
+  return std::max(fewest, widest * density);
+}
+
+double Estimator::composite_domain(std::span<const double> domains, double fewest_rows) {
+  double product = 1;
+  for (const double domain : domains) product *= domain;
+  return domains.empty() ? 1 : std::max(std::ranges::max(domains), std::min(product, fewest_rows));
+}
+
+double Estimator::growth(const JoinNode& join, double left_rows, const PlanNode& right_input) const {
+  const double right_rows = right_input.estimated_rows;
+  const ColumnSet right = output_ids(right_input);
+  std::vector<double> domains;
+  double fewest_rows = kMostRows;
+  ExprList others;
+  for (const ExprPtr& term : join.conditions) {
+    if (const auto sides = as_sided_comparison(*term, right); sides && sides->is_equality()) {
+      const std::array keys{facts_of(*sides->first, right_rows), facts_of(*sides->second, left_rows)};
+      domains.push_back(key_domain(keys));
+      fewest_rows = std::min({fewest_rows, keys[0].rows, keys[1].rows});
+    } else {
+      others.push_back(term);
+    }
+  }
+  const double matches =
+      join.nearest ? 1 : right_rows / composite_domain(domains, fewest_rows) * selectivity(others);
+  switch (join.join_kind) {
+    case JoinKind::Inner: return matches;
+    case JoinKind::Left:
+    case JoinKind::Full: return std::max(1.0, matches);
+    case JoinKind::Semi: return std::min(1.0, matches);
+    case JoinKind::Anti: return std::max(kOtherSelectivity, 1 - matches);
+    case JoinKind::Single:
+    case JoinKind::Mark: return 1;
+  }
+  __builtin_unreachable();
+}
+
+}  // namespace thresher

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <span>
+#include <unordered_map>
+
+#include "plan/nodes.h"
+
+namespace thresher {
+
+/// What is known of a column where it is defined, before any filter.
+struct ColumnFacts {
+  double rows;
+  /// Of a column stored as integers.
+  std::optional<double> min;
+  std::optional<double> max;
+
+  std::optional<double> span() const {
+    return min && max ? std::optional(std::max(1.0, *max - *min + 1)) : std::nullopt;
+  }
+  /// An upper bound.
+  double distinct() const { return std::max(1.0, std::min(rows, span().value_or(rows))); }
+};
+
+/// Estimates row counts from table sizes, column ranges and samples.
+class Estimator {
+ public:
+  /// With `samples`, a scan's filters are tried on some rows where ranges cannot tell. That costs decoding a
+  /// page, once: a scan keeps its first estimate.
+  explicit Estimator(bool samples) : samples_(samples) {}
+
+  /// Sets `estimated_rows` of a node whose inputs it has seen.
+  void estimate(PlanNode& node);
+  /// Calls `visit_input`, which must estimate it, with each input in turn, then estimates the node.
+  void walk(PlanPtr& node, const std::function<void(PlanPtr&)>& visit_input);
+
+  /// The share of rows that pass all the terms.
+  double selectivity(const ExprList& terms) const;
+  /// Of an expression that has `rows` values.
+  ColumnFacts facts_of(const Expr& expr, double rows) const;
+  /// The join's rows for each left row.
+  double growth(const JoinNode& join, double left_rows, const PlanNode& right_input) const;
+
+  /// How many values the keys of a join on these equal columns are drawn from.
+  static double key_domain(std::span<const ColumnFacts> keys);
+  /// The same for a key of several columns: they are seldom independent, so it is at most the smaller table.
+  static double composite_domain(std::span<const double> domains, double fewest_rows);
+
+ private:
+  /// The part of a column's range, from 0 to 1, that a comparison with a constant passes.
+  struct Bound {
+    ColumnId column;
+    double from;
+    double to;
+  };
+
+  double rows_of(PlanNode& node);
+  double scan_rows(ScanNode& scan);
+  double aggregate_rows(const AggregateNode& aggregate);
+  std::optional<Bound> bound_of(const Expr& term) const;
+  double term_selectivity(const Expr& term) const;
+
+  bool samples_;
+  std::unordered_map<ColumnId, ColumnFacts> facts_;
+  std::unordered_map<uint32_t, double> shared_rows_;
+};
+
+/// Whether estimates decide anything in the subtree.
+bool has_join(const PlanNode& node);
+
+}  // namespace thresher

@@ -1,0 +1,59 @@
+#include "optimizer/optimizer.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include "optimizer/passes.h"
+
+namespace thresher {
+
+namespace {
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Plan&, const OptimizerOptions&);
+  bool is_optional = true;
+};
+
+// Filters go down before decorrelation, so that a subquery's outer side is a join and not a product, and
+// again after it, to the joins that it made.
+constexpr std::array kPasses{
+    Pass{"folding", fold_constants},
+    Pass{"pushdown", push_down_filters},
+    Pass{"pruning", prune_columns},
+    Pass{"decorrelation", decorrelate, false},
+    Pass{"distinct_aggregates", split_distinct, false},
+    Pass{"pushdown", push_down_filters},
+    Pass{"pruning", prune_columns},
+    Pass{"join_order", order_joins},
+    Pass{"top_n", limit_sorts},
+    Pass{"build_side", choose_build_sides},
+};
+
+}  // namespace
+
+std::vector<std::string_view> optional_pass_names() {
+  std::vector<std::string_view> names;
+  for (const Pass& pass : kPasses) {
+    if (pass.is_optional && std::ranges::count(names, pass.name) == 0) names.push_back(pass.name);
+  }
+  return names;
+}
+
+std::vector<PassTime> optimize(Plan& plan, const OptimizerOptions& options) {
+  std::vector<PassTime> times;
+  for (const Pass& pass : kPasses) {
+    if (pass.is_optional &&
+        std::count(options.disabled_passes.begin(), options.disabled_passes.end(), pass.name) > 0)
+      continue;
+    const auto start = std::chrono::steady_clock::now();
+    pass.run(plan, options);
+    auto time = std::ranges::find(times, pass.name, &PassTime::name);
+    if (time == times.end()) time = times.insert(time, {pass.name, 0});
+    time->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  return times;
+}
+
+}  // namespace thresher

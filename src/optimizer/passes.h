@@ -1,0 +1,26 @@
+#pragma once
+
+#include "optimizer/optimizer.h"
+
+namespace thresher {
+
+// Each pass is in the file of its name, and leaves a plan that gives the same rows.
+
+/// Computes constant expressions and simplifies logic.
+void fold_constants(Plan& plan, const OptimizerOptions& options);
+/// Moves each filter term to where it first applies, and simplifies the joins that it passes.
+void push_down_filters(Plan& plan, const OptimizerOptions& options);
+/// Drops the columns, and the work for them, that nothing refers to.
+void prune_columns(Plan& plan, const OptimizerOptions& options);
+/// Leaves no join whose right input refers to its left one.
+void decorrelate(Plan& plan, const OptimizerOptions& options);
+/// Leaves no aggregate with DISTINCT.
+void split_distinct(Plan& plan, const OptimizerOptions& options);
+/// Reorders joins by estimated cost.
+void order_joins(Plan& plan, const OptimizerOptions& options);
+/// Estimates the rows of every node, and has each join hold its smaller input.
+void choose_build_sides(Plan& plan, const OptimizerOptions& options);
+/// Tells a sort under a LIMIT how many rows are wanted.
+void limit_sorts(Plan& plan, const OptimizerOptions& options);
+
+}  // namespace thresher

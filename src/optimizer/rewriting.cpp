@@ -1,0 +1,105 @@
+#include "optimizer/rewriting.h"
+
+#include "functions/aggregate_function.h"
+#include "plan/field_visitor.h"
+
+namespace thresher {
+
+namespace {
+
+class Renamer final : public FieldVisitor {
+ public:
+  explicit Renamer(const Substitution& renamed) : renamed_(renamed) {}
+
+  void walk(PlanNode& node) {
+    node.describe(*this);
+    for (const PlanPtr& input : node.inputs) walk(*input);
+  }
+  void column(PlanColumn& column) override {
+    if (const auto found = renamed_.find(column.id); found != renamed_.end())
+      column.id = found->second->column;
+  }
+  void expression(ExprPtr& expr) override {
+    if (expr) expr = substitute(expr, renamed_);
+  }
+
+ private:
+  const Substitution& renamed_;
+};
+
+}  // namespace
+
+void rewrite_bottom_up(PlanPtr& node, const std::function<void(PlanPtr&)>& rewrite) {
+  for (PlanPtr& input : node->inputs) rewrite_bottom_up(input, rewrite);
+  rewrite(node);
+}
+
+void substitute_in_node(PlanNode& node, const Substitution& replacements) {
+  for_each_expression(node, [&](ExprPtr& expr) { expr = substitute(expr, replacements); });
+}
+
+void substitute_in_subtree(PlanNode& node, const Substitution& replacements) {
+  substitute_in_node(node, replacements);
+  for (const PlanPtr& input : node.inputs) substitute_in_subtree(*input, replacements);
+}
+
+void rename_columns(PlanNode& node, const Substitution& renamed) { Renamer(renamed).walk(node); }
+
+void append_terms(ExprList& terms, const ExprList& more) {
+  terms.insert(terms.end(), more.begin(), more.end());
+}
+
+ExprList references_to(const std::vector<PlanColumn>& columns) {
+  ExprList references;
+  for (const PlanColumn& column : columns) references.push_back(column.reference());
+  return references;
+}
+
+ExprList same_keys(const ExprList& left, const ExprList& right) {
+  ExprList terms;
+  for (size_t i = 0; i < left.size(); ++i)
+    terms.push_back(make_compare(Comparison::NotDistinct, left[i], right[i]));
+  return terms;
+}
+
+ExprPtr add_group_key(AggregateNode& aggregate, const ExprPtr& key, IdSource& ids) {
+  aggregate.keys.push_back({ids.column(key->type, "key"), key});
+  return aggregate.keys.back().column.reference();
+}
+
+std::vector<Definition> guard_counts(AggregateNode& aggregate, IdSource& ids) {
+  std::vector<Definition> guards;
+  for (AggregateNode::Call& call : aggregate.calls) {
+    if (!call.function->is_count) continue;
+    const PlanColumn visible = std::exchange(call.column, ids.column(call.column.type, call.column.name));
+    guards.push_back(
+        {visible, make_coalesce({call.column.reference(), make_constant(Value::integer(visible.type, 0))})});
+  }
+  return guards;
+}
+
+SharedPlan::SharedPlan(PlanPtr plan, IdSource& ids)
+    : ids_(ids), subplan_(ids.next()), plan_(std::move(plan)), public_columns_(plan_->output()) {
+  Substitution renamed;
+  for (const PlanColumn& column : public_columns_) {
+    renamed[column.id] = private_columns_.emplace_back(ids.column(column.type, column.name)).reference();
+  }
+  rename_columns(*plan_, renamed);
+}
+
+PlanPtr SharedPlan::read_in_place() {
+  auto reuse = make_reuse(subplan_, private_columns_, ids_);
+  for (size_t i = 0; i < public_columns_.size(); ++i) reuse->columns[i].column = public_columns_[i];
+  return reuse;
+}
+
+PlanPtr SharedPlan::read_copy(Substitution& renamed) {
+  auto reuse = make_reuse(subplan_, private_columns_, ids_);
+  for (size_t i = 0; i < public_columns_.size(); ++i)
+    renamed[public_columns_[i].id] = reuse->columns[i].column.reference();
+  return reuse;
+}
+
+PlanPtr SharedPlan::finish(PlanPtr body) { return make_with(subplan_, std::move(plan_), std::move(body)); }
+
+}  // namespace thresher

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "plan/nodes.h"
+
+namespace thresher {
+
+/// Lets `rewrite` change or replace every node, inputs first.
+void rewrite_bottom_up(PlanPtr& node, const std::function<void(PlanPtr&)>& rewrite);
+
+/// Replaces references in the expressions of the node alone, or of its whole subtree.
+void substitute_in_node(PlanNode& node, const Substitution& replacements);
+void substitute_in_subtree(PlanNode& node, const Substitution& replacements);
+
+/// Gives the subtree's columns the ids of the references in `renamed`, where they are defined and used.
+void rename_columns(PlanNode& node, const Substitution& renamed);
+
+void append_terms(ExprList& terms, const ExprList& more);
+ExprList references_to(const std::vector<PlanColumn>& columns);
+/// Terms that pair the two lists up by IS NOT DISTINCT FROM.
+ExprList same_keys(const ExprList& left, const ExprList& right);
+/// Adds a key to an aggregate, and returns a reference to it.
+ExprPtr add_group_key(AggregateNode& aggregate, const ExprPtr& key, IdSource& ids);
+
+/// Readies an aggregate without keys to get some and be the right input of a left join. The definitions, put
+/// above that join, restore the 0 that a count gives over no rows.
+std::vector<Definition> guard_counts(AggregateNode& aggregate, IdSource& ids);
+
+/// Computes a plan once for several readers.
+class SharedPlan {
+ public:
+  SharedPlan(PlanPtr plan, IdSource& ids);
+
+  /// Reads all columns under the ids that the plan gave them. At most once.
+  PlanPtr read_in_place();
+  /// Reads all columns under new ids, and sets `renamed` to the new reference for each old id.
+  PlanPtr read_copy(Substitution& renamed);
+  /// Puts the plan where `body`, which holds every reader, finds it. Call last.
+  PlanPtr finish(PlanPtr body);
+
+ private:
+  IdSource& ids_;
+  uint32_t subplan_;
+  PlanPtr plan_;
+  std::vector<PlanColumn> public_columns_;
+  std::vector<PlanColumn> private_columns_;
+};
+
+}  // namespace thresher
