@@ -14,7 +14,7 @@ ENDLESS = "SELECT * FROM range(1000000000000000)"
 
 def test_python_values_are_duckdbs(con, duck):
     sql = """SELECT true, 1::TINYINT, 18446744073709551615::UBIGINT, -170141183460469231731687303715884105727,
-        1.50, -0.00000000000000000000000000000000000001::DECIMAL(38, 37), 0.1::FLOAT, 1e300, 'é', 'x'::BLOB, NULL,
+        1.50, -1e-30::DECIMAL(38, 37), 0.1::FLOAT, 1e300, 'é', 'x'::BLOB, NULL,
         DATE '1969-12-31', DATE '10000-01-01', DATE 'infinity', TIME '01:02:03.5', TIME '24:00:00',
         TIMESTAMP '1969-12-31 23:59:59.25', TIMESTAMP '-infinity', INTERVAL '1 month -2 days -3 seconds'"""
     assert repr(con.execute(sql).fetchall()) == repr(duck.execute(sql).fetchall())

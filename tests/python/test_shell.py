@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-AWKWARD = """SELECT 'a,"b"' || '\n\\' AS "x,y", '' AS empty, NULL AS nothing, 1.50 AS price, 'nan'::DOUBLE AS f,
-    true AS flag, DATE '2024-01-02' AS day"""
+AWKWARD = """SELECT 'a,"b"' || '\n\\' AS "x,y", '' AS empty, NULL AS nothing, 1.50 AS price,
+    'nan'::DOUBLE AS f, true AS flag, DATE '2024-01-02' AS day"""
 
 
 def test_a_table_is_aligned(shell, tmp_path):

@@ -13,7 +13,7 @@ import thresher
 ENDLESS = [
     "SELECT sum(i % 7) FROM range(1000000000000000) r(i)",
     "SELECT count(*) FROM range(3000000) a(x) FULL JOIN range(3000000) b(y) ON x + y = -1",
-    "SELECT sum(x % 7 + y % 5) FROM range(3000000) a(x) LEFT JOIN range(3000000) b(y) ON x // 9000000 = y // 9000000",
+    "SELECT sum(x - y) FROM range(3000000) a(x) LEFT JOIN range(3000000) b(y) ON sign(x) = sign(y)",
     "CREATE TABLE t AS SELECT sum(i % 7) FROM range(1000000000000000) r(i)",
 ]
 
