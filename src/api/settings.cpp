@@ -92,6 +92,7 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const Text& value) { s.optimizer.disabled_passes = value.passes(); }},
       {"debug_preaggregation", "auto",
        [](Settings& s, const Text& value) { s.execution.preaggregation = value.force(); }},
+      {"debug_range_sort", "auto", [](Settings& s, const Text& value) { s.execution.range_sort = value.force(); }},
       {"debug_reorder_terms", "true",
        [](Settings& s, const Text& value) { s.execution.reorder_terms = value.boolean(); }},
       {"debug_row_group_size", std::to_string(MemoryTable::kRowGroupSize),

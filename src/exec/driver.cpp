@@ -55,7 +55,8 @@ bool Driver::step(const Waker& wake) {
     const bool pulled = states_[depth_ - 1]->pull(batch_);
     charge(*phase_.steps[depth_ - 1].transform);
     if (pulled) return pass_on(wake);
-    --depth_;
+    // The steps before the one that was flushed last have nothing more to give.
+    depth_ = stage_ == Stage::Flushing && depth_ == flushed_ ? 0 : depth_ - 1;
   } else if (stage_ == Stage::Reading) {
     const bool read = source_state_->next(batch_);
     charge(*phase_.source);

@@ -1,29 +1,26 @@
-#include <algorithm>
-
 #include "optimizer/estimator.h"
 #include "optimizer/passes.h"
-#include "plan/join_condition.h"
 
 namespace thresher {
 
 namespace {
 
-Side build_side_of(const JoinNode& join, const OptimizerOptions& options) {
+/// Testing so many pairs takes about as long as building a row.
+constexpr double kPairsPerBuiltRow = 8;
+
+Side build_side_of(const JoinNode& join, const Estimator& estimator, const OptimizerOptions& options) {
   // The nearest match, and a mark that may be NULL, are found only by searching the right rows.
   if (join.nearest || join.test) return Side::Right;
   if (options.build_side) return *options.build_side;
-  const ColumnSet right = output_ids(*join.inputs[1]);
-  const auto compares_sides_by = [&](auto test) {
-    return std::ranges::any_of(join.conditions, [&](const ExprPtr& term) {
-      const auto sides = as_sided_comparison(*term, right);
-      return sides && test(*sides);
-    });
-  };
-  // Without an equality, only a probe row can stop at its first match.
-  if (!join.gives_right() && !join.conditions.empty() &&
-      !compares_sides_by(std::mem_fn(&SidedComparison::is_equality)))
-    return Side::Right;
-  return join.inputs[0]->estimated_rows < join.inputs[1]->estimated_rows ? Side::Left : Side::Right;
+  const double left_rows = join.inputs[0]->estimated_rows;
+  const double right_rows = join.inputs[1]->estimated_rows;
+  if (!join.gives_right()) {
+    // Only a probe row can stop at its first match: a left build side tests every pair that its keys allow.
+    ExprList tests;
+    const double pairs = left_rows * estimator.key_matches(join, left_rows, *join.inputs[1], tests);
+    if (!tests.empty() && pairs > kPairsPerBuiltRow * right_rows) return Side::Right;
+  }
+  return left_rows < right_rows ? Side::Left : Side::Right;
 }
 
 }  // namespace
@@ -32,7 +29,7 @@ void choose_build_sides(Plan& plan, const OptimizerOptions& options) {
   Estimator estimator(has_join(*plan.root));
   const std::function<void(PlanPtr&)> visit = [&](PlanPtr& node) {
     estimator.walk(node, visit);
-    if (auto* join = node->as<JoinNode>()) join->build_side = build_side_of(*join, options);
+    if (auto* join = node->as<JoinNode>()) join->build_side = build_side_of(*join, estimator, options);
   };
   visit(plan.root);
 }

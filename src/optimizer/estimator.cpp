@@ -180,12 +180,11 @@ double Estimator::composite_domain(std::span<const double> domains, double fewes
   return domains.empty() ? 1 : std::max(std::ranges::max(domains), std::min(product, fewest_rows));
 }
 
-double Estimator::growth(const JoinNode& join, double left_rows, const PlanNode& right_input) const {
+double Estimator::key_matches(const JoinNode& join, double left_rows, const PlanNode& right_input, ExprList& others) const {
   const double right_rows = right_input.estimated_rows;
   const ColumnSet right = output_ids(right_input);
   std::vector<double> domains;
   double fewest_rows = kMostRows;
-  ExprList others;
   for (const ExprPtr& term : join.conditions) {
     if (const auto sides = as_sided_comparison(*term, right); sides && sides->is_equality()) {
       const std::array keys{facts_of(*sides->first, right_rows), facts_of(*sides->second, left_rows)};
@@ -195,8 +194,13 @@ double Estimator::growth(const JoinNode& join, double left_rows, const PlanNode&
       others.push_back(term);
     }
   }
-  const double matches =
-      join.nearest ? 1 : right_rows / composite_domain(domains, fewest_rows) * selectivity(others);
+  return right_rows / composite_domain(domains, fewest_rows);
+}
+
+double Estimator::growth(const JoinNode& join, double left_rows, const PlanNode& right_input) const {
+  ExprList others;
+  const double candidates = key_matches(join, left_rows, right_input, others);
+  const double matches = join.nearest ? 1 : candidates * selectivity(others);
   switch (join.join_kind) {
     case JoinKind::Inner: return matches;
     case JoinKind::Left:

@@ -23,6 +23,7 @@ SETTINGS = {
     "debug_compaction": FORCED,
     "debug_direct_index": FORCED,
     "debug_preaggregation": FORCED,
+    "debug_range_sort": ["auto", "always", "always"],
     "debug_runtime_filters": FORCED,
 }
 

@@ -136,6 +136,8 @@ class QueryMaker:
                 terms = [self.predicate(left | right)]
             case _:
                 terms = [self.equality(left, right) for _ in range(self.rng.choice([1, 1, 1, 2, 3]))]
+        while self.chance(0.2):
+            terms.append(self.across(INEQUALITIES, left, right))
         while self.chance(0.3):
             terms.append(
                 self.predicate(self.rng.choice([left, right, left | right, left | right | outer]), depth)

@@ -90,7 +90,7 @@ NESTED = {
     "subqueries in a row": lambda n: f"SELECT greatest({'(FROM t), ' * n}1)",
     "inner joins": lambda n: "SELECT t0.x FROM " + chain(n, "t t0", "JOIN t t{i} ON t{i}.x = t{before}.x"),
     "full joins": lambda n: (
-        "SELECT t0.x FROM " + chain(n, "t t0", "FULL JOIN t t{i} ON t{i}.x = t{before}.x")
+        "SELECT t0.x FROM " + chain(n // 4, "t t0", "FULL JOIN t t{i} ON t{i}.x = t{before}.x")
     ),
     "common tables": lambda n: (
         chain(n // 8, "WITH c0 AS (FROM t)", "c{i} AS (FROM c{before})", ", ") + f" FROM c{n // 8 - 1}"

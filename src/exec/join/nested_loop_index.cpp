@@ -97,10 +97,9 @@ class NullKeyMatcher final : public Matcher {
 
 class NullKeyIndex final : public JoinIndex {
  public:
-  NullKeyIndex(std::vector<KeyComparison> tested, JoinIndexPtr candidates)
+  NullKeyIndex(std::vector<KeyComparison> tested, JoinIndexPtr candidates, JoinIndexPtr null_candidates)
       : tested_(std::move(tested)),
-        is_narrowed_(candidates != nullptr),
-        candidates_(is_narrowed_ ? std::move(candidates) : make_nested_loop_index()) {}
+        candidates_(candidates ? std::move(candidates) : make_nested_loop_index()), null_candidates_(std::move(null_candidates)) {}
 
   Job build(QueryContext& context, const RowSet& rows) override {
     co_await candidates_->build(context, rows);
@@ -112,11 +111,12 @@ class NullKeyIndex final : public JoinIndex {
       if (std::ranges::any_of(nullable, [&](const Vector* column) { return column->is_null(row); }))
         null_rows_.push_back(row);
     }
+    if (null_rows_.empty()) null_candidates_.reset();
+    if (null_candidates_) co_await null_candidates_->build(context, rows);
   }
 
   std::unique_ptr<Matcher> make_matcher() const override {
-    auto for_others = is_narrowed_ && !null_rows_.empty()
-                          ? candidates_->make_matcher()
+    auto for_others = null_candidates_ ? null_candidates_->make_matcher()
                           : std::make_unique<NestedLoopMatcher>(null_rows_.size(), null_rows_.data());
     return std::make_unique<NullKeyMatcher>(tested_, candidates_->make_matcher(), std::move(for_others));
   }
@@ -125,8 +125,8 @@ class NullKeyIndex final : public JoinIndex {
 
  private:
   std::vector<KeyComparison> tested_;
-  bool is_narrowed_;
   JoinIndexPtr candidates_;
+  JoinIndexPtr null_candidates_;
   Array<uint32_t> null_rows_;
 };
 
@@ -134,8 +134,8 @@ class NullKeyIndex final : public JoinIndex {
 
 JoinIndexPtr make_nested_loop_index() { return std::make_unique<NestedLoopIndex>(); }
 
-JoinIndexPtr make_null_key_index(std::vector<KeyComparison> tested, JoinIndexPtr candidates) {
-  return std::make_unique<NullKeyIndex>(std::move(tested), std::move(candidates));
+JoinIndexPtr make_null_key_index(std::vector<KeyComparison> tested, JoinIndexPtr candidates, JoinIndexPtr null_candidates) {
+  return std::make_unique<NullKeyIndex>(std::move(tested), std::move(candidates), std::move(null_candidates));
 }
 
 }  // namespace thresher

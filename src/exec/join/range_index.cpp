@@ -2,7 +2,7 @@
 #include <bit>
 #include <optional>
 
-#include "exec/join/join_index.h"
+#include "exec/join/key_groups.h"
 #include "exec/join/order_codes.h"
 #include "kernels/select.h"
 
@@ -95,21 +95,30 @@ class PeakTree {
 };
 
 /// The build rows are sorted by one column, so the bounds on it give each probe row a stretch of them. A
-/// bound on a second column picks from the stretch through a tree.
+/// bound on a second column picks from the stretch through a tree. With keys, each group is sorted apart.
 class RangeIndex final : public JoinIndex {
  public:
-  RangeIndex(std::vector<KeyComparison> bounds, std::vector<KeyComparison> others)
+  RangeIndex(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds, std::vector<KeyComparison> others)
       : bounds_(std::move(bounds)) {
+    if (!keys.empty()) groups_.emplace(std::move(keys));
     if (!others.empty()) second_ = others[0];
   }
 
   Job build(QueryContext& context, const RowSet& rows) override {
     std::vector<Vector> columns{rows.columns[bounds_[0].build]};
     if (second_) columns.push_back(rows.columns[second_->build]);
-    co_await sort_valid_rows(context, columns, 1, order_);
+    if (groups_) {
+      co_await groups_->build(context, rows);
+      const Force sorting = context.options().range_sort;
+      is_sorted_ = sorting == Force::Auto ? groups_->has_groups_of(kGroupWorthSorting) : sorting == Force::Always;
+      if (!is_sorted_) co_return;
+      co_await groups_->sort(context, columns, order_);
+    } else {
+      co_await sort_valid_rows(context, columns, 1, order_);
+    }
     co_await first_codes_.build(context, columns[0]);
     co_await first_codes_.encode_build_rows(context, order_, sorted_.codes);
-    sorted_.index();
+    if (!groups_) sorted_.index();
     if (!second_) co_return;
     Array<int64_t> values;
     co_await second_codes_.build(context, columns[1]);
@@ -118,13 +127,25 @@ class RangeIndex final : public JoinIndex {
     peaks_.build(std::move(values));
   }
 
-  std::unique_ptr<Matcher> make_matcher() const override { return std::make_unique<RangeMatcher>(*this); }
-  std::string name() const override { return "sorted ranges"; }
+  std::unique_ptr<Matcher> make_matcher() const override {
+    return is_sorted_ ? std::make_unique<RangeMatcher>(*this) : groups_->index().make_matcher();
+  }
+  std::string name() const override {
+    return !groups_ ? "sorted ranges" : groups_->index().name() + (is_sorted_ ? " of sorted ranges" : "");
+  }
+  std::shared_ptr<const KeyBitmap> bitmap_of(size_t channel) const override {
+    return groups_ ? groups_->index().bitmap_of(channel) : nullptr;
+  }
 
  private:
+  /// Testing every row of a smaller group takes less time than sorting and searching it.
+  static constexpr size_t kGroupWorthSorting = 32;
+
   class RangeMatcher final : public Matcher {
    public:
-    explicit RangeMatcher(const RangeIndex& index) : index_(index) {}
+    explicit RangeMatcher(const RangeIndex& index) : index_(index) {
+      if (index.groups_) finder_.emplace(*index.groups_);
+    }
 
     void start(const Batch& probe, Rows rows) override {
       for (const KeyComparison& bound : index_.bounds_)
@@ -133,10 +154,14 @@ class RangeIndex final : public JoinIndex {
       current_ = 0;
       searches_.clear();
       if (index_.order_.empty()) return;
-      for (const uint32_t row : rows)
-        searches_.push_back({row, 0, static_cast<uint32_t>(index_.order_.size())});
-      for (const KeyComparison& bound : index_.bounds_) narrow(probe, rows, bound);
-      if (index_.second_) set_floors(probe, rows, *index_.second_);
+      std::span<const uint32_t> searched(rows.begin(), rows.end());
+      if (finder_) {
+        searched = start_in_groups(probe, rows);
+      } else {
+        for (const uint32_t row : rows) searches_.push_back({row, 0, static_cast<uint32_t>(index_.order_.size())});
+      }
+      for (const KeyComparison& bound : index_.bounds_) narrow(probe, searched, bound);
+      if (index_.second_) set_floors(probe, searched, *index_.second_);
     }
 
     bool is_done() const override { return current_ == searches_.size(); }
@@ -180,12 +205,35 @@ class RangeIndex final : public JoinIndex {
       current_ = 0;
     }
 
-    void narrow(const Batch& probe, Rows rows, const KeyComparison& bound) {
+    /// Returns the rows that have a group, in the order of their searches.
+    std::span<const uint32_t> start_in_groups(const Batch& probe, Rows rows) {
+      const Pairs found = finder_->find(probe, rows);
+      for (size_t i = 0; i < found.count; ++i) {
+        const auto [begin, length] = index_.groups_->stretch(found.build_rows[i]);
+        searches_.push_back({found.probe_rows[i], begin, begin + length});
+      }
+      return {found.probe_rows, found.count};
+    }
+
+    /// Finds the place of each of `keys_` in what is left of its search's stretch.
+    void search_groups(bool past_equal) {
+      for (size_t i = 0; i < searches_.size(); ++i) {
+        places_[i] = searches_[i].begin;
+        lengths_[i] = searches_[i].end - searches_[i].begin;
+      }
+      search_codes(index_.sorted_.codes.data(), keys_.data(), past_equal, searches_.size(), places_.data(), lengths_.data());
+    }
+
+    void narrow(const Batch& probe, std::span<const uint32_t> rows, const KeyComparison& bound) {
       const bool is_floor = wants_larger(bound.comparison);
-      index_.first_codes_.encode(probe.columns[bound.probe], rows.indices, rows.count, values_, keys_.data());
-      index_.sorted_.search(keys_.data(), is_floor == is_strict(bound.comparison), rows.count, places_.data(),
-                            lengths_.data());
-      for (size_t i = 0; i < rows.count; ++i) {
+      index_.first_codes_.encode(probe.columns[bound.probe], rows.data(), rows.size(), values_, keys_.data());
+      const bool past_equal = is_floor == is_strict(bound.comparison);
+      if (finder_) {
+        search_groups(past_equal);
+      } else {
+        index_.sorted_.search(keys_.data(), past_equal, rows.size(), places_.data(), lengths_.data());
+      }
+      for (size_t i = 0; i < rows.size(); ++i) {
         if (is_floor) {
           searches_[i].begin = std::max(searches_[i].begin, places_[i]);
         } else {
@@ -194,10 +242,10 @@ class RangeIndex final : public JoinIndex {
       }
     }
 
-    void set_floors(const Batch& probe, Rows rows, const KeyComparison& bound) {
-      index_.second_codes_.encode(probe.columns[bound.probe], rows.indices, rows.count, values_,
+    void set_floors(const Batch& probe, std::span<const uint32_t> rows, const KeyComparison& bound) {
+      index_.second_codes_.encode(probe.columns[bound.probe], rows.data(), rows.size(), values_,
                                   keys_.data());
-      for (size_t i = 0; i < rows.count; ++i) {
+      for (size_t i = 0; i < rows.size(); ++i) {
         const int64_t key = wants_larger(bound.comparison) ? keys_[i] : ~keys_[i];
         if (__builtin_add_overflow(key, is_strict(bound.comparison) ? 1 : 0, &searches_[i].floor))
           searches_[i].end = 0;
@@ -205,6 +253,7 @@ class RangeIndex final : public JoinIndex {
     }
 
     const RangeIndex& index_;
+    std::optional<KeyGroups::Finder> finder_;
     std::vector<Search> searches_;
     size_t current_ = 0;
     bool retires_ = false;
@@ -215,6 +264,8 @@ class RangeIndex final : public JoinIndex {
     Array<uint32_t> lengths_{kBatchCapacity};
   };
 
+  std::optional<KeyGroups> groups_;
+  bool is_sorted_ = true;
   std::vector<KeyComparison> bounds_;
   std::optional<KeyComparison> second_;
   Array<uint32_t> order_;
@@ -226,8 +277,8 @@ class RangeIndex final : public JoinIndex {
 
 }  // namespace
 
-JoinIndexPtr make_range_index(std::vector<KeyComparison> bounds, std::vector<KeyComparison> others) {
-  return std::make_unique<RangeIndex>(std::move(bounds), std::move(others));
+JoinIndexPtr make_range_index(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds, std::vector<KeyComparison> others) {
+  return std::make_unique<RangeIndex>(std::move(keys), std::move(bounds), std::move(others));
 }
 
 }  // namespace thresher

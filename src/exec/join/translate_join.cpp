@@ -150,39 +150,77 @@ class JoinTranslator {
       if (!nearest || !terms.empty())
         fail(ErrorKind::NotImplemented,
              "an ASOF JOIN whose conditions do not each compare one side with the other");
-      for (KeyComparison& key : keys) {
-        probe_.columns.push_back(probe_.columns[key.probe]);
-        key.probe = probe_.columns.size() - 1;
-      }
-      index = make_asof_index(std::move(keys), key_for(*nearest));
-    } else if (!keys.empty()) {
-      index = make_equality_index(std::move(keys), existence_only && terms.empty());
+      return with_residual(make_asof_index(on_own_channels(std::move(keys)), key_for(*nearest)), terms);
+    }
+    if (keys.empty()) keys = extract_one_sided(terms);
+    if (const ExprPtr sorted = most_bounded(terms)) {
+      index = plan_ranges(on_own_channels(std::move(keys)), *sorted, terms);
+    } else if (keys.empty()) {
+      index = make_nested_loop_index();
     } else {
-      index = plan_ranges(terms);
+      index = make_equality_index(std::move(keys), existence_only && terms.empty());
     }
     return with_residual(std::move(index), terms);
   }
 
-  /// Sorts by the build expression that has the most bounds, and takes one bound on another.
-  JoinIndexPtr plan_ranges(ExprList& terms) {
+  std::vector<KeyComparison> on_own_channels(std::vector<KeyComparison> keys) {
+    for (KeyComparison& key : keys) {
+      probe_.columns.push_back(probe_.columns[key.probe]);
+      key.probe = probe_.columns.size() - 1;
+    }
+    return keys;
+  }
+
+  /// A key that matches where a predicate of one input is true.
+  KeyComparison key_requiring(const JoinInput& input, const ExprPtr& predicate) {
+    const ExprPtr always = make_boolean(true);
+    return &input == &probe_ ? KeyComparison{probe_.channel_for(predicate), Comparison::Equal, build_.channel_for(always)}
+                             : KeyComparison{probe_.channel_for(always), Comparison::Equal, build_.channel_for(predicate)};
+  }
+
+  /// Terms about one input, which an outer join cannot push down, are tested once for each row and not each pair.
+  std::vector<KeyComparison> extract_one_sided(ExprList& terms) {
+    std::vector<KeyComparison> keys;
+    for (const JoinInput* input : {&probe_, &build_}) {
+      ExprList own;
+      ExprList rest;
+      for (const ExprPtr& term : terms) (is_subset(columns_of(*term), input->ids) && !can_fail(*term) ? own : rest).push_back(term);
+      terms = std::move(rest);
+      if (!own.empty()) keys.push_back(key_requiring(*input, make_and(own)));
+    }
+    return keys;
+  }
+
+  std::optional<SidedComparison> as_bound(const ExprPtr& term) const {
+    const auto sides = as_sided_comparison(*term, probe_.ids);
+    return sides && is_ordering(sides->comparison) ? sides : std::nullopt;
+  }
+
+  /// The build expression that has the most bounds, if any has one.
+  ExprPtr most_bounded(const ExprList& terms) const {
     ExprList bounded;
     for (const ExprPtr& term : terms) {
-      if (const auto sides = as_sided_comparison(*term, probe_.ids); sides && is_ordering(sides->comparison))
-        bounded.push_back(sides->second);
+      if (const auto sides = as_bound(term)) bounded.push_back(sides->second);
     }
-    if (bounded.empty()) return make_nested_loop_index();
-    const ExprPtr sorted = std::ranges::max(bounded, {}, [&](const ExprPtr& candidate) {
+    if (bounded.empty()) return nullptr;
+    return std::ranges::max(bounded, {}, [&](const ExprPtr& candidate) {
       return std::ranges::count_if(bounded,
                                    [&](const ExprPtr& other) { return same_expression(*candidate, *other); });
     });
-    auto bounds = extract_keys(terms, [&](const SidedComparison& sides) {
-      return is_ordering(sides.comparison) && same_expression(*sides.second, *sorted);
-    });
-    bool has_other = false;
-    auto others = extract_keys(terms, [&](const SidedComparison& sides) {
-      return is_ordering(sides.comparison) && !std::exchange(has_other, true);
-    });
-    return make_range_index(std::move(bounds), std::move(others));
+  }
+
+  /// Takes every bound on `sorted`, and one on another expression.
+  JoinIndexPtr plan_ranges(std::vector<KeyComparison> keys, const Expr& sorted, ExprList& terms) {
+    std::vector<KeyComparison> bounds;
+    std::vector<KeyComparison> others;
+    for (const ExprPtr& term : std::exchange(terms, {})) {
+      const auto sides = as_bound(term);
+      const bool is_on_sorted = sides && same_expression(*sides->second, sorted);
+      const bool is_taken = is_on_sorted || (sides && others.empty());
+      if (is_taken) (is_on_sorted ? bounds : others).push_back(key_for(*sides));
+      if (!is_taken || !keys.empty()) terms.push_back(term);
+    }
+    return make_range_index(std::move(keys), std::move(bounds), std::move(others));
   }
 
   /// A test made of comparisons can be NULL only where an operand is, so only those rows are searched.
@@ -194,9 +232,12 @@ class JoinTranslator {
     terms.push_back(make_is_null(join_.test));
     if (!other_tests.empty()) return plan_search(std::move(terms), false);
     std::vector<KeyComparison> keys = extract_keys(terms, std::mem_fn(&SidedComparison::is_equality));
-    return with_residual(
-        make_null_key_index(std::move(tested), keys.empty() ? nullptr : make_equality_index(std::move(keys))),
-        terms);
+    if (keys.empty()) return with_residual(make_null_key_index(std::move(tested)), terms);
+    JoinIndexPtr candidates = make_equality_index(keys);
+    ExprList nulls;
+    for (const KeyComparison& key : tested) nulls.push_back(make_is_null(build_.columns[key.build]));
+    keys.push_back(key_requiring(build_, make_or(nulls)));
+    return with_residual(make_null_key_index(std::move(tested), std::move(candidates), make_equality_index(std::move(keys))), terms);
   }
 
   PairSearch with_residual(JoinIndexPtr index, const ExprList& terms) {

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "exec/join/join_index.h"
+
+namespace thresher {
+
+/// The build rows, grouped by equal keys and sorted within each group. Without keys they are one group.
+class KeyGroups {
+ public:
+  /// A group's part of the sorted rows.
+  struct Stretch {
+    uint32_t begin;
+    uint32_t length;
+  };
+
+  /// One worker's lookups.
+  class Finder {
+   public:
+    explicit Finder(const KeyGroups& groups) : matcher_(groups.index_->make_matcher()) {}
+
+    /// The rows that have a group, each paired with its group, in any order. Good until the next call.
+    Pairs find(const Batch& batch, Rows rows);
+
+   private:
+    std::unique_ptr<Matcher> matcher_;
+    Array<uint8_t> settled_{kBatchCapacity};
+    Array<uint32_t> probe_rows_{kBatchCapacity};
+    Array<uint32_t> build_rows_{kBatchCapacity};
+    Array<uint32_t> rows_{kBatchCapacity};
+    Array<uint32_t> groups_{kBatchCapacity};
+  };
+
+  /// No two keys share a probe column.
+  explicit KeyGroups(std::vector<KeyComparison> keys);
+
+  /// Call first. The rows outlive this object.
+  Job build(QueryContext& context, const RowSet& rows);
+  /// Finds the build rows with a probe row's keys.
+  const JoinIndex& index() const { return *index_; }
+  /// Whether a sample of the rows finds them in groups of `size` on average.
+  bool has_groups_of(size_t size) const;
+
+  /// Makes `order` the rows that have no NULL in any of the columns, sorted by group and then by the first.
+  Job sort(QueryContext& context, std::vector<Vector> columns, Array<uint32_t>& order);
+  /// After `sort`.
+  Stretch stretch(uint32_t group) const { return stretches_[group]; }
+
+ private:
+  /// The keys of some build rows, as a probe batch holds them.
+  Batch as_probe(size_t first, size_t count) const;
+
+  std::vector<KeyComparison> keys_;
+  JoinIndexPtr index_;
+  const RowSet* rows_ = nullptr;
+  /// A group is named by the first of its rows that the index gives.
+  Array<Stretch> stretches_;
+};
+
+}  // namespace thresher
