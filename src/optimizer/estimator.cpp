@@ -180,7 +180,8 @@ double Estimator::composite_domain(std::span<const double> domains, double fewes
   return domains.empty() ? 1 : std::max(std::ranges::max(domains), std::min(product, fewest_rows));
 }
 
-double Estimator::key_matches(const JoinNode& join, double left_rows, const PlanNode& right_input, ExprList& others) const {
+double Estimator::key_matches(const JoinNode& join, double left_rows, const PlanNode& right_input,
+                              ExprList& others) const {
   const double right_rows = right_input.estimated_rows;
   const ColumnSet right = output_ids(right_input);
   std::vector<double> domains;

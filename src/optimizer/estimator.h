@@ -44,7 +44,8 @@ class Estimator {
   double growth(const JoinNode& join, double left_rows, const PlanNode& right_input) const;
 
   /// The right rows that pass the join's equalities for each left row. Adds its other conditions to `others`.
-  double key_matches(const JoinNode& join, double left_rows, const PlanNode& right_input, ExprList& others) const;
+  double key_matches(const JoinNode& join, double left_rows, const PlanNode& right_input,
+                     ExprList& others) const;
 
   /// How many values the keys of a join on these equal columns are drawn from.
   static double key_domain(std::span<const ColumnFacts> keys);

@@ -45,8 +45,8 @@ std::vector<Mode> all_modes() {
     modes.push_back({{one, {"debug_build_side", side}}});
     modes.push_back({{four, tiny, {"debug_build_side", side}}});
   }
-  for (const char* name :
-       {"debug_compaction", "debug_direct_index", "debug_preaggregation", "debug_range_sort", "debug_runtime_filters"}) {
+  for (const char* name : {"debug_compaction", "debug_direct_index", "debug_preaggregation",
+                           "debug_range_sort", "debug_runtime_filters"}) {
     for (const char* force : {"always", "never"}) modes.push_back({{four, {name, force}}});
   }
   return modes;

@@ -65,14 +65,16 @@ JoinIndexPtr make_equality_index(std::vector<KeyComparison> keys, bool existence
 JoinIndexPtr make_nested_loop_index();
 
 /// For `bounds`, inequalities that all have one build column, and at most one more in `others`. With `keys`,
-/// no two of which share a probe column, it may give every pair with equal keys: the caller tests the bounds too.
-JoinIndexPtr make_range_index(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds, std::vector<KeyComparison> others);
+/// no two of which share a probe column, it may give every pair with equal keys: the caller tests the bounds
+/// too.
+JoinIndexPtr make_range_index(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds,
+                              std::vector<KeyComparison> others);
 
 /// Of the build rows with equal keys that pass the inequality, the nearest. No two keys share a probe column.
 JoinIndexPtr make_asof_index(std::vector<KeyComparison> keys, KeyComparison nearest);
 
-/// Finds at least the pairs with a NULL in `tested`. If the indexes are given, it looks for a probe row with a NULL
-/// among the matches of `candidates`, and for any other among those of `null_candidates`.
+/// Finds at least the pairs with a NULL in `tested`. If the indexes are given, it looks for a probe row with
+/// a NULL among the matches of `candidates`, and for any other among those of `null_candidates`.
 JoinIndexPtr make_null_key_index(std::vector<KeyComparison> tested, JoinIndexPtr candidates = nullptr,
                                  JoinIndexPtr null_candidates = nullptr);
 

@@ -99,7 +99,8 @@ class NullKeyIndex final : public JoinIndex {
  public:
   NullKeyIndex(std::vector<KeyComparison> tested, JoinIndexPtr candidates, JoinIndexPtr null_candidates)
       : tested_(std::move(tested)),
-        candidates_(candidates ? std::move(candidates) : make_nested_loop_index()), null_candidates_(std::move(null_candidates)) {}
+        candidates_(candidates ? std::move(candidates) : make_nested_loop_index()),
+        null_candidates_(std::move(null_candidates)) {}
 
   Job build(QueryContext& context, const RowSet& rows) override {
     co_await candidates_->build(context, rows);
@@ -116,7 +117,8 @@ class NullKeyIndex final : public JoinIndex {
   }
 
   std::unique_ptr<Matcher> make_matcher() const override {
-    auto for_others = null_candidates_ ? null_candidates_->make_matcher()
+    auto for_others = null_candidates_
+                          ? null_candidates_->make_matcher()
                           : std::make_unique<NestedLoopMatcher>(null_rows_.size(), null_rows_.data());
     return std::make_unique<NullKeyMatcher>(tested_, candidates_->make_matcher(), std::move(for_others));
   }
@@ -134,7 +136,8 @@ class NullKeyIndex final : public JoinIndex {
 
 JoinIndexPtr make_nested_loop_index() { return std::make_unique<NestedLoopIndex>(); }
 
-JoinIndexPtr make_null_key_index(std::vector<KeyComparison> tested, JoinIndexPtr candidates, JoinIndexPtr null_candidates) {
+JoinIndexPtr make_null_key_index(std::vector<KeyComparison> tested, JoinIndexPtr candidates,
+                                 JoinIndexPtr null_candidates) {
   return std::make_unique<NullKeyIndex>(std::move(tested), std::move(candidates), std::move(null_candidates));
 }
 

@@ -98,7 +98,8 @@ class PeakTree {
 /// bound on a second column picks from the stretch through a tree. With keys, each group is sorted apart.
 class RangeIndex final : public JoinIndex {
  public:
-  RangeIndex(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds, std::vector<KeyComparison> others)
+  RangeIndex(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds,
+             std::vector<KeyComparison> others)
       : bounds_(std::move(bounds)) {
     if (!keys.empty()) groups_.emplace(std::move(keys));
     if (!others.empty()) second_ = others[0];
@@ -110,7 +111,8 @@ class RangeIndex final : public JoinIndex {
     if (groups_) {
       co_await groups_->build(context, rows);
       const Force sorting = context.options().range_sort;
-      is_sorted_ = sorting == Force::Auto ? groups_->has_groups_of(kGroupWorthSorting) : sorting == Force::Always;
+      is_sorted_ =
+          sorting == Force::Auto ? groups_->has_groups_of(kGroupWorthSorting) : sorting == Force::Always;
       if (!is_sorted_) co_return;
       co_await groups_->sort(context, columns, order_);
     } else {
@@ -158,7 +160,8 @@ class RangeIndex final : public JoinIndex {
       if (finder_) {
         searched = start_in_groups(probe, rows);
       } else {
-        for (const uint32_t row : rows) searches_.push_back({row, 0, static_cast<uint32_t>(index_.order_.size())});
+        for (const uint32_t row : rows)
+          searches_.push_back({row, 0, static_cast<uint32_t>(index_.order_.size())});
       }
       for (const KeyComparison& bound : index_.bounds_) narrow(probe, searched, bound);
       if (index_.second_) set_floors(probe, searched, *index_.second_);
@@ -221,7 +224,8 @@ class RangeIndex final : public JoinIndex {
         places_[i] = searches_[i].begin;
         lengths_[i] = searches_[i].end - searches_[i].begin;
       }
-      search_codes(index_.sorted_.codes.data(), keys_.data(), past_equal, searches_.size(), places_.data(), lengths_.data());
+      search_codes(index_.sorted_.codes.data(), keys_.data(), past_equal, searches_.size(), places_.data(),
+                   lengths_.data());
     }
 
     void narrow(const Batch& probe, std::span<const uint32_t> rows, const KeyComparison& bound) {
@@ -277,7 +281,8 @@ class RangeIndex final : public JoinIndex {
 
 }  // namespace
 
-JoinIndexPtr make_range_index(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds, std::vector<KeyComparison> others) {
+JoinIndexPtr make_range_index(std::vector<KeyComparison> keys, std::vector<KeyComparison> bounds,
+                              std::vector<KeyComparison> others) {
   return std::make_unique<RangeIndex>(std::move(keys), std::move(bounds), std::move(others));
 }
 

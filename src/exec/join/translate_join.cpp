@@ -174,17 +174,20 @@ class JoinTranslator {
   /// A key that matches where a predicate of one input is true.
   KeyComparison key_requiring(const JoinInput& input, const ExprPtr& predicate) {
     const ExprPtr always = make_boolean(true);
-    return &input == &probe_ ? KeyComparison{probe_.channel_for(predicate), Comparison::Equal, build_.channel_for(always)}
-                             : KeyComparison{probe_.channel_for(always), Comparison::Equal, build_.channel_for(predicate)};
+    return &input == &probe_
+               ? KeyComparison{probe_.channel_for(predicate), Comparison::Equal, build_.channel_for(always)}
+               : KeyComparison{probe_.channel_for(always), Comparison::Equal, build_.channel_for(predicate)};
   }
 
-  /// Terms about one input, which an outer join cannot push down, are tested once for each row and not each pair.
+  /// Terms about one input, which an outer join cannot push down, are tested once for each row and not each
+  /// pair.
   std::vector<KeyComparison> extract_one_sided(ExprList& terms) {
     std::vector<KeyComparison> keys;
     for (const JoinInput* input : {&probe_, &build_}) {
       ExprList own;
       ExprList rest;
-      for (const ExprPtr& term : terms) (is_subset(columns_of(*term), input->ids) && !can_fail(*term) ? own : rest).push_back(term);
+      for (const ExprPtr& term : terms)
+        (is_subset(columns_of(*term), input->ids) && !can_fail(*term) ? own : rest).push_back(term);
       terms = std::move(rest);
       if (!own.empty()) keys.push_back(key_requiring(*input, make_and(own)));
     }
@@ -237,7 +240,9 @@ class JoinTranslator {
     ExprList nulls;
     for (const KeyComparison& key : tested) nulls.push_back(make_is_null(build_.columns[key.build]));
     keys.push_back(key_requiring(build_, make_or(nulls)));
-    return with_residual(make_null_key_index(std::move(tested), std::move(candidates), make_equality_index(std::move(keys))), terms);
+    return with_residual(
+        make_null_key_index(std::move(tested), std::move(candidates), make_equality_index(std::move(keys))),
+        terms);
   }
 
   PairSearch with_residual(JoinIndexPtr index, const ExprList& terms) {
