@@ -79,7 +79,8 @@ void Aggregation::fail_ungrouped(const ExprPtr& column) const {
 
 PlanPtr Aggregation::make_plan(PlanPtr input) {
   input = join_subqueries(std::move(input), std::move(subqueries_), statement_);
-  // HAVING alone makes one group of all the rows, and there is then nothing to compute from them.
+  // HAVING alone or GROUP BY () makes one group of all the rows, and there is then nothing to compute from
+  // them.
   if (is_empty()) add_call({.function = bind_aggregate_function("count", {})}, "count_star()");
   return make_aggregate(std::move(input), std::move(keys_), std::move(calls_));
 }

@@ -31,7 +31,7 @@ class SelectBinder {
     bind_having();
     for (const syntax::OrderTerm& term : order_by) bind_order_term(term, result_count);
 
-    if (having_ || !aggregation_.is_empty()) aggregate();
+    if (having_ || select_.group_by_nothing || !aggregation_.is_empty()) aggregate();
     plan_ = join_subqueries(std::move(plan_), std::move(subqueries_), statement_);
     if (having_) plan_ = make_filter(std::move(plan_), conjuncts_of(having_));
     std::vector<PlanColumn> columns = select_.distinct ? distinct(result_count) : project();

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "binder/coercion.h"
 #include "binder/relations.h"
+#include "functions/aggregate_function.h"
 
 namespace thresher {
 namespace {
@@ -56,14 +57,36 @@ BoundQuery concatenate(Branches branches) {
   return {std::move(all_rows), std::move(branches.columns)};
 }
 
-BoundQuery unite(Branches branches, IdSource& ids) {
-  BoundQuery all_rows = concatenate(std::move(branches));
+BoundQuery group_by_all(BoundQuery rows, std::vector<AggregateNode::Call> calls, IdSource& ids) {
   std::vector<Definition> keys;
-  for (PlanColumn& column : all_rows.columns) {
+  for (PlanColumn& column : rows.columns) {
     keys.push_back({ids.column(column.type, column.name), column.reference()});
     column = keys.back().column;
   }
-  return {make_aggregate(std::move(all_rows.plan), std::move(keys)), std::move(all_rows.columns)};
+  return {make_aggregate(std::move(rows.plan), std::move(keys), std::move(calls)), std::move(rows.columns)};
+}
+
+/// INTERSECT ALL and EXCEPT ALL count a row's copies in each branch, and then repeat it.
+BoundQuery count_copies(Kind kind, Branches branches, IdSource& ids) {
+  const size_t width = branches.columns.size();
+  std::vector<AggregateNode::Call> calls;
+  ExprList counts;
+  for (const size_t side : {0, 1}) {
+    const PlanColumn is_from_side = branches.columns.emplace_back(ids.column(TypeId::Boolean, "from"));
+    branches.values[side].push_back(make_boolean(true));
+    branches.values[1 - side].push_back(make_constant(Value(TypeId::Boolean)));
+    calls.push_back({ids.column(TypeId::BigInt, "copies"),
+                     bind_aggregate_function("count", {TypeId::Boolean}),
+                     {is_from_side.reference()}});
+    counts.push_back(calls.back().column.reference());
+  }
+  BoundQuery rows = concatenate(std::move(branches));
+  rows.columns.resize(width);
+  rows = group_by_all(std::move(rows), std::move(calls), ids);
+  const ExprPtr copies = make_call(kind == Kind::Except ? "-" : "least", std::move(counts));
+  rows.plan = make_series(std::move(rows.plan), ids.column(TypeId::BigInt, "copy"),
+                          {make_big_integer(0), copies, make_big_integer(1)});
+  return rows;
 }
 
 /// The distinct rows of the first branch that are (Semi) or are not (Anti) in the second.
@@ -82,16 +105,14 @@ BoundQuery match(JoinKind kind, Branches branches) {
 }  // namespace
 
 BoundQuery bind_set_operation(const syntax::SetOperation& operation, const Environment& environment) {
-  if (operation.kind != Kind::Union && operation.keeps_duplicates) {
-    fail(ErrorKind::NotImplemented, "Not supported: {} ALL",
-         operation.kind == Kind::Except ? "EXCEPT" : "INTERSECT");
-  }
   Branches branches = bind_branches(operation, environment);
-  if (operation.kind != Kind::Union) {
-    return match(operation.kind == Kind::Except ? JoinKind::Anti : JoinKind::Semi, std::move(branches));
+  IdSource& ids = environment.statement.ids();
+  if (operation.kind == Kind::Union) {
+    BoundQuery all_rows = concatenate(std::move(branches));
+    return operation.keeps_duplicates ? std::move(all_rows) : group_by_all(std::move(all_rows), {}, ids);
   }
-  return operation.keeps_duplicates ? concatenate(std::move(branches))
-                                    : unite(std::move(branches), environment.statement.ids());
+  if (operation.keeps_duplicates) return count_copies(operation.kind, std::move(branches), ids);
+  return match(operation.kind == Kind::Except ? JoinKind::Anti : JoinKind::Semi, std::move(branches));
 }
 
 }  // namespace thresher

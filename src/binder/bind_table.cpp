@@ -5,7 +5,6 @@
 #include "binder/common_tables.h"
 #include "binder/expression_binder.h"
 #include "binder/relations.h"
-#include "functions/cast.h"
 #include "io/range_source.h"
 #include "syntax/names.h"
 
@@ -75,20 +74,41 @@ bool is_series(const syntax::TableFunction& function) {
   return function.name == "range" || function.name == "generate_series";
 }
 
-TableSourcePtr make_series(const std::string& name, const std::vector<Value>& arguments) {
-  if (arguments.empty() || arguments.size() > 3) {
-    fail(ErrorKind::Binder, "{} takes (stop), (start, stop) or (start, stop, step)", name);
+/// Start, stop and step.
+ExprList bind_bounds(const syntax::TableFunction& function, ExpressionBinder& binder) {
+  if (function.arguments.empty() || function.arguments.size() > 3) {
+    fail(ErrorKind::Binder, "{} takes (stop), (start, stop) or (start, stop, step)", function.name);
   }
-  if (std::ranges::any_of(arguments, &Value::is_null)) return make_range_source(name, 0, 0, 1, false);
-  std::vector<int64_t> bounds(arguments.size() == 1 ? 1 : 0);
-  for (const Value& argument : arguments) {
-    if (!argument.type().is_integer()) {
-      fail(ErrorKind::Binder, "{} takes integers, not {}", name, argument.type().to_string());
+  ExprList bounds(function.arguments.size() == 1 ? 1 : 0, make_big_integer(0));
+  for (const syntax::ExpressionPtr& argument : function.arguments) {
+    const ExprPtr bound = binder.bind(*argument).expr;
+    if (!bound->type.is_integer() && bound->type.id() != TypeId::Null) {
+      fail_at(argument->offset, ErrorKind::Binder, "{} takes integers, not {}", function.name,
+              bound->type.to_string());
     }
-    bounds.push_back(static_cast<int64_t>(cast_value(argument, TypeId::BigInt).as_integer()));
+    bounds.push_back(convert(bound, TypeId::BigInt));
   }
-  bounds.resize(3, 1);
-  return make_range_source(name, bounds[0], bounds[1], bounds[2], name == "generate_series");
+  bounds.resize(3, make_big_integer(1));
+  return bounds;
+}
+
+/// Constant bounds make a table, which workers can share.
+BoundQuery bind_series(const syntax::TableFunction& function, const Environment& environment) {
+  const Scope no_columns;
+  ExpressionBinder binder(environment, no_columns, {"the arguments of a table function"});
+  ExprList bounds = bind_bounds(function, binder);
+  const bool inclusive = function.name == "generate_series";
+  StatementContext& statement = environment.statement;
+  if (std::ranges::all_of(
+          bounds, [](auto& bound) { return bound->kind == ExprKind::Constant && !bound->value.is_null(); })) {
+    const auto bound = [&](size_t i) { return static_cast<int64_t>(bounds[i]->value.as_integer()); };
+    return scan(
+        make_range_source(function.name, Progression::between(bound(0), bound(1), bound(2), inclusive)),
+        statement.ids());
+  }
+  const PlanColumn column = statement.ids().column(TypeId::BigInt, function.name);
+  PlanPtr row = join_subqueries(make_single_row(), binder.take_subqueries(), statement);
+  return {make_series(std::move(row), column, std::move(bounds), inclusive), {column}};
 }
 
 NamedRows bind_function(const syntax::TableFunction& function, const Environment& environment) {
@@ -97,17 +117,13 @@ NamedRows bind_function(const syntax::TableFunction& function, const Environment
     fail(ErrorKind::Catalog, "There is no table function named \"{}\"{}", function.name,
          suggestion(function.name, names));
   }
-  std::vector<Value> arguments;
-  for (const syntax::ExpressionPtr& argument : function.arguments) {
-    arguments.push_back(bind_constant(*argument, "the arguments of a table function", environment));
-  }
-  if (is_series(function)) {
-    return {function.name, scan(make_series(function.name, arguments), environment.statement.ids())};
-  }
-  if (arguments.size() != 1 || arguments[0].is_null() || arguments[0].type().id() != TypeId::Varchar) {
+  if (is_series(function)) return {function.name, bind_series(function, environment)};
+  const Value path =
+      function.arguments.size() == 1 ? bind_constant(*function.arguments[0], "a path", environment) : Value();
+  if (path.is_null() || path.type().id() != TypeId::Varchar) {
     fail(ErrorKind::Binder, "{} takes the path of one file", function.name);
   }
-  return {function.name, scan_file(arguments[0].as_string(), environment.statement).rows};
+  return {function.name, scan_file(path.as_string(), environment.statement).rows};
 }
 
 NamedRows bind_rows(const syntax::Table& table, const Environment& environment) {

@@ -44,6 +44,10 @@ PlanPtr make_single_row();
 
 BoundTable bind_join(const syntax::Join& join, size_t offset, const Environment& environment);
 
+inline ExprPtr make_big_integer(int64_t value) {
+  return make_constant(Value::integer(TypeId::BigInt, value));
+}
+
 inline std::vector<PlanColumn> columns_defined_by(const std::vector<Definition>& definitions) {
   std::vector<PlanColumn> columns;
   columns.reserve(definitions.size());

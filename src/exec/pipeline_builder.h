@@ -86,6 +86,7 @@ class PipelineBuilder {
   Stream translate_scan(const ScanNode& scan, const Demand& demand);
   Stream translate_filter(const FilterNode& filter, Demand demand);
   Stream translate_project(const ProjectNode& node, Demand demand);
+  Stream translate_series(const SeriesNode& series, const Demand& demand);
   Stream translate_aggregate(const AggregateNode& aggregate, const Demand& demand);
   Stream translate_sort(const SortNode& sort, Demand demand);
   Stream translate_limit(const LimitNode& limit, Demand demand);

@@ -17,6 +17,11 @@ std::shared_ptr<Transform> make_filter_transform(ExprPtr condition, Layout layou
 /// Gives one column for each expression.
 std::shared_ptr<Transform> make_projection_transform(ExprList expressions, Layout layout);
 
+/// The input has the columns to keep, then a start, a stop and a step. The output has the numbers in their
+/// place.
+std::shared_ptr<Transform> make_series_transform(size_t kept_columns, bool inclusive,
+                                                 const ExecutionOptions& options);
+
 /// Copies the rows of sparse batches into full ones, while batches are sparse enough for that to pay.
 std::shared_ptr<Transform> make_compactor(std::vector<LogicalType> types, const ExecutionOptions& options);
 

@@ -35,6 +35,7 @@ Stream PipelineBuilder::translate_by_kind(const PlanNode& node, Demand demand) {
       return start(make_values_source(node.as<ValuesNode>()->rows, options().batch_size), node.output());
     case NodeKind::Filter: return translate_filter(*node.as<FilterNode>(), std::move(demand));
     case NodeKind::Project: return translate_project(*node.as<ProjectNode>(), std::move(demand));
+    case NodeKind::Series: return translate_series(*node.as<SeriesNode>(), demand);
     case NodeKind::Join: return translate_join(*this, *node.as<JoinNode>(), demand);
     case NodeKind::Aggregate: return translate_aggregate(*node.as<AggregateNode>(), demand);
     case NodeKind::Sort: return translate_sort(*node.as<SortNode>(), std::move(demand));
@@ -97,6 +98,22 @@ Stream PipelineBuilder::translate_project(const ProjectNode& node, Demand demand
   for (const Definition& definition : definitions) expressions.push_back(definition.expr);
   project(stream, expressions);
   for (size_t i = 0; i < definitions.size(); ++i) stream.layout[kept + i] = definitions[i].column.id;
+  return stream;
+}
+
+Stream PipelineBuilder::translate_series(const SeriesNode& series, const Demand& demand) {
+  Demand below = demand;
+  below.columns.merge(referenced_columns(series));
+  Stream stream = translate(*series.inputs[0], std::move(below));
+  ExprList inputs = stream.references(demand.columns);
+  const size_t kept = inputs.size();
+  inputs.insert(inputs.end(), series.bounds.begin(), series.bounds.end());
+  project(stream, inputs);
+  append(stream, make_series_transform(kept, series.inclusive, options()));
+  // The numbers take the place of the start, whose type they have.
+  stream.types.resize(kept + 1);
+  stream.layout.resize(kept + 1);
+  stream.layout.back() = series.column.id;
   return stream;
 }
 

@@ -8,22 +8,18 @@ namespace thresher {
 
 namespace {
 
-struct Progression {
-  int64_t start;
-  int64_t step;
-  uint64_t count;
-  uint64_t morsel_size;
-
-  int64_t at(uint64_t row) const {
-    return static_cast<int64_t>(static_cast<uint64_t>(start) + row * static_cast<uint64_t>(step));
-  }
-};
+uint64_t morsel_size_for(const Progression& numbers) {
+  constexpr uint64_t kMorselSize = 60 * kBatchCapacity;
+  // Planning looks at every morsel, so a vast range has larger ones.
+  constexpr uint64_t kMostMorsels = 16'384;
+  return std::max(kMorselSize, numbers.count / kMostMorsels);
+}
 
 class RangeReader final : public MorselReader {
  public:
   explicit RangeReader(Progression numbers) : numbers_(numbers) {}
 
-  void open(size_t morsel) override { morsel_start_ = morsel * numbers_.morsel_size; }
+  void open(size_t morsel) override { morsel_start_ = morsel * morsel_size_for(numbers_); }
 
   void read(size_t /*slot*/, uint64_t first_row, size_t count, Rows /*wanted*/, Vector& out) override {
     auto* values = out.reset<int64_t>(TypeId::BigInt, count);
@@ -44,15 +40,15 @@ class RangeSource final : public TableSource {
   std::string name() const override { return "range"; }
   const std::vector<Field>& fields() const override { return fields_; }
   size_t morsel_count() const override {
-    return numbers_.count == 0 ? 0 : (numbers_.count - 1) / numbers_.morsel_size + 1;
+    return numbers_.count == 0 ? 0 : (numbers_.count - 1) / morsel_size_for(numbers_) + 1;
   }
   uint64_t morsel_rows(size_t morsel) const override {
-    return std::min(numbers_.morsel_size, numbers_.count - morsel * numbers_.morsel_size);
+    return std::min(morsel_size_for(numbers_), numbers_.count - morsel * morsel_size_for(numbers_));
   }
 
   ColumnStatistics statistics(size_t morsel, size_t /*column*/) const override {
-    const int64_t first = numbers_.at(morsel * numbers_.morsel_size);
-    const int64_t last = numbers_.at(morsel * numbers_.morsel_size + morsel_rows(morsel) - 1);
+    const int64_t first = numbers_.at(morsel * morsel_size_for(numbers_));
+    const int64_t last = numbers_.at(morsel * morsel_size_for(numbers_) + morsel_rows(morsel) - 1);
     return {Value::integer(TypeId::BigInt, std::min(first, last)),
             Value::integer(TypeId::BigInt, std::max(first, last)), 0};
   }
@@ -68,19 +64,17 @@ class RangeSource final : public TableSource {
 
 }  // namespace
 
-TableSourcePtr make_range_source(std::string column_name, int64_t start, int64_t stop, int64_t step,
-                                 bool inclusive) {
-  constexpr uint64_t kMorselSize = 60 * kBatchCapacity;
-  // Planning looks at every morsel, so a vast range has larger ones.
-  constexpr uint64_t kMostMorsels = 16'384;
+Progression Progression::between(int64_t start, int64_t stop, int64_t step, bool inclusive) {
   if (step == 0) fail(ErrorKind::Binder, "the step of a range cannot be 0");
   const int direction = step > 0 ? 1 : -1;
   const Int128 distance = (Int128{stop} - start) * direction - (inclusive ? 0 : 1);
   const Int128 count = distance < 0 ? 0 : distance / (Int128{step} * direction) + 1;
   if (count > INT64_MAX) fail(ErrorKind::OutOfRange, "a range has at most {} rows", INT64_MAX);
-  const auto rows = static_cast<uint64_t>(count);
-  return std::make_shared<RangeSource>(
-      std::move(column_name), Progression{start, step, rows, std::max(kMorselSize, rows / kMostMorsels)});
+  return {start, step, static_cast<uint64_t>(count)};
+}
+
+TableSourcePtr make_range_source(std::string column_name, Progression numbers) {
+  return std::make_shared<RangeSource>(std::move(column_name), numbers);
 }
 
 }  // namespace thresher

@@ -102,7 +102,8 @@ PlanPtr decorrelate_join(PlanPtr node, const std::vector<PlanColumn>& correlated
   if (join.join_kind != JoinKind::Inner) return join_through_domain(std::move(node), correlated, ids);
 
   // What an inner join's right input does last can as well be done after the join.
-  if (right->kind == NodeKind::Project || right->kind == NodeKind::Filter) {
+  if (right->kind == NodeKind::Project || right->kind == NodeKind::Filter ||
+      right->kind == NodeKind::Series) {
     ExprList conditions = std::exchange(join.conditions, {});
     PlanPtr last = std::exchange(right, std::move(right->inputs[0]));
     last->inputs[0] = std::move(node);

@@ -12,9 +12,10 @@ namespace thresher {
 
 namespace {
 
-// Guesses for predicates of which nothing is known.
+// Guesses for predicates and series of which nothing is known.
 constexpr double kEqualitySelectivity = 0.1;
 constexpr double kOtherSelectivity = 0.3;
+constexpr double kSeriesLength = 10;
 /// Products of many large tables stay finite.
 constexpr double kMostRows = 1e100;
 
@@ -47,6 +48,7 @@ double Estimator::rows_of(PlanNode& node) {
       for (const Definition& definition : node.as<ProjectNode>()->definitions)
         facts_[definition.column.id] = facts_of(*definition.expr, input);
       return input;
+    case NodeKind::Series: return input * kSeriesLength;
     case NodeKind::Join: {
       const JoinNode& join = *node.as<JoinNode>();
       const double rows = std::max(std::min(input, 1.0), input * growth(join, input, *node.inputs[1]));

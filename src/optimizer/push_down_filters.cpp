@@ -146,6 +146,9 @@ PlanPtr FilterPusher::push(PlanPtr node, ExprList terms, ExprList guards) {
                                          extract_inlined(guards, definitions));
       break;
     }
+    case NodeKind::Series:
+      push_into_input(*node, 0, extract_terms_within(terms, output_ids(*node->inputs[0])));
+      break;
     case NodeKind::Aggregate: {
       const AggregateNode& aggregate = *node->as<AggregateNode>();
       ColumnSet results;

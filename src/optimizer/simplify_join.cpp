@@ -24,7 +24,8 @@ bool is_unique_on(const PlanNode& node, const ColumnSet& columns) {
   if (const auto* limit = node.as<LimitNode>();
       limit != nullptr && limit->restart_keys.empty() && limit->limit.value_or(2) <= 1)
     return true;
-  return node.inputs.size() == 1 && node.kind != NodeKind::Union && is_unique_on(*node.inputs[0], columns);
+  return node.inputs.size() == 1 && node.kind != NodeKind::Union && node.kind != NodeKind::Series &&
+         is_unique_on(*node.inputs[0], columns);
 }
 
 bool has_at_most_one_match(const JoinNode& join, const ColumnSet& right) {

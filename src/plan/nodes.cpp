@@ -74,6 +74,21 @@ void ProjectNode::describe(FieldVisitor& visitor) {
   describe_definitions(visitor, definitions);
 }
 
+std::vector<PlanColumn> SeriesNode::output() const {
+  std::vector<PlanColumn> columns = inputs[0]->output();
+  columns.push_back(column);
+  return columns;
+}
+
+void SeriesNode::describe(FieldVisitor& visitor) {
+  visitor.scalar(inclusive);
+  visitor.line("adds");
+  visitor.column(column);
+  visitor.text(inclusive ? " := generate_series(" : " := range(");
+  visitor.expressions(bounds);
+  visitor.text(")");
+}
+
 std::vector<PlanColumn> JoinNode::output() const {
   std::vector<PlanColumn> columns = inputs[0]->output();
   if (gives_right()) {
@@ -184,6 +199,15 @@ PlanPtr make_project(PlanPtr input, std::vector<Definition> definitions) {
   return project;
 }
 
+PlanPtr make_series(PlanPtr input, PlanColumn column, ExprList bounds, bool inclusive) {
+  auto series = std::make_unique<SeriesNode>();
+  series->inputs.push_back(std::move(input));
+  series->column = std::move(column);
+  series->bounds = std::move(bounds);
+  series->inclusive = inclusive;
+  return series;
+}
+
 std::unique_ptr<JoinNode> make_join(JoinKind kind, PlanPtr left, PlanPtr right, ExprList conditions) {
   auto join = std::make_unique<JoinNode>();
   join->join_kind = kind;
@@ -224,6 +248,7 @@ PlanPtr make_blank_node(NodeKind kind) {
     case NodeKind::Scan: return std::make_unique<ScanNode>();
     case NodeKind::Values: return std::make_unique<ValuesNode>();
     case NodeKind::Filter: return std::make_unique<FilterNode>();
+    case NodeKind::Series: return std::make_unique<SeriesNode>();
     case NodeKind::Project: return std::make_unique<ProjectNode>();
     case NodeKind::Join: return std::make_unique<JoinNode>();
     case NodeKind::Aggregate: return std::make_unique<AggregateNode>();

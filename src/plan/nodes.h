@@ -77,6 +77,22 @@ struct ProjectNode final : PlanNode {
   std::vector<Definition> definitions;
 };
 
+/// Gives each input row once for every number of a range that is computed from it; none if a bound is NULL.
+struct SeriesNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Series;
+
+  SeriesNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override;
+  std::string title() const override { return "Series"; }
+  void describe(FieldVisitor& visitor) override;
+
+  PlanColumn column;
+  /// Start, stop and step, which are BIGINTs as the column is.
+  ExprList bounds;
+  /// Whether the stop counts.
+  bool inclusive = false;
+};
+
 /// A RIGHT JOIN is a Left one with its inputs swapped, and a cross join an Inner one without conditions.
 enum class JoinKind : uint8_t {
   Inner,
@@ -224,6 +240,7 @@ struct ReuseNode final : PlanNode {
 PlanPtr make_filter(PlanPtr input, ExprList terms);
 /// `input` itself when there are no definitions.
 PlanPtr make_project(PlanPtr input, std::vector<Definition> definitions);
+PlanPtr make_series(PlanPtr input, PlanColumn column, ExprList bounds, bool inclusive = false);
 std::unique_ptr<JoinNode> make_join(JoinKind kind, PlanPtr left, PlanPtr right, ExprList conditions = {});
 std::unique_ptr<AggregateNode> make_aggregate(PlanPtr input, std::vector<Definition> keys,
                                               std::vector<AggregateNode::Call> calls = {});

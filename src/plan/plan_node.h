@@ -29,6 +29,7 @@ enum class NodeKind : uint8_t {
   Values,
   Filter,
   Project,
+  Series,
   Join,
   Aggregate,
   Sort,

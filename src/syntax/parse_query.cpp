@@ -145,7 +145,8 @@ SelectItem Grammar::select_item() {
 void Grammar::group_by(Select& select) {
   tokens_.expect("by");
   select.group_by_all = tokens_.accept("all");
-  if (select.group_by_all || tokens_.accept("(", ")")) return;
+  select.group_by_nothing = !select.group_by_all && tokens_.accept("(", ")");
+  if (select.group_by_all || select.group_by_nothing) return;
   const auto keys = list_of([&] {
     if ((tokens_.at_any({"rollup", "cube"}) && tokens_.at("(", 1)) ||
         (tokens_.at("grouping") && tokens_.at("sets", 1))) {

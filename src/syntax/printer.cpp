@@ -183,6 +183,7 @@ class Printer {
     write(select.distinct ? "SELECT DISTINCT " : "SELECT ", select.items);
     if (select.from) write(" FROM ", select.from);
     clause(" WHERE ", select.where);
+    if (select.group_by_nothing) write(" GROUP BY ()");
     if (select.group_by_all) write(" GROUP BY ALL");
     if (!select.group_by.empty()) write(" GROUP BY ", select.group_by);
     clause(" HAVING ", select.having);

@@ -204,6 +204,8 @@ struct Select {
   ExpressionPtr where;
   std::vector<ExpressionPtr> group_by;
   bool group_by_all = false;
+  /// GROUP BY (): all rows are one group.
+  bool group_by_nothing = false;
   ExpressionPtr having;
 };
 

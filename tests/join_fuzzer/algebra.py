@@ -5,6 +5,7 @@ queries around it. Booleans are True, False and None.
 """
 
 import operator
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -107,6 +108,14 @@ def scan(table, alias, columns, tuples):
     rows = [dict(zip(columns, values, strict=True)) for values in tuples]
     sql = f"{table} {alias}({', '.join(columns)})"
     return Relation(sql, columns, lambda outer: [outer | row for row in rows])
+
+
+def series(alias, name, start, stop):
+    def rows(outer):
+        bounds = start.value(outer), stop.value(outer)
+        return [] if None in bounds else [outer | {name: number} for number in range(*bounds)]
+
+    return Relation(f"range({start.sql}::BIGINT, {stop.sql}::BIGINT) {alias}({name})", {name: "int"}, rows)
 
 
 def derived(query, alias, lateral=False):
@@ -232,6 +241,8 @@ def combine(operation, first, second):
     function = {
         "UNION ALL": operator.add,
         "UNION": lambda a, b: set(a) | set(b),
+        "INTERSECT ALL": lambda a, b: (Counter(a) & Counter(b)).elements(),
+        "EXCEPT ALL": lambda a, b: (Counter(a) - Counter(b)).elements(),
         "INTERSECT": lambda a, b: set(a) & set(b),
         "EXCEPT": lambda a, b: set(a) - set(b),
     }[operation]

@@ -177,7 +177,14 @@ class QueryMaker:
         if right_count == 1 and self.chance(0.08):
             return self.asof_join(left)
         if right_count == 1 and depth > 0 and self.chance(0.25):
-            right = self.derived(outer | left.columns, depth - 1, lateral=True)
+            if self.chance(0.2):
+                start, stop = (
+                    self.value("int", outer | left.columns),
+                    self.rng.choice([self.literal("int"), self.column("int", left.columns)]),
+                )
+                right = sql.series(self.name("d"), self.name("n"), start, stop)
+            else:
+                right = self.derived(outer | left.columns, depth - 1, lateral=True)
             condition = (
                 self.predicate(left.columns | right.columns)
                 if self.chance(0.4)
@@ -245,7 +252,9 @@ class QueryMaker:
             case 3:
                 return self.top(self.selection(kinds, outer, depth), self.rng.randrange(4))
             case 4:
-                operation = self.rng.choice(["UNION ALL", "UNION", "INTERSECT", "EXCEPT"])
+                operation = self.rng.choice(
+                    ["UNION ALL", "UNION", "INTERSECT", "EXCEPT", "INTERSECT ALL", "EXCEPT ALL"]
+                )
                 return sql.combine(
                     operation, self.query(kinds, outer, 0), self.selection(kinds, outer, depth)
                 )
