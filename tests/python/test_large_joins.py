@@ -46,7 +46,8 @@ def random_table(rng, duck, key, key_count):
     )
     return duck.sql(f"""
         SELECT CASE WHEN hash(i) % 1000 >= {rng.choice([0, 0, 20])} THEN {key.format(number)} END AS k,
-            nullif(hash(i, 'j') % 5, 4)::INTEGER AS j, i AS id, repeat('s', i % 3 * 7) || nullif(i % 99, 5) AS s
+            nullif(hash(i, 'j') % 5, 4)::INTEGER AS j, i AS id,
+            repeat('s', i % 3 * 7) || nullif(i % 99, 5) AS s
         FROM range({row_count}) r(i)""").to_arrow_table()
 
 
