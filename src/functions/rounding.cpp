@@ -30,7 +30,7 @@ double round_floating(double value, int32_t places, Direction direction) {
   const double power = std::pow(10.0, std::abs(static_cast<double>(places)));
   const double rounded = places < 0 ? round_whole(value / power, direction) * power
                                     : round_whole(value * power, direction) / power;
-  return std::isfinite(rounded) ? rounded : places < 0 ? 0 : value;
+  return std::isfinite(rounded) ? rounded : places < 0 && std::isfinite(value) ? 0 : value;
 }
 
 template <typename T>

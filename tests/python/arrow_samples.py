@@ -77,11 +77,11 @@ def random_table(rng: random.Random, arrow_types, rows: int, **options):
     return pa.table(columns)
 
 
-def assert_same_columns(actual, expected, result_types=RESULT_TYPES):
+def assert_same_columns(actual, expected):
     actual.validate(full=True)
     assert actual.column_names == expected.column_names
     for found, wanted in zip(actual.columns, expected.columns, strict=True):
-        assert found.equals(wanted.cast(result_types[wanted.type])), (
+        assert found.equals(wanted), (
             f"the column of type {wanted.type} differs"
         )
 

@@ -138,6 +138,7 @@ DOMAINS = {
     "count": ["0", "1", "2", "5", "40", "(-1)", "(-2)", "(-7)"],
     "date": DATES,
     "moment": DATES + TIMESTAMPS,
+    "modern": [moment for moment in DATES + TIMESTAMPS if "BC" not in moment],
     "time": typed("TIME", "00:00:00", "23:59:59.999999", "12:30:00"),
     "interval": INTERVALS,
     "text": TEXTS,
@@ -155,12 +156,14 @@ CALLS = [
     *((f"{{}} {operator} {{}}", "integer", "count") for operator in ["<<", ">>"]),
     *(
         (f"{name}({{}})", "number")
-        for name in ["-", "abs", "round", "trunc", "floor", "ceil", "sign", "sqrt"]
+        for name in ["abs", "round", "trunc", "floor", "ceil", "sign", "sqrt"]
     ),
     *(
         (f"{name}({{}})", "double")
         for name in ["exp", "ln", "log2", "cbrt", "sin", "atan", "isnan", "isfinite"]
     ),
+    # DuckDB widens the negation of a constant that would overflow.
+    ("(SELECT -x FROM (VALUES ({})) t(x))", "number"),
     ("round({}, {})", "number", "count"),
     ("power({}, {})", "double", "double"),
     ("greatest({}, NULL, {})", "number", "number"),
@@ -179,7 +182,8 @@ CALLS = [
     ("date_part({}, {})", "part", "moment"),
     ("date_part({}, {})", "unit", "interval"),
     ("date_trunc({}, {})", "unit", "moment"),
-    ("date_diff({}, {}, {})", "unit", "moment", "moment"),
+    # Before the year 1, DuckDB's quarters are off by one.
+    ("date_diff({}, {}, {})", "unit", "modern", "modern"),
     *((f"{name}({{}})", "moment") for name in ["last_day", "dayname", "monthname"]),
     *(
         (f"{name}({{}})", "text")
@@ -210,8 +214,9 @@ def outcome(connection, expression):
 
 def agree(actual, expected):
     if actual[0] == expected[0] and actual[0] in ("FLOAT", "DOUBLE") and None not in (actual[1], expected[1]):
+        tolerance = 1e-7 if actual[0] == "FLOAT" else 1e-15
         left, right = float(actual[1]), float(expected[1])
-        return math.isclose(left, right, rel_tol=1e-15) or (math.isnan(left) and math.isnan(right))
+        return math.isclose(left, right, rel_tol=tolerance) or (math.isnan(left) and math.isnan(right))
     return actual == expected
 
 

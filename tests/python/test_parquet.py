@@ -110,7 +110,7 @@ def test_statistics_never_hide_a_row(con, path):
 
 
 def test_a_file_without_rows(con, path):
-    table = random_table(random.Random(5), RESULT_TYPES, 0, null_share=0)
+    table = random_table(random.Random(5), RESULT_TYPES.values(), 0, null_share=0)
     pq.write_table(table, path)
     assert_same_columns(con.sql(f"SELECT * FROM '{path}'").to_arrow(), table)
 
