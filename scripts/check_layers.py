@@ -31,7 +31,11 @@ def violations(path: Path, ranks: dict[str, int]) -> Iterator[str]:
         if folder in LIBRARY_OWNERS:
             if LIBRARY_OWNERS[folder] != layer:
                 yield f"{path}:{number}: only {LIBRARY_OWNERS[folder]} may include {folder}"
-        elif bracket == '"' and folder != layer and ranks.get(folder, len(ranks)) >= ranks[layer]:
+        elif (
+            bracket == '"'
+            and folder not in (layer, "thresher")
+            and ranks.get(folder, len(ranks)) >= ranks[layer]
+        ):
             yield f"{path}:{number}: {folder} is not a layer below {layer}"
 
 

@@ -56,6 +56,10 @@ class Converter {
                            static_cast<int>(micros % kMicrosPerSecond));
   }
 
+  PyObject* convert(const NanoInterval& value) const {
+    return convert(Interval{value.months, value.days, value.nanos / 1000});
+  }
+
   template <typename Integer>
   PyObject* convert(Integer value) const {
     return from_integer(value);

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "kernels/column_builder.h"
 #include "kernels/take.h"
 
 namespace thresher {
@@ -75,18 +76,33 @@ Job RowCollector::finish(QueryContext& context, SinkStates states) {
   if (rows_.row_count > kMostRows)
     fail(ErrorKind::OutOfRange, "a sort or the build side of a join holds at most {} rows", kMostRows);
 
+  std::vector<size_t> nested;
   for (size_t channel = 0; channel < rows_.columns.size(); ++channel) {
     Vector& whole = rows_.columns[channel];
+    if (whole.type().is_nested()) {
+      nested.push_back(channel);
+      continue;
+    }
     whole.reset(whole.type(), rows_.row_count);
     for (size_t i = 0; i < chunks.size(); ++i)
       adopt(chunks[i].second->columns[channel], starts[i], starts[i + 1] - starts[i], whole);
   }
+  co_await context.for_each(nested.size(), [&](size_t index) {
+    ColumnBuilder whole(rows_.columns[nested[index]].type());
+    whole.reserve(rows_.row_count);
+    for (const auto& [sequence, batch] : chunks) {
+      context.raise_if_stopped();
+      whole.append(batch->columns[nested[index]], batch->rows());
+    }
+    rows_.columns[nested[index]] = whole.finish();
+  });
   co_await context.for_each_batch(rows_.row_count, [&](size_t first, size_t count) {
     // Copies the chunks that start in this piece.
     for (size_t i = std::ranges::lower_bound(starts, first) - starts.begin(); starts[i] < first + count;
          ++i) {
       Batch& batch = *chunks[i].second;
       for (size_t channel = 0; channel < rows_.columns.size(); ++channel) {
+        if (rows_.columns[channel].type().is_nested()) continue;
         const size_t width = rows_.columns[channel].type().width();
         std::memcpy(rows_.columns[channel].mutable_values() + starts[i] * width,
                     batch.columns[channel].values(), batch.row_count * width);

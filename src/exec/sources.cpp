@@ -4,7 +4,6 @@
 
 #include "exec/row_set.h"
 #include "expr/fold.h"
-#include "kernels/column_builder.h"
 
 namespace thresher {
 
@@ -72,10 +71,10 @@ class ValuesSource final : public RowRangeSource {
   Batch read(size_t first, size_t count) const override {
     Batch batch{.row_count = count};
     for (size_t channel = 0; channel < rows_[0].size(); ++channel) {
-      ColumnBuilder column(rows_[0][channel]->type);
+      std::vector<Value> values;
       for (const ExprList& row : std::span(rows_).subspan(first, count))
-        column.append(Vector::constant(evaluate_constant(row[channel])), Rows::all(1));
-      batch.columns.push_back(column.finish());
+        values.push_back(evaluate_constant(row[channel]));
+      batch.columns.push_back(Vector::of_values(rows_[0][channel]->type, values));
     }
     return batch;
   }

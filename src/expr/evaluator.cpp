@@ -132,7 +132,8 @@ class Preparer {
       if (candidate->kind == ExprKind::Constant) constants.push_back(candidate->value);
       equalities.push_back(make_compare(Comparison::Equal, tested, candidate));
     }
-    if (constants.size() < equalities.size()) return prepare_junction(true, equalities);
+    if (constants.size() < equalities.size() || tested->type.is_nested())
+      return prepare_junction(true, equalities);
     return in_constants_node(prepare(tested), tested->type, std::move(constants));
   }
 

@@ -89,9 +89,7 @@ class InConstantsNode final : public UnaryTest {
       : UnaryTest(std::move(child)),
         has_null_(std::erase_if(candidates, [](const Value& value) { return value.is_null(); }) > 0) {
     std::ranges::sort(candidates, [](const Value& a, const Value& b) { return a.compare(b) < 0; });
-    sorted_.reset(type, candidates.size());
-    for (uint32_t i = 0; i < candidates.size(); ++i)
-      scatter(Vector::constant(candidates[i]), {&i, 1}, sorted_);
+    sorted_ = Vector::of_values(type, candidates);
   }
 
  private:

@@ -23,6 +23,7 @@ bool bind_count(AggregateFunction& function) {
 
 bool bind_sum(AggregateFunction& function) {
   LogicalType& type = function.parameter_types[0];
+  type = type.plain();
   if (type.id() == TypeId::Null || type.id() == TypeId::Boolean) type = TypeId::Integer;
   if (type.id() == TypeId::UBigInt) type = TypeId::HugeInt;
   if (type.id() == TypeId::Float) type = TypeId::Double;

@@ -27,6 +27,8 @@ struct Argument {
   std::optional<Value> constant;
   /// Whether it is an integer or string literal, which adapts to the type that the call needs.
   bool is_literal = false;
+  /// If it was written `name := value`.
+  std::string name;
 };
 
 /// A function resolved for one call.

@@ -8,16 +8,21 @@
 
 namespace thresher {
 
-/// A flat column that grows. It copies strings, so it keeps none of its inputs alive.
+/// A flat column that grows. It copies strings and children, so it keeps none of its inputs alive.
 class ColumnBuilder {
  public:
-  explicit ColumnBuilder(LogicalType type) : strings_(type) {}
+  explicit ColumnBuilder(LogicalType type);
+  /// Of a nested type, with children that start as copies of these flat ones.
+  ColumnBuilder(LogicalType type, std::span<const Vector> children);
 
   size_t size() const { return size_; }
   void reserve(size_t count);
   /// Appends up to `kBatchCapacity` rows of a vector in any encoding; they need not ascend.
   void append(const Vector& source, const uint32_t* rows, size_t count);
   void append(const Vector& source, Rows rows) { append(source, rows.indices, rows.count); }
+
+  /// Appends the first `count` rows, however many, of a flat vector.
+  void append_all(const Vector& source, size_t count);
 
   /// The entries so far, good until the next change.
   Vector view() const;
@@ -26,6 +31,8 @@ class ColumnBuilder {
 
  private:
   void append_validity(const Vector& source, const uint32_t* entries, size_t count);
+  /// Copies what the new entries refer to in `source`'s children, and points them at the copies.
+  void append_children(const Vector& source, std::span<NestedEntry> added);
   const LogicalType& type() const { return strings_.type(); }
 
   size_t size_ = 0;
@@ -34,6 +41,7 @@ class ColumnBuilder {
   Array<uint64_t> validity_;
   /// Has no entries; owns the copied strings.
   Vector strings_;
+  std::vector<ColumnBuilder> children_;
 };
 
 }  // namespace thresher

@@ -1,9 +1,11 @@
 #include "kernels/compare.h"
 
 #include <algorithm>
-#include <limits>
+#include <array>
 
+#include "kernels/nested_compare.h"
 #include "kernels/simd_target.h"
+#include "kernels/take.h"
 #include "vector/key_order.h"
 #include "vector/physical_dispatch.h"
 
@@ -37,15 +39,20 @@ void compare_vectors(Comparison comparison, const Vector& left, const Vector& ri
   }
   auto* out = result.reset<uint8_t>(TypeId::Boolean, count);
   const bool negate = comparison == NotEqual || comparison == GreaterEqual || comparison == Distinct;
-  dispatch_physical(left.type().physical(), [&]<typename T>() {
-    if (is_ordering(comparison)) {
-      compare_values<T>(left, right, count, negate, out,
-                        [](const T& a, const T& b) { return key_less(a, b); });
-    } else {
-      compare_values<T>(left, right, count, negate, out,
-                        [](const T& a, const T& b) { return key_equal(a, b); });
-    }
-  });
+  if (left.type().is_nested()) {
+    compare_nested_rows(is_ordering(comparison), left, right, count, out);
+    for (size_t i = 0; i < count; ++i) out[i] ^= negate ? 1 : 0;
+  } else {
+    dispatch_physical(left.type().physical(), [&]<typename T>() {
+      if (is_ordering(comparison)) {
+        compare_values<T>(left, right, count, negate, out,
+                          [](const T& a, const T& b) { return key_less(a, b); });
+      } else {
+        compare_values<T>(left, right, count, negate, out,
+                          [](const T& a, const T& b) { return key_equal(a, b); });
+      }
+    });
+  }
   if (!is_null_safe(comparison)) {
     propagate_nulls(left, count, result);
     propagate_nulls(right, count, result);
@@ -65,26 +72,29 @@ void propagate_nulls(const Vector& source, size_t count, Vector& result) {
 }
 
 void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& right,
-                const uint32_t* right_entries, size_t count, uint8_t* __restrict same) {
-  const uint32_t* entries = left.indices();
+                const uint32_t* right_rows, size_t count, uint8_t* __restrict same) {
+  std::array<uint32_t, kBatchCapacity> left_scratch;
+  std::array<uint32_t, kBatchCapacity> right_scratch;
+  const uint32_t* lefts = entries_of(left, left_rows, count, left_scratch.data());
+  const uint32_t* rights = entries_of(right, right_rows, count, right_scratch.data());
+  if (left.type().is_nested()) return match_nested_entries(left, lefts, right, rights, count, same);
   dispatch_physical(left.type().physical(), [&]<typename T>() {
     const T* a = left.values<T>();
     const T* b = right.values<T>();
     if (!left.may_have_nulls() && !right.may_have_nulls()) {
-      for (size_t i = 0; i < count; ++i) same[i] &= key_equal(a[entries[left_rows[i]]], b[right_entries[i]]);
+      for (size_t i = 0; i < count; ++i) same[i] &= key_equal(a[lefts[i]], b[rights[i]]);
       return;
     }
     for (size_t i = 0; i < count; ++i) {
-      const bool left_null = left.is_null(left_rows[i]);
-      const bool right_null = right.is_null(right_entries[i]);
-      same[i] &= left_null || right_null ? left_null == right_null
-                                         : key_equal(a[entries[left_rows[i]]], b[right_entries[i]]);
+      const bool left_null = left.is_null_entry(lefts[i]);
+      const bool right_null = right.is_null_entry(rights[i]);
+      same[i] &= left_null || right_null ? left_null == right_null : key_equal(a[lefts[i]], b[rights[i]]);
     }
   });
 }
 
 void match_neighbours(const Vector& column, size_t count, uint8_t* __restrict same) {
-  if (column.may_have_nulls())
+  if (column.may_have_nulls() || column.type().is_nested())
     return match_keys(column, identity_indices() + 1, column, identity_indices(), count - 1, same + 1);
   dispatch_physical(column.type().physical(), [&]<typename T>() {
     const T* values = column.values<T>();
@@ -93,6 +103,7 @@ void match_neighbours(const Vector& column, size_t count, uint8_t* __restrict sa
 }
 
 EntryComparator entry_comparator(PhysicalType type) {
+  if (type == PhysicalType::Nested) return compare_nested_entries;
   return dispatch_physical(type, []<typename T>() -> EntryComparator {
     return [](const Vector& left, size_t left_entry, const Vector& right, size_t right_entry) {
       const T& a = left.values<T>()[left_entry];

@@ -15,10 +15,10 @@ void compare_vectors(Comparison comparison, const Vector& left, const Vector& ri
 /// Makes NULL each of the first `count` rows of `result` where `source`, flat or constant, is NULL.
 void propagate_nulls(const Vector& source, size_t count, Vector& result);
 
-/// Clears same[i] unless row left_rows[i] of `left`, in any encoding, is the same key as entry
-/// right_entries[i] of `right`. NULL is the same as NULL.
+/// Clears same[i] unless row left_rows[i] of `left` is the same key as row right_rows[i] of `right`. NULL is
+/// the same as NULL. The vectors have any encoding and length; `count` is at most `kBatchCapacity`.
 void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& right,
-                const uint32_t* right_entries, size_t count, uint8_t* same);
+                const uint32_t* right_rows, size_t count, uint8_t* same);
 
 /// Clears same[i] unless row i of a flat column is the same key as row i - 1, for i from 1 below `count`.
 void match_neighbours(const Vector& column, size_t count, uint8_t* same);

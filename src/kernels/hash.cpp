@@ -1,21 +1,18 @@
 #include "kernels/hash.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
-#include "kernels/simd_target.h"
-#include "vector/physical_dispatch.h"
+#include "kernels/column_hasher.h"
 
 namespace thresher {
 
 namespace {
 
 // Odd numbers with about half of their bits set.
-constexpr uint64_t kSeed = 0x243F'6A88'85A3'08D3;
+constexpr uint64_t kOffset = 0x243F'6A88'85A3'08D3;
 constexpr uint64_t kFirstFactor = 0x9E37'79B9'7F4A'7C15;
 constexpr uint64_t kSecondFactor = 0xD1B5'4A32'D192'ED03;
-constexpr uint64_t kNullWord = 0xA409'3822'299F'31D1;
 
 uint64_t folded_product(uint64_t left, uint64_t right) {
   const UInt128 product = UInt128{left} * right;
@@ -23,71 +20,99 @@ uint64_t folded_product(uint64_t left, uint64_t right) {
 }
 
 uint64_t load_word(const char* bytes) {
+  static_assert(std::endian::native == std::endian::little);
   uint64_t word = 0;
   std::memcpy(&word, bytes, sizeof(word));
   return word;
 }
 
-uint64_t word_of_pair(uint64_t low, uint64_t high) {
-  return folded_product(low ^ kSeed, high ^ kSecondFactor);
+/// Calls `fold_pair` with 16 bytes at a time, the last of which may overlap earlier ones.
+template <typename FoldPair>
+uint64_t fold_string(uint64_t hash, const StringView& text, FoldPair fold_pair) {
+  if (text.is_inline()) return fold_pair(hash, text.head(), text.tail());
+  const char* bytes = text.data();
+  const char* last = bytes + text.size() - 8;
+  hash += text.size() * kFirstFactor;
+  for (; bytes + 8 < last; bytes += 16) hash = fold_pair(hash, load_word(bytes), load_word(bytes + 8));
+  return fold_pair(hash, load_word(std::min(bytes, last)), load_word(last));
 }
 
-/// A key in 64 bits: exact where it fits, and otherwise a digest.
-template <typename T>
-uint64_t word_of(const T& value) {
-  if constexpr (std::is_same_v<T, StringView>) {
-    if (value.is_inline()) return word_of_pair(value.head(), value.tail());
-    const char* bytes = value.data();
-    const char* last = bytes + value.size() - 8;
-    uint64_t word = value.size();
-    for (; bytes + 8 < last; bytes += 16) word = word_of_pair(load_word(bytes) + word, load_word(bytes + 8));
-    return word_of_pair(load_word(std::min(bytes, last)) + word, load_word(last));
-  } else if constexpr (std::is_same_v<T, Interval>) {
-    return word_of(value.comparable_micros());
-  } else if constexpr (std::is_same_v<T, Int128>) {
-    return word_of_pair(static_cast<uint64_t>(value), static_cast<uint64_t>(value >> 64));
-  } else if constexpr (std::is_floating_point_v<T>) {
-    return __builtin_isnan(value) ? 1 : std::bit_cast<uint64_t>(double{value} + 0.0);
-  } else {
-    return static_cast<uint64_t>(value);
+struct FastMixer {
+  /// The second multiplication spreads strided keys, which one leaves in clusters.
+  static uint64_t word(uint64_t hash, uint64_t word) {
+    return folded_product(hash ^ word, kFirstFactor) * kSecondFactor;
   }
-}
 
-/// The second multiplication spreads strided keys, which one leaves in clusters.
-uint64_t mix(uint64_t hash, uint64_t word) {
-  return folded_product(hash ^ word, kFirstFactor) * kSecondFactor;
-}
-
-template <typename T>
-void fold_column(const Vector& column, Rows rows, uint64_t* hashes) {
-  const T* values = column.values<T>();
-  const uint32_t* entries = column.indices();
-  if (const uint64_t* validity = column.validity()) {
-    for (size_t i = 0; i < rows.count; ++i) {
-      const uint32_t entry = entries[rows[i]];
-      hashes[i] = mix(hashes[i], get_bit(validity, entry) ? word_of(values[entry]) : kNullWord);
-    }
-  } else if (column.is_flat() && rows.is_dense()) {
-    for (size_t i = 0; i < rows.count; ++i) hashes[i] = mix(hashes[i], word_of(values[i]));
-  } else {
-    for (size_t i = 0; i < rows.count; ++i) hashes[i] = mix(hashes[i], word_of(values[entries[rows[i]]]));
+  static uint64_t bytes(uint64_t hash, const StringView& text) {
+    return word(hash, fold_string(0, text, [](uint64_t state, uint64_t low, uint64_t high) {
+                  return folded_product((low + state) ^ kOffset, high ^ kSecondFactor);
+                }));
   }
-}
+};
+
+/// Its values are promised not to change.
+struct StableMixer {
+  /// A bijection of the word, with the constants of SplitMix64's finalizer.
+  static uint64_t word(uint64_t hash, uint64_t word) {
+    uint64_t bits = (hash ^ word) + kFirstFactor;
+    bits = (bits ^ (bits >> 30)) * 0xBF58'476D'1CE4'E5B9;
+    bits = (bits ^ (bits >> 27)) * 0x94D0'49BB'1331'11EB;
+    return bits ^ (bits >> 31);
+  }
+
+  static uint64_t bytes(uint64_t hash, const StringView& text) {
+    return word(fold_string(hash, text,
+                            [](uint64_t state, uint64_t low, uint64_t high) {
+                              return folded_product(state ^ low ^ kOffset, kFirstFactor) ^
+                                     folded_product(std::rotl(state, 32) ^ high ^ kFirstFactor,
+                                                    kSecondFactor);
+                            }),
+                0);
+  }
+};
+
+struct PluggedMixer {
+  const Hasher* hasher;
+
+  uint64_t word(uint64_t hash, uint64_t word) const { return hasher->fold_word(hash, word); }
+  uint64_t bytes(uint64_t hash, const StringView& text) const {
+    return hasher->fold_bytes(hash, text.text());
+  }
+};
+
+template <typename Mixer>
+class BuiltInHasher final : public Hasher {
+ public:
+  uint64_t start(uint64_t seed) const override { return Mixer::word(kOffset, seed); }
+  uint64_t fold_word(uint64_t hash, uint64_t word) const override { return Mixer::word(hash, word); }
+  uint64_t fold_bytes(uint64_t hash, std::string_view bytes) const override {
+    return Mixer::bytes(hash, StringView(bytes));
+  }
+};
+
+constinit const BuiltInHasher<FastMixer> kFastHasher;
+constinit const BuiltInHasher<StableMixer> kStableHasher;
 
 }  // namespace
 
-void hash_keys(std::span<const Vector> columns, std::span<const size_t> channels, Rows rows,
-               uint64_t* hashes) {
-  std::fill_n(hashes, rows.count, kSeed);
-  for (const size_t channel : channels) {
-    const Vector& column = columns[channel];
-    dispatch_physical(column.type().physical(), [&]<typename T>() { fold_column<T>(column, rows, hashes); });
-  }
+const Hasher& fast_hasher() { return kFastHasher; }
+const Hasher& stable_hasher() { return kStableHasher; }
+
+void hash_keys(const Hasher& hasher, uint64_t seed, std::span<const Vector> columns,
+               std::span<const size_t> channels, Rows rows, uint64_t* hashes) {
+  std::fill_n(hashes, rows.count, hasher.start(seed));
+  const auto fold_all = [&](auto mixer) {
+    for (const size_t channel : channels)
+      ColumnHasher(mixer).fold(columns[channel], rows.indices, rows.count, hashes);
+  };
+  if (&hasher == &kFastHasher) return fold_all(FastMixer());
+  if (&hasher == &kStableHasher) return fold_all(StableMixer());
+  fold_all(PluggedMixer{&hasher});
 }
 
 void make_hashes_collide(uint64_t* hashes, size_t count) {
   constexpr int kKeptBits = 6;
-  for (size_t i = 0; i < count; ++i) hashes[i] = mix(kSeed, hashes[i] >> (64 - kKeptBits));
+  for (size_t i = 0; i < count; ++i) hashes[i] = FastMixer::word(kOffset, hashes[i] >> (64 - kKeptBits));
 }
 
 }  // namespace thresher

@@ -4,14 +4,21 @@
 #include <cstdint>
 #include <span>
 
+#include "thresher/hasher.h"
 #include "vector/vector.h"
 
 namespace thresher {
 
-/// Hashes keys for tables inside the process: hashes[i] is of row rows[i] of the columns that `channels`
-/// names. Keys that are the same hash alike, whatever their encoding; NULL is a key.
-void hash_keys(std::span<const Vector> columns, std::span<const size_t> channels, Rows rows,
-               uint64_t* hashes);
+/// Sets hashes[i] to the hash of row rows[i] of the columns that `channels` names. Keys that are the same
+/// hash alike, whatever their encoding; NULL is a key; a union's value hashes as its member's would alone.
+void hash_keys(const Hasher& hasher, uint64_t seed, std::span<const Vector> columns,
+               std::span<const size_t> channels, Rows rows, uint64_t* hashes);
+
+/// The same with the fast hasher, for tables inside the process.
+inline void hash_keys(std::span<const Vector> columns, std::span<const size_t> channels, Rows rows,
+                      uint64_t* hashes) {
+  hash_keys(fast_hasher(), 0, columns, channels, rows, hashes);
+}
 
 /// Leaves only a few distinct hashes, so that tests make tables compare unequal keys.
 void make_hashes_collide(uint64_t* hashes, size_t count);

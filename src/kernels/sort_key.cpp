@@ -27,6 +27,8 @@ UInt128 code_of(const T& value) {
     return UInt128{__builtin_bswap64(words[0])} << 64 | __builtin_bswap64(words[1]);
   } else if constexpr (std::is_same_v<T, Interval>) {
     return code_of(value.comparable_micros());
+  } else if constexpr (std::is_same_v<T, NanoInterval>) {
+    return code_of(value.comparable_nanos());
   } else if constexpr (std::is_floating_point_v<T>) {
     return code_of(ordered_bits(value));
   } else {
@@ -65,6 +67,7 @@ RowOrder::RowOrder(std::span<const Vector> columns, std::span<const SortKey> key
   for (const SortKey& key : keys) {
     const Vector& column = columns[key.channel];
     Part& part = parts_.emplace_back(Part{column, key, entry_comparator(column.type().physical())});
+    if (column.type().is_nested()) room = 0;
     if (room == 0) continue;
     const auto [least, greatest] = code_range(column, row_count);
     part.has_null_bit = column.may_have_nulls();

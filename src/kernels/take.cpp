@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "kernels/column_builder.h"
 #include "kernels/gather.h"
 #include "kernels/simd_target.h"
 #include "vector/physical_dispatch.h"
@@ -32,21 +33,39 @@ Buffer composed_indices(const Vector& dictionary, const GatherList& rows) {
   return composed;
 }
 
+void scatter_entries(const Vector& source, Rows rows, Vector& out) {
+  const uint32_t* entries = source.indices();
+  dispatch_width(source.type().width(), [&]<typename T>() {
+    const T* values = source.values<T>();
+    T* target = out.mutable_values<T>();
+    for (size_t i = 0; i < rows.count; ++i) target[rows[i]] = values[entries[i]];
+  });
+  if (!source.may_have_nulls() && !out.may_have_nulls()) return;
+  uint64_t* validity = out.mutable_validity();
+  for (size_t i = 0; i < rows.count; ++i) assign_bit(validity, rows[i], !source.is_null(i));
+}
+
 }  // namespace
+
+const uint32_t* entries_of(const Vector& source, const uint32_t* rows, size_t count, uint32_t* scratch) {
+  if (source.is_flat()) return rows;
+  if (source.is_constant()) return zero_indices();
+  gather_values(source.indices(), sizeof(uint32_t), rows, count, scratch);
+  return scratch;
+}
 
 void take(const Vector& source, const uint32_t* rows, size_t count, Vector& out) {
   out.reset(source.type(), count);
-  out.share_strings_of(source);
+  out.share_contents_of(source);
   bool all_valid = true;
   for (size_t first = 0; first < count; first += kBatchCapacity) {
     const size_t size = std::min(kBatchCapacity, count - first);
     std::array<uint32_t, kBatchCapacity> composed;
     const uint32_t* entries = rows + first;
-    if (source.is_constant() || (!source.is_flat() && rows == identity_indices())) {
+    if (source.encoding() == Encoding::Dictionary && rows == identity_indices()) {
       entries = source.indices();
-    } else if (!source.is_flat()) {
-      gather_values(source.indices(), sizeof(uint32_t), entries, size, composed.data());
-      entries = composed.data();
+    } else {
+      entries = entries_of(source, entries, size, composed.data());
     }
     all_valid &= copy_entries(source, entries, size, first, out);
   }
@@ -65,16 +84,16 @@ const Vector& gathered(const Vector& source, Rows rows, Vector& scratch) {
 }
 
 void scatter(const Vector& source, Rows rows, Vector& out) {
-  const uint32_t* entries = source.indices();
-  dispatch_width(source.type().width(), [&]<typename T>() {
-    const T* values = source.values<T>();
-    T* target = out.mutable_values<T>();
-    for (size_t i = 0; i < rows.count; ++i) target[rows[i]] = values[entries[i]];
-  });
+  if (source.type().is_nested()) {
+    // The entries must refer to one set of children: those of `out`, extended.
+    ColumnBuilder merged(out.type(), out.children());
+    merged.append(source, Rows::all(rows.count));
+    const Vector moved = merged.finish();
+    out.share_contents_of(moved);
+    return scatter_entries(moved, rows, out);
+  }
   out.keep_strings_of(source);
-  if (!source.may_have_nulls() && !out.may_have_nulls()) return;
-  uint64_t* validity = out.mutable_validity();
-  for (size_t i = 0; i < rows.count; ++i) assign_bit(validity, rows[i], !source.is_null(i));
+  scatter_entries(source, rows, out);
 }
 
 Vector slice(const Vector& source, const GatherList& rows) {

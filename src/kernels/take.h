@@ -17,7 +17,11 @@ struct GatherList {
   const Buffer& owner;
 };
 
-/// Makes `out` a flat copy of the given rows of `source`, which is another vector. Strings share their bytes.
+/// The entries of up to `kBatchCapacity` rows, written to `scratch` if they must be computed.
+const uint32_t* entries_of(const Vector& source, const uint32_t* rows, size_t count, uint32_t* scratch);
+
+/// Makes `out` a flat copy of the given rows of `source`, which is another vector. Strings and children are
+/// shared.
 void take(const Vector& source, const uint32_t* rows, size_t count, Vector& out);
 
 /// `source` itself if it is flat, otherwise `scratch` holding a flat copy of its first `count` rows.

@@ -35,9 +35,7 @@ ExprList factor(const ExprPtr& term) {
 }
 
 /// Whether equal values of the type cannot be told apart, as 0.0 and -0.0 can.
-bool equal_means_same(const LogicalType& type) {
-  return !type.is_floating() && type.id() != TypeId::Interval;
-}
+bool equal_means_same(const LogicalType& type) { return type.is_stored_as_integer() || type.is_string(); }
 
 }  // namespace
 

@@ -72,7 +72,28 @@ class PlanCodec : public FieldVisitor {
     bytes(text.data(), size);
   }
 
-  void type(LogicalType& type) { plain(type); }
+  void type(LogicalType& whole) {
+    TypeId id = whole.id();
+    int precision = whole.precision();
+    int scale = whole.scale();
+    std::vector<Field> children(whole.children().begin(), whole.children().end());
+    ArrowForm form = whole.arrow_form();
+    scalar(id);
+    plain(precision);
+    plain(scale);
+    list(children, [&](Field& child) {
+      string(child.name);
+      type(child.type);
+    });
+    for (std::string* text : {&form.format, &form.extension_name, &form.extension_metadata}) string(*text);
+    plain(form.is_required);
+    plain(form.has_sorted_keys);
+    whole = id == TypeId::Decimal       ? LogicalType::decimal(precision, scale)
+            : id == TypeId::WideDecimal ? LogicalType::wide_decimal(precision, scale)
+            : id == TypeId::Duration    ? LogicalType::duration(scale)
+                                        : id;
+    whole = whole.with_children(std::move(children)).with_arrow_form(std::move(form));
+  }
 
   void value(Value& value) {
     LogicalType of = value.type();
@@ -92,10 +113,21 @@ class PlanCodec : public FieldVisitor {
       Int128 number = known ? value.as_integer() : 0;
       plain(number);
       value = Value::integer(of, number);
+    } else if (of.is_nested()) {
+      std::vector<Value> children = known ? value.children() : std::vector<Value>();
+      size_t member = known ? value.union_member() : 0;
+      list(children, [&](Value& child) { this->value(child); });
+      scalar(member);
+      value = of.id() == TypeId::Union ? Value::member(of, member, children[0])
+                                       : Value::nested(of, std::move(children));
+    } else if (of.id() == TypeId::IntervalNs) {
+      NanoInterval interval = known ? value.as_nano_interval() : NanoInterval{};
+      plain(interval);
+      value = Value::interval(interval).with_type(of);
     } else {
       Interval interval = known ? value.as_interval() : Interval{};
       plain(interval);
-      value = Value::interval(interval);
+      value = Value::interval(interval).with_type(of);
     }
   }
 
@@ -106,6 +138,7 @@ class PlanCodec : public FieldVisitor {
     list(arguments, [&](Argument& argument) {
       type(argument.type);
       plain(argument.is_literal);
+      string(argument.name);
       if (presence(argument.constant.has_value()))
         value(argument.constant ? *argument.constant : argument.constant.emplace());
     });

@@ -23,4 +23,17 @@ struct Interval {
   }
 };
 
+/// The same with nanoseconds, as Arrow has it.
+struct NanoInterval {
+  int32_t months;
+  int32_t days;
+  int64_t nanos;
+
+  Int128 comparable_nanos() const { return Interval{months, days, 0}.comparable_micros() * 1000 + nanos; }
+  bool operator==(const NanoInterval& other) const { return comparable_nanos() == other.comparable_nanos(); }
+  std::strong_ordering operator<=>(const NanoInterval& other) const {
+    return comparable_nanos() <=> other.comparable_nanos();
+  }
+};
+
 }  // namespace thresher

@@ -1,6 +1,9 @@
 #include "types/logical_type.h"
 
+#include <algorithm>
 #include <array>
+#include <mutex>
+#include <unordered_set>
 
 #include "base/error.h"
 
@@ -37,12 +40,40 @@ constexpr auto kTraits = std::to_array<TypeTraits>({
     {"INTERVAL", PhysicalType::Interval, 16},
     {"VARCHAR", PhysicalType::String, 16},
     {"BLOB", PhysicalType::String, 16},
+    {"TIME_NS", PhysicalType::Int64, 8},
+    {"TIMESTAMP_NS WITH TIME ZONE", PhysicalType::Int64, 8},
+    {"DURATION", PhysicalType::Int64, 8},
+    {"INTERVAL_NS", PhysicalType::NanoInterval, 16},
+    {"UUID", PhysicalType::Int128, 16},
+    {"DECIMAL", PhysicalType::String, 16},
+    {"LIST", PhysicalType::Nested, 8},
+    {"MAP", PhysicalType::Nested, 8},
+    {"STRUCT", PhysicalType::Nested, 8},
+    {"UNION", PhysicalType::Nested, 8},
 });
-static_assert(kTraits.size() == static_cast<size_t>(TypeId::Blob) + 1);
+static_assert(kTraits.size() == static_cast<size_t>(TypeId::Union) + 1);
+
+std::string quoted_if_needed(const std::string& name) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (!name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+      std::ranges::all_of(name, is_plain))
+    return name;
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
 
 const TypeTraits& traits(TypeId id) { return kTraits[static_cast<size_t>(id)]; }
 
 }  // namespace
+
+struct LogicalType::Details {
+  std::vector<Field> children;
+  ArrowForm form;
+  int depth = 0;
+
+  bool operator==(const Details&) const = default;
+};
 
 LogicalType::LogicalType(TypeId id) : id_(id), physical_(traits(id).physical), width_(traits(id).width) {
   if (id == TypeId::Decimal) {
@@ -64,8 +95,107 @@ LogicalType LogicalType::decimal(int precision, int scale) {
   return type;
 }
 
+LogicalType LogicalType::wide_decimal(int precision, int scale) {
+  LogicalType type(TypeId::WideDecimal);
+  type.precision_ = static_cast<uint8_t>(precision);
+  type.scale_ = static_cast<uint8_t>(scale);
+  return type;
+}
+
+LogicalType LogicalType::duration(int scale) {
+  LogicalType type(TypeId::Duration);
+  type.scale_ = static_cast<uint8_t>(scale);
+  return type;
+}
+
+LogicalType LogicalType::list(LogicalType item) {
+  return LogicalType(TypeId::List).with_children({{"item", item}});
+}
+
+LogicalType LogicalType::map(LogicalType key, LogicalType value) {
+  return LogicalType(TypeId::Map).with_children({{"entries", structure({{"key", key}, {"value", value}})}});
+}
+
+LogicalType LogicalType::structure(std::vector<Field> fields) {
+  return LogicalType(TypeId::Struct).with_children(std::move(fields));
+}
+
+LogicalType LogicalType::union_of(std::vector<Field> members) {
+  if (members.size() > kMaxUnionMembers)
+    fail(ErrorKind::InvalidInput, "a UNION has at most {} members", kMaxUnionMembers);
+  return LogicalType(TypeId::Union).with_children(std::move(members));
+}
+
+std::span<const Field> LogicalType::children() const {
+  return details_ != nullptr ? details_->children : std::span<const Field>();
+}
+
+LogicalType LogicalType::with_children(std::vector<Field> children) const {
+  return with_details({std::move(children)});
+}
+
+const ArrowForm& LogicalType::arrow_form() const {
+  static const ArrowForm none;
+  return details_ != nullptr ? details_->form : none;
+}
+
+LogicalType LogicalType::with_arrow_form(ArrowForm form) const {
+  return with_details({{children().begin(), children().end()}, std::move(form)});
+}
+
+LogicalType LogicalType::plain() const {
+  std::vector<Field> fields;
+  for (const Field& child : children()) fields.push_back({child.name, child.type.plain()});
+  return with_children(std::move(fields));
+}
+
+LogicalType LogicalType::with_details(Details details) const {
+  LogicalType type = *this;
+  type.details_ = nullptr;
+  if (details == Details{}) return type;
+  for (const Field& child : details.children) {
+    details.depth =
+        std::max(details.depth, 1 + (child.type.details_ != nullptr ? child.type.details_->depth : 0));
+  }
+  if (details.depth > kMaxDepth)
+    fail(ErrorKind::InvalidInput, "a type is nested more than {} levels deep", kMaxDepth);
+
+  const auto hash = [](const Details& known) {
+    size_t sum = std::hash<std::string>()(known.form.format);
+    for (const auto& [name, child] : known.children) {
+      sum = sum * 31 + std::hash<std::string>()(name) + std::hash<const void*>()(child.details_) +
+            static_cast<size_t>(child.id_);
+    }
+    return sum;
+  };
+  // Never destroyed: other threads may still use types while the process exits.
+  static auto& all = *new std::unordered_set<Details, decltype(hash)>();
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  type.details_ = &*all.insert(std::move(details)).first;
+  return type;
+}
+
 std::string LogicalType::to_string() const {
-  return is_decimal() ? fmt::format("DECIMAL({},{})", precision(), scale()) : traits(id_).name;
+  switch (id_) {
+    case TypeId::Decimal:
+    case TypeId::WideDecimal: return fmt::format("DECIMAL({},{})", precision(), scale());
+    case TypeId::Duration: return fmt::format("DURATION_{}", std::array{"S", "MS", "US", "NS"}[scale_ / 3]);
+    case TypeId::List: return children()[0].type.to_string() + "[]";
+    case TypeId::Map: {
+      const std::span<const Field> entry = children()[0].type.children();
+      return fmt::format("MAP({}, {})", entry[0].type.to_string(), entry[1].type.to_string());
+    }
+    case TypeId::Struct:
+    case TypeId::Union: {
+      std::string members;
+      for (const auto& [name, type] : children())
+        members +=
+            fmt::format("{}{} {}", members.empty() ? "" : ", ", quoted_if_needed(name), type.to_string());
+      return fmt::format("{}({})", traits(id_).name, members);
+    }
+    default: return traits(id_).name;
+  }
 }
 
 }  // namespace thresher

@@ -2,7 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace thresher {
 
@@ -29,6 +32,17 @@ enum class TypeId : uint8_t {
   Interval,
   Varchar,  ///< Valid UTF-8.
   Blob,
+  TimeNs,         ///< Nanoseconds since midnight.
+  TimestampTzNs,  ///< Nanoseconds since 1970-01-01 00:00:00 UTC.
+  Duration,       ///< A count of 10^-scale seconds.
+  IntervalNs,
+  Uuid,  ///< Its 16 bytes as a big-endian Int128 with the first bit flipped, which orders as the bytes do.
+  /// A decimal of 39 to 76 digits, held as a string: its 32 bytes, big-endian, with the sign bit flipped.
+  WideDecimal,
+  List,
+  Map,  ///< A list of STRUCT(key, value).
+  Struct,
+  Union,
 };
 
 /// How one value lies in memory. Booleans are UInt8 holding 0 or 1; a decimal is its unscaled Int64 up
@@ -46,11 +60,35 @@ enum class PhysicalType : uint8_t {
   Float,
   Double,
   Interval,
+  NanoInterval,
   String,
+  Nested,  ///< A `NestedEntry`, which refers to the vector's children.
 };
 
+struct Field;
+
+/// How Arrow spelled a type, where the logical type does not say: "e" for a FLOAT that came as 16 bits,
+/// "tsu:Europe/Paris". It lets a column that passes through a query keep its Arrow type.
+struct ArrowForm {
+  /// As in the C data interface.
+  std::string format;
+  /// Of an extension type.
+  std::string extension_name;
+  std::string extension_metadata;
+  /// Of a child that Arrow declares never NULL.
+  bool is_required = false;
+  /// Of a map.
+  bool has_sorted_keys = false;
+
+  auto operator<=>(const ArrowForm&) const = default;
+};
+
+/// Cheap to copy and compare: what a nested type has beyond its id is kept once per process.
 class LogicalType {
  public:
+  static constexpr int kMaxDepth = 64;
+  static constexpr size_t kMaxUnionMembers = 128;
+  static constexpr int kMaxWidePrecision = 76;
   static constexpr int kMaxPrecision = 38;
   static constexpr int kMaxInt64Precision = 18;
 
@@ -58,6 +96,27 @@ class LogicalType {
   LogicalType(TypeId id = TypeId::Null);
   /// Raises a Binder error unless 1 <= precision <= 38 and 0 <= scale <= precision.
   static LogicalType decimal(int precision, int scale);
+
+  /// 38 < precision <= 76, and 0 <= scale <= precision.
+  static LogicalType wide_decimal(int precision, int scale);
+  /// `scale` is 0, 3, 6 or 9.
+  static LogicalType duration(int scale);
+  // These raise InvalidInput past `kMaxDepth` levels of nesting or `kMaxUnionMembers`.
+  static LogicalType list(LogicalType item);
+  static LogicalType map(LogicalType key, LogicalType value);
+  static LogicalType structure(std::vector<Field> fields);
+  static LogicalType union_of(std::vector<Field> members);
+
+  /// A struct's fields, a union's members, or the one item of a list or a map. Never dangles.
+  std::span<const Field> children() const;
+  /// The same kind of nested type, without its Arrow form, over other children.
+  LogicalType with_children(std::vector<Field> children) const;
+
+  /// Empty strings when there is none. Types that differ in it are different, but convert freely.
+  const ArrowForm& arrow_form() const;
+  LogicalType with_arrow_form(ArrowForm form) const;
+  /// Without Arrow forms, at any depth: the type of values that a query computes.
+  LogicalType plain() const;
 
   TypeId id() const { return id_; }
   PhysicalType physical() const { return physical_; }
@@ -73,6 +132,8 @@ class LogicalType {
   bool is_decimal() const { return id_ == TypeId::Decimal; }
   bool is_numeric() const { return id_ >= TypeId::TinyInt && id_ <= TypeId::Decimal; }
   bool is_string() const { return physical_ == PhysicalType::String; }
+  bool is_nested() const { return physical_ == PhysicalType::Nested; }
+  bool is_fixed_width() const { return !is_string() && !is_nested(); }
   /// Whether values are held as integers, as dates and decimals are too.
   bool is_stored_as_integer() const { return physical_ <= PhysicalType::UInt64; }
   /// Whether values are held as integers that an int64_t can represent.
@@ -86,6 +147,11 @@ class LogicalType {
   bool operator==(const LogicalType&) const = default;
 
  private:
+  struct Details;
+
+  LogicalType with_details(Details details) const;
+
+  const Details* details_ = nullptr;
   TypeId id_;
   PhysicalType physical_;
   uint8_t width_;
@@ -97,6 +163,8 @@ class LogicalType {
 struct Field {
   std::string name;
   LogicalType type;
+
+  bool operator==(const Field&) const = default;
 };
 
 }  // namespace thresher

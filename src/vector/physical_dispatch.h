@@ -9,7 +9,9 @@
 
 namespace thresher {
 
-/// Calls `visit.operator()<T>()` with the C++ type that holds values of `type`.
+[[noreturn]] void refuse_nested_values();
+
+/// Calls `visit.operator()<T>()` with the C++ type that holds values of `type`, which is not nested.
 template <typename Visitor>
 decltype(auto) dispatch_physical(PhysicalType type, Visitor&& visit) {
   switch (type) {
@@ -25,9 +27,11 @@ decltype(auto) dispatch_physical(PhysicalType type, Visitor&& visit) {
     case PhysicalType::Float: return visit.template operator()<float>();
     case PhysicalType::Double: return visit.template operator()<double>();
     case PhysicalType::Interval: return visit.template operator()<Interval>();
+    case PhysicalType::NanoInterval: return visit.template operator()<NanoInterval>();
     case PhysicalType::String: return visit.template operator()<StringView>();
+    case PhysicalType::Nested: break;
   }
-  __builtin_unreachable();
+  refuse_nested_values();
 }
 
 /// Sixteen bytes that are only moved.

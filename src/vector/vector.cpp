@@ -4,57 +4,19 @@
 #include <atomic>
 #include <cstring>
 
-#include "types/value.h"
+#include "base/error.h"
 #include "vector/physical_dispatch.h"
 #include "vector/string_heap.h"
 
 namespace thresher {
 
+void refuse_nested_values() {
+  fail(ErrorKind::NotImplemented, "this operation on a list, map, struct or union");
+}
+
 uint64_t new_dictionary_id() {
   static std::atomic<uint64_t> last{0};
   return last.fetch_add(1, std::memory_order_relaxed) + 1;
-}
-
-Vector Vector::null_constant(LogicalType type) {
-  Vector vector;
-  std::memset(vector.reset(type, 1), 0, type.width());
-  vector.set_null(0);
-  vector.make_constant();
-  return vector;
-}
-
-Vector Vector::constant(const Value& value) {
-  if (value.is_null()) return null_constant(value.type());
-  Vector vector;
-  dispatch_physical(value.type().physical(), [&]<typename T>() {
-    T* entry = vector.reset<T>(value.type(), 1);
-    if constexpr (std::is_same_v<T, StringView>) {
-      *entry = vector.heap().add(value.as_string());
-    } else if constexpr (std::is_same_v<T, Interval>) {
-      *entry = value.as_interval();
-    } else if constexpr (std::is_floating_point_v<T>) {
-      *entry = static_cast<T>(value.as_double());
-    } else {
-      *entry = static_cast<T>(value.as_integer());
-    }
-  });
-  vector.make_constant();
-  return vector;
-}
-
-Value Vector::value_at(size_t row) const {
-  if (is_null(row)) return Value(type_);
-  return dispatch_physical(type_.physical(), [&]<typename T>() {
-    if constexpr (std::is_same_v<T, StringView>) {
-      return Value::string(std::string(at<T>(row).text()), type_);
-    } else if constexpr (std::is_same_v<T, Interval>) {
-      return Value::interval(at<T>(row));
-    } else if constexpr (std::is_floating_point_v<T>) {
-      return Value::floating(type_, at<T>(row));
-    } else {
-      return Value::integer(type_, at<T>(row));
-    }
-  });
 }
 
 Vector Vector::entries(size_t first, size_t count) const {

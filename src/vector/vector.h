@@ -22,6 +22,18 @@ enum class Encoding : uint8_t {
   Dictionary,  ///< Row i is entry indices()[i].
 };
 
+/// A value of a nested type, as a place in its vector's children. Such values move as any others do, with the
+/// children shared. The children have any encoding and length, and only the rows that valid entries of
+/// selected rows refer to may be read. A union's entry is NULL if its member's value is.
+struct NestedEntry {
+  /// The row of a struct's fields, of a union's member, or of the first item of a list or a map.
+  uint32_t row;
+  union {
+    uint32_t length;  ///< Of a list or a map.
+    uint32_t member;  ///< Of a union: which child.
+  };
+};
+
 /// A number that no other dictionary has had.
 uint64_t new_dictionary_id();
 
@@ -33,6 +45,8 @@ class Vector {
   explicit Vector(LogicalType type = TypeId::Null) : type_(type) {}
   static Vector constant(const Value& value);
   static Vector null_constant(LogicalType type);
+  /// Flat. The values have the type, but for its Arrow form.
+  static Vector of_values(LogicalType type, std::span<const Value> values);
 
   const LogicalType& type() const { return type_; }
   Encoding encoding() const { return encoding_; }
@@ -49,7 +63,8 @@ class Vector {
   /// A bit per entry, set unless it is NULL. Null when none is NULL.
   const uint64_t* validity() const { return validity_; }
   bool may_have_nulls() const { return validity_ != nullptr; }
-  /// The vectors that a nested type's entries refer to.
+  bool is_null_entry(size_t entry) const { return validity_ != nullptr && !get_bit(validity_, entry); }
+  /// The vectors that a nested type's entries refer to, one for each of the type's children.
   std::span<const Vector> children() const { return children_ ? std::span(*children_) : std::span<Vector>(); }
 
   // Rows.
@@ -97,8 +112,11 @@ class Vector {
   StringHeap& heap();
   /// Lets this vector's views point to the bytes of `other`'s.
   void keep_strings_of(const Vector& other);
-  /// As `keep_strings_of`, and cheaper, for a vector that has no strings of its own and will add none.
-  void share_strings_of(const Vector& other) { heap_ = other.heap_; }
+  /// For a vector whose entries are all copies of `other`'s: shares the strings or children they refer to.
+  void share_contents_of(const Vector& other) {
+    heap_ = other.heap_;
+    children_ = other.children_;
+  }
   void set_children(std::vector<Vector> children);
 
   /// Every row becomes entry 0.

@@ -23,7 +23,7 @@ Preaggregator::Preaggregator(const std::vector<LogicalType>& key_types, std::spa
                              const ExecutionOptions& options)
     : options_(options),
       key_count_(key_types.size()),
-      has_string_key_(std::ranges::any_of(key_types, &LogicalType::is_string)),
+      has_fixed_width_keys_(std::ranges::all_of(key_types, &LogicalType::is_fixed_width)),
       table_(key_types, options.colliding_hashes),
       cache_(key_types.size(), options.direct_index == Force::Always),
       states_(calls),
@@ -55,7 +55,7 @@ void Preaggregator::flatten_fixed_width(Batch& batch) {
   flattened_.resize(batch.columns.size());
   for (size_t i = 0; i < batch.columns.size(); ++i) {
     Vector& column = batch.columns[i];
-    if (!column.is_flat() && !column.type().is_string())
+    if (!column.is_flat() && column.type().is_fixed_width())
       column = flatten(column, batch.row_count, flattened_[i]);
   }
 }
@@ -63,7 +63,7 @@ void Preaggregator::flatten_fixed_width(Batch& batch) {
 /// The rows whose key differs from the last row's if those are few, and otherwise all.
 Rows Preaggregator::run_starts(const Batch& batch) {
   const Rows all = batch.rows();
-  if (has_string_key_ || batches_without_runs_++ % kBatchesBetweenRunTrials != 0) return all;
+  if (!has_fixed_width_keys_ || batches_without_runs_++ % kBatchesBetweenRunTrials != 0) return all;
   std::fill_n(continues_.data(), all.count, 1);
   continues_[0] = 0;
   for (const Vector& key : std::span(batch.columns).first(key_count_))

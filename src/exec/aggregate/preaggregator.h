@@ -48,7 +48,7 @@ class Preaggregator final : public SinkState {
 
   const ExecutionOptions& options_;
   size_t key_count_;
-  bool has_string_key_;
+  bool has_fixed_width_keys_;
   GroupTable table_;
   GroupCache cache_;
   AggregateStates states_;

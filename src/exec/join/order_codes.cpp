@@ -4,32 +4,36 @@
 
 #include "exec/sort/sort_rows.h"
 #include "kernels/take.h"
-#include "vector/key_order.h"
 #include "vector/physical_dispatch.h"
 
 namespace thresher {
 
 Job OrderCodes::build(QueryContext& context, const Vector& column) {
   column_ = column;
-  if (column.type().width() > sizeof(int64_t)) co_await sort_valid_rows(context, {column}, 1, sorted_);
+  if (is_ranked()) co_await sort_valid_rows(context, {column}, 1, sorted_);
 }
 
 void OrderCodes::encode(const Vector& column, const uint32_t* rows, size_t count, Vector& scratch,
                         int64_t* codes) const {
   take(column, rows, count, scratch);
+  if (is_ranked()) {
+    const EntryComparator compare = entry_comparator(column.type().physical());
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t* place = std::ranges::partition_point(
+          sorted_, [&](uint32_t row) { return compare(column_, row, scratch, i) < 0; });
+      codes[i] = 2 * (place - sorted_.begin()) +
+                 (place != sorted_.end() && compare(column_, *place, scratch, i) == 0 ? 1 : 0);
+    }
+    return;
+  }
   dispatch_physical(column.type().physical(), [&]<typename T>() {
     const T* values = scratch.values<T>();
     for (size_t i = 0; i < count; ++i) {
-      if constexpr (sizeof(T) > sizeof(int64_t)) {
-        const auto build_value = [&](uint32_t row) -> const T& { return column_.values<T>()[row]; };
-        const uint32_t* place = std::ranges::lower_bound(sorted_, values[i], key_less<T>, build_value);
-        codes[i] = 2 * (place - sorted_.begin()) +
-                   (place != sorted_.end() && key_equal(build_value(*place), values[i]) ? 1 : 0);
-      } else if constexpr (std::is_floating_point_v<T>) {
+      if constexpr (std::is_floating_point_v<T>) {
         codes[i] = ordered_bits(values[i]);
       } else if constexpr (std::is_same_v<T, uint64_t>) {
         codes[i] = static_cast<int64_t>(values[i]) ^ INT64_MIN;
-      } else {
+      } else if constexpr (sizeof(T) <= sizeof(int64_t)) {
         codes[i] = values[i];
       }
     }

@@ -19,8 +19,11 @@ class OrderCodes {
   Job encode_build_rows(QueryContext& context, const Array<uint32_t>& rows, Array<int64_t>& codes) const;
 
  private:
+  /// Whether values do not fit 64 bits, and are coded by their place among the build rows.
+  bool is_ranked() const { return column_.type().is_nested() || column_.type().width() > sizeof(int64_t); }
+
   Vector column_;
-  /// For types wider than 64 bits, which are coded by their place among the build rows: those rows, sorted.
+  /// If so, those rows, sorted.
   Array<uint32_t> sorted_;
 };
 

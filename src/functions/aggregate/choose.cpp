@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "functions/aggregate/accumulators.h"
+#include "kernels/column_builder.h"
+#include "kernels/nested_compare.h"
 #include "vector/key_order.h"
 #include "vector/physical_dispatch.h"
 #include "vector/string_heap.h"
@@ -72,7 +74,7 @@ class Chooser final : public Accumulator {
 
   void write(const uint32_t* groups, size_t first, size_t count, Vector& result) const {
     T* out = result.reset<T>(strings_.type(), count);
-    result.share_strings_of(strings_);
+    result.share_contents_of(strings_);
     for (size_t i = 0; i < count; ++i) {
       out[i] = chosen_[first + groups[i]];
       if (seen_[first + groups[i]] == 0) result.set_null(i);
@@ -87,9 +89,76 @@ class Chooser final : public Accumulator {
   NullStripper nulls_;
 };
 
+/// Each batch's winners are copied to one column, and a group holds a place in it.
+class NestedChooser final : public Accumulator {
+ public:
+  NestedChooser(Choice choice, LogicalType type) : choice_(choice), copies_(type) {}
+
+  void resize(size_t group_count) override {
+    if (group_count == 0) copies_.finish();
+    places_.resize(group_count, kNone);
+    challengers_.resize(group_count, kNone);
+  }
+
+  void update(std::span<const Vector> arguments, GroupIds groups) override {
+    const Vector& values = nulls_.strip(arguments[0], groups);
+    const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+    for (uint32_t row = 0; row < groups.count; ++row) {
+      uint32_t& challenger = challengers_[ids[row]];
+      if (challenger == kNone || is_better(values, row, values, challenger)) challenger = row;
+    }
+    const Vector held = copies_.view();
+    std::vector<uint32_t> winners;
+    for (const uint32_t group : std::span(ids, groups.count)) {
+      const uint32_t row = std::exchange(challengers_[group], kNone);
+      if (row == kNone || (places_[group] != kNone && !is_better(values, row, held, places_[group])))
+        continue;
+      places_[group] = static_cast<uint32_t>(copies_.size() + winners.size());
+      winners.push_back(row);
+    }
+    copies_.append(values, winners.data(), winners.size());
+  }
+
+  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    write(groups.data(), 0, groups.size(), columns.emplace_back());
+  }
+  void merge(std::span<const Vector> states, GroupIds groups) override { update(states, groups); }
+  void finalize(size_t first, size_t count, Vector& result) override {
+    write(identity_indices(), first, count, result);
+  }
+
+ private:
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  bool is_better(const Vector& next, size_t next_entry, const Vector& held, size_t held_entry) const {
+    if (choice_ == Choice::Any) return false;
+    const int order = compare_nested_entries(next, next_entry, held, held_entry);
+    return choice_ == Choice::Least ? order < 0 : order > 0;
+  }
+
+  void write(const uint32_t* groups, size_t first, size_t count, Vector& result) const {
+    const Vector held = copies_.view();
+    auto* out = result.reset<NestedEntry>(held.type(), count);
+    result.share_contents_of(held);
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t place = places_[first + groups[i]];
+      out[i] = place == kNone ? NestedEntry{} : held.values<NestedEntry>()[place];
+      if (place == kNone) result.set_null(i);
+    }
+  }
+
+  Choice choice_;
+  ColumnBuilder copies_;
+  Array<uint32_t> places_;
+  /// During an update, each group's best row of the batch.
+  Array<uint32_t> challengers_;
+  NullStripper nulls_;
+};
+
 }  // namespace
 
 std::unique_ptr<Accumulator> make_chooser(Choice choice, LogicalType type) {
+  if (type.is_nested()) return std::make_unique<NestedChooser>(choice, type);
   return dispatch_physical(type.physical(), [&]<typename T>() -> std::unique_ptr<Accumulator> {
     return std::make_unique<Chooser<T>>(choice, type);
   });

@@ -1,0 +1,248 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+
+#include "kernels/gather.h"
+#include "kernels/nested_rows.h"
+#include "kernels/take.h"
+#include "vector/physical_dispatch.h"
+
+namespace thresher {
+
+/// Reduces keys of every type to 64-bit words and byte strings, alike for keys that are the same, and folds
+/// those into running hashes with a `Mixer`:
+///
+///     uint64_t word(uint64_t hash, uint64_t word) const;
+///     uint64_t bytes(uint64_t hash, const StringView& bytes) const;
+///
+/// No value is copied in order to be hashed.
+template <typename Mixer>
+class ColumnHasher {
+ public:
+  explicit ColumnHasher(Mixer mixer) : mixer_(mixer) {}
+
+  /// Folds row rows[i] of a vector of any encoding and length into hashes[i], for up to `kBatchCapacity`
+  /// rows.
+  void fold(const Vector& column, const uint32_t* rows, size_t count, uint64_t* hashes) const {
+    Array<uint32_t> composed(column.is_flat() ? 0 : count);
+    const uint32_t* entries = entries_of(column, rows, count, composed.data());
+    if (!column.type().is_nested()) {
+      dispatch_physical(column.type().physical(),
+                        [&]<typename T>() { fold_values<T>(column, entries, count, hashes); });
+    } else if (column.may_have_nulls()) {
+      fold_nullable_nested(column, entries, count, hashes);
+    } else {
+      fold_nested(column, entries, count, hashes);
+    }
+  }
+
+ private:
+  static constexpr uint64_t kNullWord = 0xA409'3822'299F'31D1;
+
+  /// How a value of up to 8 bytes becomes a word, without a branch on its type.
+  struct WordRule {
+    uint64_t sign_bit = 0;
+    uint64_t magnitude_mask = ~uint64_t{0};
+    uint64_t largest_magnitude = ~uint64_t{0};
+
+    template <typename T>
+    static constexpr WordRule of() {
+      if constexpr (std::is_same_v<T, float>)
+        return {0, INT32_MAX, std::bit_cast<uint32_t>(std::numeric_limits<T>::infinity())};
+      if constexpr (std::is_same_v<T, double>)
+        return {0, INT64_MAX, std::bit_cast<uint64_t>(std::numeric_limits<T>::infinity())};
+      return {std::is_signed_v<T> ? uint64_t{1} << (8 * sizeof(T) - 1) : 0};
+    }
+
+    /// Integers are sign-extended; a float's bits are kept, but for -0.0 and NaN.
+    uint64_t apply(uint64_t bits) const {
+      const uint64_t magnitude = bits & magnitude_mask;
+      const uint64_t word = ((bits ^ sign_bit) - sign_bit) & -uint64_t{magnitude != 0};
+      return word | -uint64_t{magnitude > largest_magnitude};
+    }
+  };
+
+  template <typename T>
+  uint64_t mix(uint64_t hash, const T& value) const {
+    if constexpr (std::is_same_v<T, StringView>) {
+      return mixer_.bytes(hash, value);
+    } else if constexpr (std::is_same_v<T, Interval>) {
+      return mix(hash, value.comparable_micros() * 1000);
+    } else if constexpr (std::is_same_v<T, NanoInterval>) {
+      return mix(hash, value.comparable_nanos());
+    } else if constexpr (std::is_same_v<T, Int128>) {
+      // One that fits 64 bits hashes as the narrower types do.
+      const auto low = static_cast<int64_t>(value);
+      return mix(low == value ? hash : mix(hash, static_cast<int64_t>(value >> 64)), low);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return mixer_.word(hash,
+                         WordRule::template of<T>().apply(
+                             std::bit_cast<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>(value)));
+    } else {
+      return mixer_.word(hash, static_cast<uint64_t>(value));
+    }
+  }
+
+  template <typename T>
+  void fold_values(const Vector& column, const uint32_t* entries, size_t count,
+                   uint64_t* __restrict hashes) const {
+    const T* values = column.values<T>();
+    if (const uint64_t* validity = column.validity()) {
+      for (size_t i = 0; i < count; ++i)
+        hashes[i] = get_bit(validity, entries[i]) ? mix(hashes[i], values[entries[i]])
+                                                  : mixer_.word(hashes[i], kNullWord);
+    } else {
+      for (size_t i = 0; i < count; ++i) hashes[i] = mix(hashes[i], values[entries[i]]);
+    }
+  }
+
+  /// Lets `fold_some` work on the hashes at `places`, brought together.
+  template <typename FoldSome>
+  static void at_places(const uint32_t* places, size_t count, uint64_t* hashes, uint64_t* scratch,
+                        FoldSome fold_some) {
+    for (size_t i = 0; i < count; ++i) scratch[i] = hashes[places[i]];
+    fold_some();
+    for (size_t i = 0; i < count; ++i) hashes[places[i]] = scratch[i];
+  }
+
+  void fold_nullable_nested(const Vector& column, const uint32_t* entries, size_t count,
+                            uint64_t* hashes) const {
+    const Array<uint32_t> places(count);
+    const Array<uint32_t> valid_entries(count);
+    size_t valid = 0;
+    for (uint32_t i = 0; i < count; ++i) {
+      const bool is_null = column.is_null_entry(entries[i]);
+      if (is_null) hashes[i] = mixer_.word(hashes[i], kNullWord);
+      places[valid] = i;
+      valid_entries[valid] = entries[i];
+      valid += is_null ? 0 : 1;
+    }
+    const Array<uint64_t> some(valid);
+    at_places(places.data(), valid, hashes, some.data(),
+              [&] { fold_nested(column, valid_entries.data(), valid, some.data()); });
+  }
+
+  void fold_nested(const Vector& column, const uint32_t* entries, size_t count, uint64_t* hashes) const {
+    if (count == 0) return;
+    const NestedEntry* values = column.values<NestedEntry>();
+    switch (column.type().id()) {
+      case TypeId::Struct: return fold_children(column.children(), values, entries, count, hashes);
+      case TypeId::Union: return fold_union(column.children(), values, entries, count, hashes);
+      default: return fold_list(column.children()[0], values, entries, count, hashes);
+    }
+  }
+
+  void fold_children(std::span<const Vector> children, const NestedEntry* values, const uint32_t* entries,
+                     size_t count, uint64_t* hashes) const {
+    const Array<uint32_t> rows(count);
+    for (size_t i = 0; i < count; ++i) rows[i] = values[entries[i]].row;
+    for (const Vector& child : children) fold(child, rows.data(), count, hashes);
+  }
+
+  /// Items are hashed alone, all lists' at once, and then folded into their lists' hashes in order.
+  void fold_list(const Vector& child, const NestedEntry* values, const uint32_t* entries, size_t count,
+                 uint64_t* hashes) const {
+    for (size_t i = 0; i < count; ++i) hashes[i] = mixer_.word(hashes[i], values[entries[i]].length);
+    Array<uint64_t> item_hashes(kBatchCapacity);
+    for (ListItems items(values, entries, count); items.next();) {
+      item_hashes.assign(items.size(), kNullWord);
+      fold(child, items.rows(), items.size(), item_hashes.data());
+      const uint32_t* places = items.places();
+      for (size_t i = 0, size = items.size(); i < size; ++i)
+        hashes[places[i]] = mixer_.word(hashes[places[i]], item_hashes[i]);
+    }
+  }
+
+  void fold_union(std::span<const Vector> members, const NestedEntry* values, const uint32_t* entries,
+                  size_t count, uint64_t* hashes) const {
+    const uint32_t first = values[entries[0]].member;
+    if (std::all_of(entries, entries + count,
+                    [&](uint32_t entry) { return values[entry].member == first; })) {
+      return fold_children(members.subspan(first, 1), values, entries, count, hashes);
+    }
+    if (std::ranges::all_of(members, [](const Vector& member) {
+          return member.is_flat() && member.type().is_fixed_width();
+        })) {
+      const PhysicalType physical = members[0].type().physical();
+      if (std::ranges::all_of(members,
+                              [&](const Vector& member) { return member.type().physical() == physical; })) {
+        return dispatch_physical(
+            physical, [&]<typename T>() { fold_like_members<T>(members, values, entries, count, hashes); });
+      }
+      return fold_mixed_members(members, values, entries, count, hashes);
+    }
+    const Array<uint64_t> some(count);
+    MemberGroups(values, entries, count, members.size())
+        .for_each([&](size_t member, const uint32_t* places, const uint32_t* rows, size_t size) {
+          at_places(places, size, hashes, some.data(),
+                    [&] { fold(members[member], rows, size, some.data()); });
+        });
+  }
+
+  /// One pass, through a table of the members' values.
+  template <typename T>
+  void fold_like_members(std::span<const Vector> members, const NestedEntry* values, const uint32_t* entries,
+                         size_t count, uint64_t* __restrict hashes) const {
+    std::array<const T*, LogicalType::kMaxUnionMembers> bases;
+    for (size_t member = 0; member < members.size(); ++member)
+      bases[member] = members[member].template values<T>();
+    for (size_t i = 0; i < count; ++i) {
+      const NestedEntry entry = values[entries[i]];
+      hashes[i] = mix(hashes[i], bases[entry.member][entry.row]);
+    }
+  }
+
+  /// The same for members of different types. A value of up to 8 bytes is read by a load of each width, of
+  /// which all but the right one read zeros: a branch on the width would be mispredicted.
+  void fold_mixed_members(std::span<const Vector> members, const NestedEntry* values, const uint32_t* entries,
+                          size_t count, uint64_t* __restrict hashes) const {
+    static constexpr uint64_t kZero = 0;
+    struct Reader {
+      std::array<const void*, 4> bases;
+      std::array<uint32_t, 4> row_masks;
+      WordRule rule;
+      bool is_wide;
+    };
+    std::array<Reader, LogicalType::kMaxUnionMembers> readers;
+    for (size_t member = 0; member < members.size(); ++member) {
+      Reader& reader = readers[member] = {{&kZero, &kZero, &kZero, &kZero}, {}, {}, true};
+      dispatch_physical(members[member].type().physical(), [&]<typename T>() {
+        if constexpr (sizeof(T) <= 8) {
+          reader.bases[std::countr_zero(sizeof(T))] = members[member].values();
+          reader.row_masks[std::countr_zero(sizeof(T))] = UINT32_MAX;
+          reader.rule = WordRule::template of<T>();
+          reader.is_wide = false;
+        }
+      });
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const NestedEntry entry = values[entries[i]];
+      const Reader& reader = readers[entry.member];
+      if (reader.is_wide) {
+        const Vector& member = members[entry.member];
+        hashes[i] = dispatch_physical(member.type().physical(), [&]<typename T>() {
+          return mix(hashes[i], member.values<T>()[entry.row]);
+        });
+        continue;
+      }
+      uint64_t bits = 0;
+      for (size_t shift = 0; shift < 4; ++shift) {
+        uint64_t part = 0;
+        std::memcpy(&part,
+                    static_cast<const char*>(reader.bases[shift]) +
+                        (size_t{entry.row & reader.row_masks[shift]} << shift),
+                    size_t{1} << shift);
+        bits |= part;
+      }
+      hashes[i] = mixer_.word(hashes[i], reader.rule.apply(bits));
+    }
+  }
+
+  Mixer mixer_;
+};
+
+}  // namespace thresher
