@@ -62,6 +62,23 @@ class Buffer {
     return data<T>();
   }
 
+  /// Gives up this reference as a pointer to the bytes, which `adopt` takes back and `sharing` copies.
+  void* release() {
+    void* bytes = data();
+    header_ = nullptr;
+    return bytes;
+  }
+  static Buffer adopt(void* bytes) {
+    Buffer buffer;
+    buffer.header_ = bytes == nullptr ? nullptr : static_cast<Header*>(bytes) - 1;
+    return buffer;
+  }
+  static Buffer sharing(void* bytes) {
+    Buffer buffer = adopt(bytes);
+    Buffer(buffer).release();
+    return buffer;
+  }
+
   /// Moves to at least `bytes`, and at least twice the capacity, keeping the first `kept` bytes.
   void grow(size_t bytes, size_t kept);
 

@@ -3,42 +3,12 @@
 #include <fmt/core.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <stdexcept>
 #include <string>
 
+#include "thresher/error.h"
+
 namespace thresher {
-
-/// What went wrong. Every kind but `Internal` is the user's to fix.
-enum class ErrorKind : uint8_t {
-  Parser,
-  Binder,
-  Catalog,
-  Conversion,
-  OutOfRange,
-  InvalidInput,
-  IO,
-  OutOfMemory,
-  Interrupted,
-  NotImplemented,
-  Internal,
-};
-
-/// Ends a statement, never the process.
-class Error : public std::runtime_error {
- public:
-  Error(ErrorKind kind, const std::string& message, std::optional<size_t> query_offset = std::nullopt)
-      : std::runtime_error(message), kind_(kind), query_offset_(query_offset) {}
-
-  ErrorKind kind() const { return kind_; }
-  /// The byte of the query text that the message is about.
-  std::optional<size_t> query_offset() const { return query_offset_; }
-
- private:
-  ErrorKind kind_;
-  std::optional<size_t> query_offset_;
-};
 
 [[noreturn]] void throw_error(ErrorKind kind, fmt::string_view format, fmt::format_args arguments,
                               std::optional<size_t> query_offset = std::nullopt);

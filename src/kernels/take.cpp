@@ -135,7 +135,8 @@ void slice_columns(std::span<const Vector> columns, std::span<const size_t> chan
 
 void apply_selection(Batch& batch) {
   if (!batch.selection) return;
-  const GatherList rows{batch.selection->begin(), batch.selection->size(), batch.selection->buffer()};
+  const GatherList rows{batch.selection->begin(), batch.selection->size(),
+                        SelectionStorage::of(*batch.selection)};
   std::vector<Vector> sliced;
   sliced.reserve(batch.columns.size());
   Slicer slicer(rows);

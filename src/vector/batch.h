@@ -16,12 +16,12 @@ struct Batch {
   std::optional<Selection> selection;
 
   /// The positions in play.
-  Rows rows() const { return selection ? selection->rows() : Rows::all(row_count); }
+  Rows rows() const { return selection ? rows_of(*selection) : Rows::all(row_count); }
   size_t selected_count() const { return selection ? selection->size() : row_count; }
 
   /// Keeps the first `count` positions in `indices`, and no selection if that is every row.
   void select(const Buffer& indices, size_t count) {
-    selection = count == row_count ? std::nullopt : std::optional(Selection::from_indices(indices, count));
+    selection = count == row_count ? std::nullopt : std::optional(SelectionStorage::adopt(indices, count));
   }
 
   /// Lets go of every buffer, so that their producers can reuse them.

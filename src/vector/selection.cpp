@@ -18,6 +18,12 @@ alignas(64) constexpr PaddedIndices kIdentity = [] {
   return indices;
 }();
 
+void check_position(size_t position) {
+  if (position > UINT32_MAX) {
+    fail(ErrorKind::OutOfRange, "position {} does not fit in a selection's 32 bits", position);
+  }
+}
+
 }  // namespace
 
 const uint32_t* identity_indices() { return kIdentity.data(); }
@@ -38,40 +44,56 @@ size_t subtract_rows(Rows rows, Rows taken, uint32_t* out) {
   return kept;
 }
 
-size_t Selection::checked_count(size_t count) {
-  if (count > size_t{UINT32_MAX} + 1) {
-    fail(ErrorKind::OutOfRange, "position {} does not fit in a selection's 32 bits", count - 1);
-  }
-  return count;
+Selection Selection::with_capacity(size_t capacity) {
+  if (capacity > 0) check_position(capacity - 1);
+  return SelectionStorage::adopt(Buffer(capacity * sizeof(uint32_t)), 0);
 }
 
 Selection Selection::identity(size_t count) {
   return from_predicate(count, [](size_t) { return true; });
 }
 
+Selection Selection::from_indices(std::span<const uint32_t> indices) {
+  Selection selection = with_capacity(indices.size());
+  for (const uint32_t position : indices) selection.push(position);
+  return selection;
+}
+
+Selection::Selection(const Selection& other)
+    : Selection(SelectionStorage::adopt(SelectionStorage::of(other), other.size_)) {}
+
+Selection::~Selection() { Buffer::adopt(indices_); }
+
 void Selection::push(size_t position) {
-  checked_count(std::max(position, position + 1));
-  const size_t bytes = size_ * sizeof(uint32_t);
-  if (!buffer_.is_unshared() || buffer_.capacity() < bytes + sizeof(uint32_t)) {
-    buffer_.grow(bytes + sizeof(uint32_t), bytes);
+  check_position(position);
+  if (size_ > 0 && position <= indices_[size_ - 1]) {
+    fail(ErrorKind::InvalidInput, "a selection ascends, so {} cannot follow {}", position, indices_[size_ - 1]);
   }
-  buffer_.data<uint32_t>()[size_++] = static_cast<uint32_t>(position);
+  Buffer buffer = Buffer::adopt(indices_);
+  const bool has_room = buffer.is_unshared() && buffer.capacity() >= (size_ + 1) * sizeof(uint32_t);
+  buffer.release();
+  if (!has_room) {
+    Buffer larger(2 * (size_ + 1) * sizeof(uint32_t));
+    std::ranges::copy(*this, larger.data<uint32_t>());
+    *this = SelectionStorage::adopt(std::move(larger), size_);
+  }
+  indices_[size_++] = static_cast<uint32_t>(position);
 }
 
 Selection Selection::compose(const Selection& earlier) const {
-  if (size_ > 0 && begin()[size_ - 1] >= earlier.size_) {
-    fail(ErrorKind::OutOfRange, "slot {} is past a selection of {}", begin()[size_ - 1], earlier.size_);
+  if (size_ > 0 && indices_[size_ - 1] >= earlier.size_) {
+    fail(ErrorKind::OutOfRange, "slot {} is past a selection of {}", indices_[size_ - 1], earlier.size_);
   }
-  Buffer composed(size_ * sizeof(uint32_t));
-  std::transform(begin(), end(), composed.data<uint32_t>(),
-                 [&](uint32_t slot) { return earlier.begin()[slot]; });
-  return {std::move(composed), size_};
+  Selection composed = with_capacity(size_);
+  std::ranges::transform(*this, composed.indices_, [&](uint32_t slot) { return earlier.indices_[slot]; });
+  composed.size_ = size_;
+  return composed;
 }
 
 Selection Selection::without(const Selection& taken) const {
-  Buffer rest(size_ * sizeof(uint32_t));
-  const size_t size = subtract_rows(rows(), taken.rows(), rest.data<uint32_t>());
-  return {std::move(rest), size};
+  Selection rest = with_capacity(size_);
+  rest.size_ = subtract_rows(rows_of(*this), rows_of(taken), rest.indices_);
+  return rest;
 }
 
 Selection Selection::complement(size_t count) const { return identity(count).without(*this); }
