@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "binder/expression_binder.h"
-#include "expr/fold.h"
 #include "functions/aggregate_function.h"
 #include "syntax/names.h"
 #include "syntax/printer.h"
@@ -42,17 +41,11 @@ void expect_arguments(const syntax::Call& call, size_t count) {
        call.arguments.size());
 }
 
-ExprPtr call_scalar(const std::string& name, const std::vector<Operand>& operands) {
-  std::vector<Argument> arguments;
-  ExprList children;
-  for (const Operand& operand : operands) {
-    arguments.push_back(operand.argument());
-    children.push_back(operand.expr);
-  }
-  const bool is_constant =
-      std::ranges::all_of(arguments, [](auto& each) { return each.constant.has_value(); });
-  const ExprPtr call = make_call(bind_scalar_function(name, std::move(arguments)), std::move(children));
-  return is_constant ? fold_expression(call) : call;
+/// A column lends its name to the field that it is packed into.
+std::string argument_name(const syntax::Call& call, size_t index) {
+  const std::string& given = call.argument_names[index];
+  const bool packs = call.name == "struct_pack" || call.name == "union_value";
+  return given.empty() && packs ? last_name(*call.arguments[index]).value_or("") : given;
 }
 
 /// FILTER hides a row by making its arguments NULL, which every aggregate skips.
@@ -75,13 +68,20 @@ AggregateNode::Call call_aggregate(const syntax::Call& call, ExprList arguments)
 }  // namespace
 
 Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expression& whole) {
-  if (is_aggregate(call.name)) return {bind_aggregate(call, whole)};
   const bool is_special = std::ranges::count(kSpecialForms, call.name) > 0;
+  if ((is_special || is_aggregate(call.name)) &&
+      !std::ranges::all_of(call.argument_names, &std::string::empty)) {
+    fail(ErrorKind::Binder, "{} takes no named arguments", call.name);
+  }
+  if (is_aggregate(call.name)) return {bind_aggregate(call, whole)};
   if (!is_special && !is_scalar(call.name)) fail_unknown_function(call.name);
   if (call.distinct || call.filter) {
     fail(ErrorKind::Binder, "DISTINCT and FILTER are for aggregate functions, and {} is not one", call.name);
   }
-  return {is_special ? bind_special_form(call) : call_scalar(call.name, bind_all(call.arguments))};
+  if (is_special) return {bind_special_form(call)};
+  std::vector<Operand> operands = bind_all(call.arguments);
+  for (size_t i = 0; i < call.argument_names.size(); ++i) operands[i].name = argument_name(call, i);
+  return {call_scalar(call.name, operands)};
 }
 
 ExprPtr ExpressionBinder::bind_special_form(const syntax::Call& call) {

@@ -4,6 +4,12 @@
 
 namespace thresher {
 
+std::optional<std::string> last_name(const syntax::Expression& expression) {
+  if (const auto* name = expression.as<syntax::ColumnName>()) return name->column;
+  const auto* access = expression.as<syntax::FieldAccess>();
+  return access != nullptr && last_name(*access->operand) ? std::optional(access->name) : std::nullopt;
+}
+
 void ExpressionBinder::define_alias(const std::string& name, size_t item,
                                     const syntax::Expression& expression) {
   aliases_[fold_case(name)].push_back({name, item, &expression});
@@ -18,8 +24,30 @@ ExprPtr ExpressionBinder::refer_to(const PlanColumn& column, size_t offset) {
 Operand ExpressionBinder::bind_node(const syntax::ColumnName& name, const syntax::Expression& whole) {
   for (ExpressionBinder* level = this; level != nullptr; level = level->environment_.outer) {
     if (std::optional<Operand> operand = level->resolve_here(name, whole.offset)) return std::move(*operand);
+    if (std::optional<Operand> field = level->resolve_field_here(name, whole.offset))
+      return std::move(*field);
+  }
+  for (ExpressionBinder* level = this; level != nullptr && name.table.empty();
+       level = level->environment_.outer) {
+    if (level->scope_.has_table(name.column)) return level->pack_table(name.column, whole.offset);
   }
   fail_unknown_column(name);
+}
+
+std::optional<Operand> ExpressionBinder::resolve_field_here(const syntax::ColumnName& name, size_t offset) {
+  if (name.table.empty()) return std::nullopt;
+  const syntax::ColumnName owner{"", name.table};
+  // A table of that name comes first, unless the column is known to have fields.
+  if (sees_table(name.table)) {
+    const Scope::Entry* entry = scope_.find(owner);
+    if (entry == nullptr || !entry->column.type.is_nested()) return std::nullopt;
+  }
+  const std::optional<Operand> operand = resolve_here(owner, offset);
+  return operand ? std::optional(extract_field(*operand, name.column)) : std::nullopt;
+}
+
+bool ExpressionBinder::sees_table(const std::string& table) const {
+  return scope_.has_table(table) || (environment_.outer != nullptr && environment_.outer->sees_table(table));
 }
 
 std::optional<Operand> ExpressionBinder::resolve_here(const syntax::ColumnName& name, size_t offset) {

@@ -75,10 +75,6 @@ Operand ExpressionBinder::bind_node(const syntax::Star&, const syntax::Expressio
   fail(ErrorKind::Binder, "* can only stand alone in a select list, or in count(*)");
 }
 
-Operand ExpressionBinder::bind_node(const syntax::Row&, const syntax::Expression&) {
-  fail(ErrorKind::NotImplemented, "Not supported: a row value, except before IN or NOT IN and a subquery");
-}
-
 Operand ExpressionBinder::bind_node(const syntax::Comparison& comparison, const syntax::Expression&) {
   const Operand left = bind(*comparison.left);
   return {compare(bind_comparator(comparison.comparator), left, bind(*comparison.right))};
@@ -100,10 +96,11 @@ Operand ExpressionBinder::bind_node(const syntax::IsNull& test, const syntax::Ex
 }
 
 Operand ExpressionBinder::bind_node(const syntax::Between& between, const syntax::Expression&) {
-  const ExprList operands = unify(
-      std::array{bind_repeated(*between.operand, 2), bind(*between.low), bind(*between.high)}, "BETWEEN");
-  return {make_and({make_compare(Comparison::GreaterEqual, operands[0], operands[1]),
-                    make_compare(Comparison::LessEqual, operands[0], operands[2])})};
+  const std::array operands{bind_repeated(*between.operand, 2), bind(*between.low), bind(*between.high)};
+  const LogicalType type = comparison_type(operands, "BETWEEN");
+  const ExprPtr tested = convert(operands[0].expr, type);
+  return {make_and({make_compare(Comparison::GreaterEqual, tested, convert(operands[1].expr, type)),
+                    make_compare(Comparison::LessEqual, tested, convert(operands[2].expr, type))})};
 }
 
 Operand ExpressionBinder::bind_node(const syntax::InList& in, const syntax::Expression&) {
@@ -113,7 +110,7 @@ Operand ExpressionBinder::bind_node(const syntax::InList& in, const syntax::Expr
   const auto is_text = [](const Operand& operand) { return operand.expr->type.id() == TypeId::Varchar; };
   std::vector<Operand> typed = operands;
   std::erase_if(typed, is_text);
-  const LogicalType type = unified_type(operands, "IN", unified_type(typed, "IN"));
+  const LogicalType type = comparison_type(operands, "IN", unified_type(typed, "IN"));
 
   ExprList candidates;
   for (size_t i = 1; i < operands.size(); ++i) candidates.push_back(convert(operands[i].expr, type));

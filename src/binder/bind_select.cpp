@@ -59,7 +59,11 @@ class SelectBinder {
   void list_outputs() {
     for (const auto& [expression, alias] : select_.items) {
       const size_t offset = expression->offset;
-      if (const auto* star = expression->as<syntax::Star>()) {
+      const auto* star = expression->as<syntax::Star>();
+      if (const PlanColumn* whole =
+              star ? locate_errors(offset, [&] { return starred_struct(*star); }) : nullptr) {
+        list_fields(*star, whole->type, offset);
+      } else if (star != nullptr) {
         const auto columns = locate_errors(offset, [&] { return scope_.expand(*star); });
         statement_.count(columns.size(), offset);
         for (const PlanColumn& column : columns) outputs_.push_back({column.name, offset, nullptr, column});
@@ -73,9 +77,26 @@ class SelectBinder {
     if (outputs_.empty()) fail(ErrorKind::Binder, "The select list is empty: every column is excluded");
   }
 
+  /// The column `s` of `s.*`, if that is no table.
+  const PlanColumn* starred_struct(const syntax::Star& star) const {
+    if (star.table.empty() || scope_.has_table(star.table)) return nullptr;
+    const Scope::Entry* entry = scope_.find({"", star.table});
+    return entry != nullptr && entry->column.type.id() == TypeId::Struct ? &entry->column : nullptr;
+  }
+
+  void list_fields(const syntax::Star& star, const LogicalType& type, size_t offset) {
+    std::vector<PlanColumn> fields;
+    for (const auto& [name, field_type] : type.children()) fields.push_back({0, field_type, name});
+    const syntax::ExpressionPtr whole = syntax::make_expression(offset, syntax::ColumnName{"", star.table});
+    for (const PlanColumn& field : Scope(star.table, fields).expand(star)) {
+      starred_fields_.push_back(syntax::make_expression(offset, syntax::FieldAccess{whole, field.name}));
+      outputs_.push_back({field.name, offset, starred_fields_.back().get()});
+    }
+  }
+
   std::string implicit_name(const syntax::Expression& expression) const {
     const auto* name = expression.as<syntax::ColumnName>();
-    if (name == nullptr) return syntax::to_sql(expression);
+    if (name == nullptr) return last_name(expression).value_or(syntax::to_sql(expression));
     const Scope::Entry* entry = locate_errors(expression.offset, [&] { return scope_.find(*name); });
     return entry != nullptr ? entry->column.name : name->column;
   }
@@ -230,6 +251,8 @@ class SelectBinder {
   Aggregation aggregation_;
   ExpressionBinder binder_;
   std::vector<Output> outputs_;
+  /// The syntax that the stars of structs stand for.
+  std::vector<syntax::ExpressionPtr> starred_fields_;
   ExprPtr having_;
   std::vector<SortKey> sort_keys_;
   /// Those of the outputs and of HAVING, which are joined above the aggregation.

@@ -6,6 +6,15 @@
 #include "syntax/printer.h"
 
 namespace thresher {
+namespace {
+
+void expect_columns(const BoundQuery& query, size_t count, size_t offset) {
+  if (query.columns.size() == count) return;
+  fail_at(offset, ErrorKind::Binder, "The subquery must give {} column{}, but gives {}", count,
+          count == 1 ? "" : "s", query.columns.size());
+}
+
+}  // namespace
 
 ExprPtr ExpressionBinder::bind_key(const syntax::Expression& expression) {
   is_binding_key_ = true;
@@ -28,18 +37,10 @@ Operand ExpressionBinder::add_subquery(Subquery subquery, const syntax::Expressi
   return {result};
 }
 
-BoundQuery ExpressionBinder::bind_subquery(const syntax::Query& query, size_t column_count) {
-  BoundQuery bound = bind_query(query, nested());
-  if (bound.columns.size() != column_count) {
-    fail_at(query.offset, ErrorKind::Binder, "The subquery must give {} column{}, but gives {}", column_count,
-            column_count == 1 ? "" : "s", bound.columns.size());
-  }
-  return bound;
-}
-
 Operand ExpressionBinder::bind_node(const syntax::ScalarSubquery& subquery, const syntax::Expression& whole) {
   if (auto key = find_key_subquery(whole)) return *key;
-  BoundQuery query = bind_subquery(*subquery.query, 1);
+  BoundQuery query = bind_query(*subquery.query, nested());
+  expect_columns(query, 1, subquery.query->offset);
   return add_subquery({std::move(query.plan), JoinKind::Single, query.columns[0]}, whole);
 }
 
@@ -54,11 +55,16 @@ Operand ExpressionBinder::bind_node(const syntax::AnySubquery& any, const syntax
   if (auto key = find_key_subquery(whole)) return *key;
   const Comparison comparison = bind_comparator(any.comparator);
   const auto* row = any.operand->as<syntax::Row>();
-  if (row && is_ordering(comparison)) {
+  std::vector<Operand> fields = bind_all(row ? row->fields : std::vector{any.operand});
+  BoundQuery query = bind_query(*any.query, nested());
+  // A row meets either as many columns as it has fields, or one column of structs.
+  if (row && query.columns.size() == 1 && query.columns[0].type.id() == TypeId::Struct) {
+    fields = {{call_scalar("row", fields)}};
+  }
+  expect_columns(query, fields.size(), any.query->offset);
+  if (fields.size() > 1 && is_ordering(comparison)) {
     fail(ErrorKind::NotImplemented, "Not supported: ordering comparisons of a row with ANY or ALL");
   }
-  const std::vector<Operand> fields = bind_all(row ? row->fields : std::vector{any.operand});
-  BoundQuery query = bind_subquery(*any.query, fields.size());
 
   ExprList terms;
   for (size_t i = 0; i < fields.size(); ++i) {

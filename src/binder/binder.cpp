@@ -41,9 +41,18 @@ Plan plan_query(const syntax::Query& query, const Catalog& catalog) {
 }
 
 Plan plan_create(const syntax::CreateFromQuery& create, const Catalog& catalog) {
-  Plan plan = plan_query(*create.query, catalog);
-  rename_columns(plan.result, create.columns);
-  return plan;
+  StatementContext statement(catalog);
+  BoundQuery rows = bind_query(*create.query, {statement});
+  rename_columns(rows.columns, create.columns);
+  // A table has no Arrow forms, since rows that are inserted later may not fit them.
+  std::vector<Definition> definitions;
+  for (PlanColumn& column : rows.columns) {
+    const ExprPtr value = make_cast(column.reference(), column.type.plain());
+    column = statement.ids().column(value->type, column.name);
+    definitions.push_back({column, value});
+  }
+  rows.plan = make_project(std::move(rows.plan), std::move(definitions));
+  return statement.finish(std::move(rows));
 }
 
 Plan plan_insert(const syntax::Insert& insert, const std::vector<Field>& fields, const Catalog& catalog) {

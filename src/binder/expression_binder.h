@@ -60,7 +60,6 @@ class ExpressionBinder {
   // bind_expression.cpp
   Operand bind_node(const syntax::Literal& literal, const syntax::Expression&);
   Operand bind_node(const syntax::Star&, const syntax::Expression&);
-  Operand bind_node(const syntax::Row&, const syntax::Expression&);
   Operand bind_node(const syntax::Comparison& comparison, const syntax::Expression&);
   Operand bind_node(const syntax::Connective& connective, const syntax::Expression&);
   Operand bind_node(const syntax::Not& negation, const syntax::Expression&);
@@ -73,9 +72,21 @@ class ExpressionBinder {
   /// Binds an operand that the result mentions `copies` times.
   Operand bind_repeated(const syntax::Expression& expression, size_t copies);
 
+  // bind_nested.cpp
+  Operand bind_node(const syntax::Row& row, const syntax::Expression&);
+  Operand bind_node(const syntax::FieldAccess& access, const syntax::Expression&);
+  Operand bind_node(const syntax::Subscript& subscript, const syntax::Expression&);
+  Operand bind_node(const syntax::Slice& slice, const syntax::Expression&);
+  static Operand extract_field(const Operand& operand, const std::string& name);
+  /// A table's row as a struct.
+  Operand pack_table(const std::string& table, size_t offset);
+
   // bind_column.cpp
   Operand bind_node(const syntax::ColumnName& name, const syntax::Expression& whole);
   std::optional<Operand> resolve_here(const syntax::ColumnName& name, size_t offset);
+  /// Takes `a.b` for a field of the column or alias `a`.
+  std::optional<Operand> resolve_field_here(const syntax::ColumnName& name, size_t offset);
+  bool sees_table(const std::string& table) const;
   const Alias* find_alias(const syntax::ColumnName& name) const;
   [[noreturn]] void fail_unknown_column(const syntax::ColumnName& name) const;
 
@@ -89,7 +100,6 @@ class ExpressionBinder {
   Operand bind_node(const syntax::ScalarSubquery& subquery, const syntax::Expression& whole);
   Operand bind_node(const syntax::Exists& exists, const syntax::Expression& whole);
   Operand bind_node(const syntax::AnySubquery& any, const syntax::Expression& whole);
-  BoundQuery bind_subquery(const syntax::Query& query, size_t column_count);
   std::optional<Operand> find_key_subquery(const syntax::Expression& whole) const;
   Operand add_subquery(Subquery subquery, const syntax::Expression& whole);
 
@@ -103,6 +113,9 @@ class ExpressionBinder {
   /// The results of the subqueries in GROUP BY, by their text.
   std::map<std::string, ExprPtr> key_subqueries_;
 };
+
+/// The `c` of `c`, `b.c` or `a.b.c`; nothing for other expressions.
+std::optional<std::string> last_name(const syntax::Expression& expression);
 
 Comparison bind_comparator(syntax::Comparator comparator);
 

@@ -1,6 +1,7 @@
 #include "binder/type_names.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
@@ -11,7 +12,8 @@ namespace {
 
 using enum TypeId;
 
-constexpr std::pair<std::string_view, TypeId> kTypeNames[] = {
+const std::pair<std::string_view, LogicalType> kTypeNames[] = {
+    {"NULL", Null},
     {"BOOLEAN", Boolean},
     {"BOOL", Boolean},
     {"LOGICAL", Boolean},
@@ -50,12 +52,22 @@ constexpr std::pair<std::string_view, TypeId> kTypeNames[] = {
     {"NUMERIC", Decimal},
     {"DATE", Date},
     {"TIME", Time},
+    {"TIME_NS", TimeNs},
     {"TIMESTAMP", Timestamp},
     {"DATETIME", Timestamp},
     {"TIMESTAMP_US", Timestamp},
     {"TIMESTAMP_NS", TimestampNs},
     {"TIMESTAMPTZ", TimestampTz},
+    {"TIMESTAMP WITH TIME ZONE", TimestampTz},
+    {"TIMESTAMP_NS WITH TIME ZONE", TimestampTzNs},
     {"INTERVAL", Interval},
+    {"INTERVAL_NS", IntervalNs},
+    {"DURATION_S", LogicalType::duration(0)},
+    {"DURATION_MS", LogicalType::duration(3)},
+    {"DURATION_US", LogicalType::duration(6)},
+    {"DURATION_NS", LogicalType::duration(9)},
+    {"UUID", Uuid},
+    {"GUID", Uuid},
     {"VARCHAR", Varchar},
     {"TEXT", Varchar},
     {"STRING", Varchar},
@@ -69,38 +81,73 @@ constexpr std::pair<std::string_view, TypeId> kTypeNames[] = {
     {"VARBINARY", Blob},
 };
 
-constexpr std::string_view kMissingTypes[] = {"BIGNUM", "BIT",      "JSON", "TIMESTAMP_MS", "TIMESTAMP_S",
-                                              "TIMETZ", "UHUGEINT", "UUID", "VARIANT"};
+constexpr std::string_view kMissingTypes[] = {
+    "BIGNUM",   "BIT",    "JSON", "TIMESTAMP_MS", "TIMESTAMP_S", "TIMETZ", "TIME WITH TIME ZONE",
+    "UHUGEINT", "VARIANT"};
 
-TypeId find_type(const syntax::Identifier& name) {
+LogicalType find_type(const syntax::Identifier& name) {
   const std::string wanted = upper_case(name.text);
-  for (const auto& [spelling, id] : kTypeNames) {
-    if (spelling == wanted) return id;
+  for (const auto& [spelling, type] : kTypeNames) {
+    if (spelling == wanted) return type;
   }
   if (std::ranges::count(kMissingTypes, wanted) > 0) {
     fail_at(name.offset, ErrorKind::NotImplemented, "Not supported: the type {}", wanted);
   }
   std::vector<std::string> known;
-  for (const auto& [spelling, id] : kTypeNames) known.emplace_back(spelling);
+  for (const auto& [spelling, type] : kTypeNames) known.emplace_back(spelling);
   fail_at(name.offset, ErrorKind::Catalog, "There is no type named \"{}\"{}", name.text,
           suggestion(name.text, known));
+}
+
+LogicalType decimal_type(int precision, int scale) {
+  if (precision < 1 || precision > LogicalType::kMaxWidePrecision || scale < 0 || scale > precision) {
+    fail(ErrorKind::Binder,
+         "DECIMAL({},{}) is not a type: the precision must be 1 to {}, and the scale 0 to the precision",
+         precision, scale, LogicalType::kMaxWidePrecision);
+  }
+  return precision > LogicalType::kMaxPrecision ? LogicalType::wide_decimal(precision, scale)
+                                                : LogicalType::decimal(precision, scale);
+}
+
+LogicalType nested_type(const syntax::TypeName& type) {
+  const std::string& kind = type.name.text;
+  std::set<std::string> names;
+  for (const syntax::Identifier& name : type.child_names) {
+    if (!names.insert(fold_case(name.text)).second) {
+      fail_at(name.offset, ErrorKind::Binder, "This {} has the name \"{}\" twice", kind, name.text);
+    }
+  }
+  std::vector<Field> children;
+  for (size_t i = 0; i < type.children.size(); ++i) {
+    children.push_back({names.empty() ? "" : type.child_names[i].text, bind_type(type.children[i])});
+  }
+  if (kind == "LIST") return LogicalType::list(children[0].type);
+  if (kind == "UNION") return LogicalType::union_of(std::move(children));
+  if (kind != "MAP") return LogicalType::structure(std::move(children));
+  if (children.size() != 2)
+    fail(ErrorKind::Binder, "MAP takes two types: that of the keys and that of the values");
+  return LogicalType::map(children[0].type, children[1].type);
+}
+
+LogicalType simple_type(const syntax::TypeName& type) {
+  constexpr int kFloatMantissaBits = 24;
+  const LogicalType named = find_type(type.name);
+  const TypeId id = named.id();
+  const std::vector<int>& modifiers = type.modifiers;
+  if (modifiers.empty()) return named;
+  if (id == Decimal && modifiers.size() <= 2) {
+    return decimal_type(modifiers[0], modifiers.size() == 2 ? modifiers[1] : 0);
+  }
+  if (id == Varchar && modifiers.size() == 1) return id;
+  if (id == Float && modifiers.size() == 1) return modifiers[0] <= kFloatMantissaBits ? Float : Double;
+  fail(ErrorKind::Binder, "The type {} does not take these modifiers", upper_case(type.name.text));
 }
 
 }  // namespace
 
 LogicalType bind_type(const syntax::TypeName& type) {
-  constexpr int kFloatMantissaBits = 24;
-  const TypeId id = find_type(type.name);
-  const std::vector<int>& modifiers = type.modifiers;
-  if (modifiers.empty()) return id;
-  if (id == Decimal && modifiers.size() <= 2) {
-    const int scale = modifiers.size() == 2 ? modifiers[1] : 0;
-    return locate_errors(type.name.offset, [&] { return LogicalType::decimal(modifiers[0], scale); });
-  }
-  if (id == Varchar && modifiers.size() == 1) return id;
-  if (id == Float && modifiers.size() == 1) return modifiers[0] <= kFloatMantissaBits ? Float : Double;
-  fail_at(type.name.offset, ErrorKind::Binder, "The type {} does not take these modifiers",
-          upper_case(type.name.text));
+  return locate_errors(type.name.offset,
+                       [&] { return type.children.empty() ? simple_type(type) : nested_type(type); });
 }
 
 }  // namespace thresher

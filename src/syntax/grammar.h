@@ -43,6 +43,13 @@ class Grammar {
     } while (tokens_.accept(",") && !at_end_of_list());
     return items;
   }
+  /// Any number of them, then the closing bracket.
+  template <typename Rule>
+  auto list_until(std::string_view closer, Rule rule) {
+    auto items = tokens_.at(closer) ? decltype(list_of(rule)){} : list_of(rule);
+    tokens_.expect(closer);
+    return items;
+  }
   /// Whether the comma just taken was a trailing one.
   bool at_end_of_list() const;
 
@@ -91,6 +98,7 @@ class Grammar {
   ExpressionPtr predicate(ExpressionPtr left);
   ExpressionPtr like(ExpressionPtr left, bool negated);
   ExpressionPtr postfix(ExpressionPtr left);
+  ExpressionPtr subscript(ExpressionPtr left);
 
   // parse_primary.cpp
   ExpressionPtr primary();
@@ -104,7 +112,14 @@ class Grammar {
   ExpressionPtr case_expression();
   ExpressionPtr cast();
   ExpressionPtr interval();
+  ExpressionPtr list_literal();
+  ExpressionPtr struct_literal();
+  ExpressionPtr map_literal();
+
+  // parse_type.cpp
   TypeName type_name();
+  TypeName nested_type();
+  TypeName simple_type();
 
   TokenStream tokens_;
   Nesting nesting_;

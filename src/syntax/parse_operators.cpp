@@ -131,7 +131,8 @@ ExpressionPtr Grammar::comparison(ExpressionPtr left) {
   const Comparator comparator = comparator_of(symbol.text);
   if (tokens_.at_any({"any", "some", "all"})) {
     const bool is_all = tokens_.take().text == "all";
-    if (tokens_.at("(") && !tokens_.at_query(1)) tokens_.fail_unsupported("ANY and ALL over lists");
+    if (tokens_.at("(") && !tokens_.at_query(1))
+      tokens_.fail_unsupported("ANY and ALL over lists (IN takes one)");
     AnySubquery any{is_all ? opposite(comparator) : comparator, std::move(left), parenthesized_query()};
     return negate_if(is_all, make_expression(symbol.offset, std::move(any)));
   }
@@ -155,8 +156,11 @@ ExpressionPtr Grammar::predicate(ExpressionPtr left) {
     return negate_if(negated, make_expression(offset, std::move(between)));
   }
   if (!tokens_.accept("in")) return like(std::move(left), negated);
-  tokens_.refuse("[", "lists");
-  if (tokens_.at("(") && tokens_.at_query(1)) {
+  if (!tokens_.at("(")) {
+    Call contains{"contains", {expression(Precedence::Predicate), std::move(left)}};
+    return negate_if(negated, make_expression(offset, std::move(contains)));
+  }
+  if (tokens_.at_query(1)) {
     AnySubquery any{Comparator::Equal, std::move(left), parenthesized_query()};
     return negate_if(negated, make_expression(offset, std::move(any)));
   }
@@ -179,14 +183,33 @@ ExpressionPtr Grammar::like(ExpressionPtr left, bool negated) {
 }
 
 ExpressionPtr Grammar::postfix(ExpressionPtr left) {
-  tokens_.refuse("[", "subscripts and slices");
-  tokens_.refuse(".", "struct fields and chained calls");
+  if (tokens_.at("[")) return subscript(std::move(left));
+  if (tokens_.accept(".")) {
+    if (tokens_.at("(", 1)) tokens_.fail_unsupported("chained and qualified calls");
+    tokens_.refuse("*", ".* after anything but the name of a table or a column");
+    Identifier field = tokens_.take_label();
+    return make_expression(field.offset, FieldAccess{std::move(left), std::move(field.text)});
+  }
   tokens_.refuse("collate", "collations");
   tokens_.refuse("at", "time zones");
   tokens_.refuse("~", "regular expressions");
   if (!tokens_.at("::")) tokens_.fail_unsupported("lambdas and JSON operators");
   const size_t offset = tokens_.take().offset;
   return make_expression(offset, Cast{std::move(left), type_name()});
+}
+
+ExpressionPtr Grammar::subscript(ExpressionPtr left) {
+  const size_t offset = tokens_.take().offset;
+  tokens_.refuse("::", "slices with a step");
+  ExpressionPtr first = tokens_.at(":") ? nullptr : expression();
+  if (!tokens_.accept(":")) {
+    tokens_.expect("]");
+    return make_expression(offset, Subscript{std::move(left), std::move(first)});
+  }
+  ExpressionPtr last = tokens_.at_any({"]", ":"}) ? nullptr : expression();
+  tokens_.refuse(":", "slices with a step");
+  tokens_.expect("]");
+  return make_expression(offset, Slice{std::move(left), std::move(first), std::move(last)});
 }
 
 }  // namespace thresher::syntax

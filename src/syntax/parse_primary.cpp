@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
 #include "syntax/grammar.h"
@@ -53,9 +52,9 @@ ExpressionPtr Grammar::primary() {
   if (tokens_.accept("*")) return star(token.offset, "");
   if (tokens_.at("(", 1) && (tokens_.at_name() || tokens_.at_any({"left", "right"}))) return call();
   if (tokens_.at_name()) return column_or_star();
-  if (tokens_.at_any({"[", "array"})) tokens_.fail_unsupported("lists");
+  if (tokens_.at_any({"[", "array"})) return list_literal();
+  if (tokens_.at("{")) return struct_literal();
   if (tokens_.at_any({"?", "$"})) tokens_.fail_unsupported("parameters");
-  tokens_.refuse("{", "structs");
   tokens_.refuse("lambda", "lambdas");
   tokens_.refuse("default", "column defaults");
   tokens_.fail_expecting("an expression");
@@ -69,13 +68,12 @@ ExpressionPtr Grammar::keyword_primary() {
     return make_expression(offset, Literal{Literal::Kind::Boolean, tokens_.take().text});
   }
   if (tokens_.at("case")) return case_expression();
+  if (tokens_.at("map") && tokens_.at("{", 1)) return map_literal();
   if (tokens_.at("(", 1)) {
     if (tokens_.at_any({"cast", "try_cast"})) return cast();
     if (tokens_.accept("exists")) return make_expression(offset, Exists{parenthesized_query()});
     if (tokens_.accept("row", "(")) {
-      Row row{expression_list()};
-      tokens_.expect(")");
-      return make_expression(offset, std::move(row));
+      return make_expression(offset, Row{list_until(")", [&] { return expression(); })});
     }
   }
   const Token::Kind following = tokens_.peek(1).kind;
@@ -83,8 +81,9 @@ ExpressionPtr Grammar::keyword_primary() {
       (following == Token::Kind::String || following == Token::Kind::Number || tokens_.at("(", 1))) {
     return interval();
   }
-  if (tokens_.at_name() && following == Token::Kind::String) {
-    TypeName type = type_name();
+  const bool has_zone_clause = tokens_.at_any({"with", "without"}, 1) && tokens_.at("zone", 3);
+  if (tokens_.at_name() && (following == Token::Kind::String || has_zone_clause)) {
+    TypeName type = simple_type();
     return make_expression(offset, Cast{primary(), std::move(type)});
   }
   return nullptr;
@@ -126,7 +125,11 @@ ExpressionPtr Grammar::call() {
   } else if (!tokens_.at(")") && !keyword_arguments(call)) {
     call.distinct = !tokens_.accept("all") && tokens_.accept("distinct");
     call.arguments = list_of([&] {
-      if (tokens_.at_any({":=", "=>"}, 1)) tokens_.fail_unsupported("named arguments");
+      std::string& name = call.argument_names.emplace_back();
+      if (tokens_.at_any({":=", "=>"}, 1)) {
+        name = tokens_.take_label().text;
+        tokens_.take();
+      }
       return expression();
     });
     if (call.name == "substring" && call.arguments.size() == 1) {
@@ -230,29 +233,45 @@ ExpressionPtr Grammar::interval() {
   return make_expression(offset, Call{fmt::format("to_{}", unit->plural), {std::move(count)}});
 }
 
-TypeName Grammar::type_name() {
-  if (tokens_.at_any({"struct", "map", "union", "row", "enum"})) {
-    tokens_.fail_unsupported(upper_case(tokens_.peek().text) + " types");
-  }
-  if (!tokens_.at_name()) tokens_.fail_expecting("a type");
-  TypeName type{tokens_.take_name()};
-  if (same_name(type.name.text, "double")) tokens_.accept("precision");
-  if (same_name(type.name.text, "character") || same_name(type.name.text, "char")) tokens_.accept("varying");
-  if (tokens_.accept("(")) {
-    type.modifiers = list_of([&] {
-      const std::string& text = tokens_.peek().text;
-      int value = 0;
-      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-      if (error != std::errc{} || end != text.data() + text.size()) tokens_.fail_expecting("a small integer");
-      tokens_.take();
-      return value;
-    });
-    tokens_.expect(")");
-  }
-  if (tokens_.at("time", 1)) tokens_.refuse("with", "time zones");
-  if (tokens_.accept("without", "time")) tokens_.expect("zone");
-  if (tokens_.at_any({"[", "array"})) tokens_.fail_unsupported("LIST types");
-  return type;
+ExpressionPtr Grammar::list_literal() {
+  const size_t offset = tokens_.offset();
+  if (tokens_.accept("array")) tokens_.refuse("(", "ARRAY of a subquery");
+  tokens_.expect("[");
+  Call list{"list_value"};
+  list.arguments = list_until("]", [&] {
+    ExpressionPtr item = expression();
+    tokens_.refuse("for", "list comprehensions");
+    return item;
+  });
+  return make_expression(offset, std::move(list));
+}
+
+ExpressionPtr Grammar::struct_literal() {
+  const size_t offset = tokens_.take().offset;
+  Call pack{"struct_pack"};
+  pack.arguments = list_until("}", [&] {
+    const bool is_string = tokens_.peek().kind == Token::Kind::String && !tokens_.peek().text.empty();
+    pack.argument_names.push_back(is_string ? tokens_.take().text : tokens_.take_label().text);
+    tokens_.expect(":");
+    return expression();
+  });
+  return make_expression(offset, std::move(pack));
+}
+
+ExpressionPtr Grammar::map_literal() {
+  const size_t offset = tokens_.take().offset;
+  const Nesting::Level level(nesting_, offset);
+  tokens_.expect("{");
+  Call keys{"list_value"};
+  Call values{"list_value"};
+  values.arguments = list_until("}", [&] {
+    keys.arguments.push_back(expression());
+    tokens_.expect(":");
+    return expression();
+  });
+  return make_expression(
+      offset,
+      Call{"map", {make_expression(offset, std::move(keys)), make_expression(offset, std::move(values))}});
 }
 
 }  // namespace thresher::syntax

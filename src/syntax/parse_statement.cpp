@@ -18,8 +18,8 @@ std::vector<Statement> Grammar::script() {
 }
 
 bool Grammar::at_end_of_list() const {
-  return tokens_.at_end() || tokens_.at_any({")", ";", "from", "where", "group", "having", "order", "limit",
-                                             "union", "intersect", "except"});
+  return tokens_.at_end() || tokens_.at_any({")", "]", "}", ";", "from", "where", "group", "having", "order",
+                                             "limit", "union", "intersect", "except"});
 }
 
 Statement Grammar::statement() {

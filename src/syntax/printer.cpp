@@ -27,9 +27,9 @@ std::string name(std::string_view text) {
 }
 
 std::string function_name(std::string_view text) {
-  constexpr std::string_view kKeywords[] = {"day",       "first",  "hour",     "if",      "last",    "minute",
-                                            "month",     "nullif", "position", "quarter", "replace", "second",
-                                            "substring", "trim",   "week",     "year"};
+  constexpr std::string_view kKeywords[] = {"day",    "first",     "hour",   "if",       "last",    "map",
+                                            "minute", "month",     "nullif", "position", "quarter", "replace",
+                                            "second", "substring", "trim",   "week",     "year"};
   if (text == "coalesce") return "COALESCE";
   return std::ranges::count(kKeywords, text) ? quote(text, '"') : name(text);
 }
@@ -106,7 +106,12 @@ class Printer {
       return write("(", call.arguments[0], " ", call.name, " ", call.arguments[1], ")");
     }
     if (is_operator) return write("(", call.name, "(", call.arguments, "))");
-    write(function_name(call.name), call.distinct ? "(DISTINCT " : "(", call.arguments, ")");
+    write(function_name(call.name), call.distinct ? "(DISTINCT " : "(");
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      const bool is_named = i < call.argument_names.size() && !call.argument_names[i].empty();
+      write(i > 0 ? ", " : "", is_named ? name(call.argument_names[i]) + " := " : "", call.arguments[i]);
+    }
+    write(")");
     if (call.filter) write(" FILTER (WHERE ", call.filter, ")");
   }
   void print(const Comparison& node) {
@@ -140,9 +145,26 @@ class Printer {
     write(node.otherwise ? " END" : " ELSE NULL END");
   }
   void print(const Cast& node) {
-    write(node.is_try ? "TRY_CAST(" : "CAST(", node.operand, " AS ", type_spelling(node.type.name.text));
-    if (!node.type.modifiers.empty()) write(fmt::format("({})", fmt::join(node.type.modifiers, ", ")));
-    write(")");
+    write(node.is_try ? "TRY_CAST(" : "CAST(", node.operand, " AS ", node.type, ")");
+  }
+  void print(const TypeName& type) {
+    if (type.name.text == "LIST" && !type.children.empty()) return write(type.children, "[]");
+    write(type_spelling(type.name.text));
+    if (!type.modifiers.empty()) write(fmt::format("({})", fmt::join(type.modifiers, ", ")));
+    for (size_t i = 0; i < type.children.size(); ++i) {
+      write(i > 0 ? ", " : "(", type.child_names.empty() ? "" : name(type.child_names[i].text) + " ",
+            type.children[i]);
+    }
+    if (!type.children.empty()) write(")");
+  }
+  void print(const FieldAccess& node) { write("(", node.operand, ").", name(node.name)); }
+  void print(const Subscript& node) { write(node.operand, "[", node.index, "]"); }
+  void print(const Slice& node) {
+    write(node.operand, "[");
+    clause("", node.first);
+    write(":");
+    clause("", node.last);
+    write("]");
   }
   void print(const Row& row) { write("\"row\"(", row.fields, ")"); }
   void print(const ScalarSubquery& node) { write("(", node.query, ")"); }

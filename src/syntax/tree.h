@@ -24,9 +24,13 @@ struct Identifier {
   size_t offset = 0;
 };
 
+/// `T[]` is named LIST, with T as its one child.
 struct TypeName {
   Identifier name;
   std::vector<int> modifiers;
+  std::vector<TypeName> children;
+  /// Of the children of a STRUCT or a UNION.
+  std::vector<Identifier> child_names;
 };
 
 // Expressions
@@ -39,7 +43,7 @@ struct Literal {
 };
 
 struct ColumnName {
-  /// Empty when the name is not qualified.
+  /// Empty when the name is not qualified. It may turn out to be a column, of which `column` is a field.
   std::string table;
   std::string column;
 };
@@ -49,13 +53,16 @@ struct Star {
   std::vector<Identifier> excluded;
 };
 
-/// A call of a scalar or aggregate function. An operator is a function named by its symbol.
+/// A call of a scalar or aggregate function. An operator is a function named by its symbol, and a list,
+/// struct or map literal is a call of its constructor.
 struct Call {
   /// In lower case.
   std::string name;
   std::vector<ExpressionPtr> arguments;
   bool distinct = false;
   ExpressionPtr filter;
+  /// Of the first arguments; empty for one that is not written `name := value`.
+  std::vector<std::string> argument_names;
 };
 
 enum class Comparator : uint8_t {
@@ -118,6 +125,22 @@ struct Row {
   std::vector<ExpressionPtr> fields;
 };
 
+/// `operand.name`.
+struct FieldAccess {
+  ExpressionPtr operand;
+  std::string name;
+};
+
+/// `operand[index]`.
+struct Subscript {
+  ExpressionPtr operand, index;
+};
+
+/// `operand[first:last]`, where either bound may be absent.
+struct Slice {
+  ExpressionPtr operand, first, last;
+};
+
 struct ScalarSubquery {
   QueryPtr query;
 };
@@ -135,7 +158,7 @@ struct AnySubquery {
 
 struct Expression {
   std::variant<Literal, ColumnName, Star, Call, Comparison, Connective, Not, IsNull, Between, InList, Case,
-               Cast, Row, ScalarSubquery, Exists, AnySubquery>
+               Cast, Row, FieldAccess, Subscript, Slice, ScalarSubquery, Exists, AnySubquery>
       node;
   size_t offset = 0;
 

@@ -6,9 +6,13 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "types/tuple_type.h"
 
 namespace thresher {
 namespace {
+
+/// A short query can double a struct at each level, and every walk over the type would then take for ever.
+constexpr size_t kMaxTypeSize = 100'000;
 
 struct TypeTraits {
   const char* name;
@@ -71,6 +75,8 @@ struct LogicalType::Details {
   std::vector<Field> children;
   ArrowForm form;
   int depth = 0;
+  /// The types inside it, at every depth.
+  size_t size = 0;
 
   bool operator==(const Details&) const = default;
 };
@@ -156,6 +162,10 @@ LogicalType LogicalType::with_details(Details details) const {
   for (const Field& child : details.children) {
     details.depth =
         std::max(details.depth, 1 + (child.type.details_ != nullptr ? child.type.details_->depth : 0));
+    details.size += 1 + (child.type.details_ != nullptr ? child.type.details_->size : 0);
+  }
+  if (details.size > kMaxTypeSize) {
+    fail(ErrorKind::InvalidInput, "a type has more than {} fields in all", kMaxTypeSize);
   }
   if (details.depth > kMaxDepth)
     fail(ErrorKind::InvalidInput, "a type is nested more than {} levels deep", kMaxDepth);
@@ -176,6 +186,11 @@ LogicalType LogicalType::with_details(Details details) const {
   return type;
 }
 
+bool is_tuple_type(const LogicalType& type) {
+  return type.id() == TypeId::Struct && !type.children().empty() &&
+         std::ranges::all_of(type.children(), &std::string::empty, &Field::name);
+}
+
 std::string LogicalType::to_string() const {
   switch (id_) {
     case TypeId::Decimal:
@@ -188,11 +203,13 @@ std::string LogicalType::to_string() const {
     }
     case TypeId::Struct:
     case TypeId::Union: {
+      const bool is_tuple = is_tuple_type(*this);
       std::string members;
-      for (const auto& [name, type] : children())
-        members +=
-            fmt::format("{}{} {}", members.empty() ? "" : ", ", quoted_if_needed(name), type.to_string());
-      return fmt::format("{}({})", traits(id_).name, members);
+      for (const auto& [name, type] : children()) {
+        members += members.empty() ? "" : ", ";
+        members += (is_tuple ? "" : quoted_if_needed(name) + " ") + type.to_string();
+      }
+      return fmt::format("{}({})", is_tuple ? "TUPLE" : traits(id_).name, members);
     }
     default: return traits(id_).name;
   }

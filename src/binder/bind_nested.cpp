@@ -1,0 +1,48 @@
+#include <array>
+
+#include "base/error.h"
+#include "binder/expression_binder.h"
+
+namespace thresher {
+
+Operand ExpressionBinder::bind_node(const syntax::Row& row, const syntax::Expression&) {
+  return {call_scalar("row", bind_all(row.fields))};
+}
+
+Operand ExpressionBinder::bind_node(const syntax::FieldAccess& access, const syntax::Expression&) {
+  return extract_field(bind(*access.operand), access.name);
+}
+
+Operand ExpressionBinder::bind_node(const syntax::Subscript& subscript, const syntax::Expression&) {
+  return {call_scalar("array_extract", bind_all({subscript.operand, subscript.index}))};
+}
+
+Operand ExpressionBinder::bind_node(const syntax::Slice& slice, const syntax::Expression&) {
+  const auto bound = [this](const syntax::ExpressionPtr& given, int otherwise) {
+    return given ? bind(*given) : Operand{make_constant(Value::integer(TypeId::BigInt, otherwise))};
+  };
+  return {call_scalar("array_slice",
+                      std::array{bind(*slice.operand), bound(slice.first, 1), bound(slice.last, -1)})};
+}
+
+Operand ExpressionBinder::extract_field(const Operand& operand, const std::string& name) {
+  const LogicalType& type = operand.expr->type;
+  if (type.id() == TypeId::Null) return {operand.expr};
+  if (!type.is_nested() || type.id() == TypeId::List) {
+    fail(ErrorKind::Binder, "Cannot take the field \"{}\" of {}: only a STRUCT, a UNION or a MAP has fields",
+         name, type.to_string());
+  }
+  return {call_scalar(type.id() == TypeId::Map ? "array_extract" : "struct_extract",
+                      std::array{operand, Operand{make_constant(Value::string(name)), true}})};
+}
+
+Operand ExpressionBinder::pack_table(const std::string& table, size_t offset) {
+  std::vector<Operand> fields;
+  for (const PlanColumn& column : scope_.expand({table})) {
+    fields.push_back({.expr = refer_to(column, offset), .name = column.name});
+  }
+  environment_.statement.count(fields.size(), offset, true);
+  return {call_scalar("struct_pack", fields)};
+}
+
+}  // namespace thresher

@@ -1,0 +1,67 @@
+#include <charconv>
+
+#include "syntax/grammar.h"
+#include "syntax/names.h"
+
+namespace thresher::syntax {
+
+TypeName Grammar::type_name() {
+  Nesting::Level level(nesting_, tokens_.offset());
+  tokens_.refuse("enum", "ENUM types");
+  TypeName type = tokens_.at_any({"struct", "row", "union", "map", "tuple"}) ? nested_type() : simple_type();
+  while (tokens_.at_any({"[", "array"})) {
+    const size_t offset = tokens_.offset();
+    tokens_.accept("array");
+    if (tokens_.accept("[")) {
+      if (tokens_.peek().kind == Token::Kind::Number) {
+        tokens_.fail_unsupported("lists of a fixed size (leave the size out)");
+      }
+      tokens_.expect("]");
+    }
+    TypeName list{{"LIST", offset}};
+    list.children.push_back(std::move(type));
+    type = std::move(list);
+    level.wrap(offset);
+  }
+  return type;
+}
+
+TypeName Grammar::nested_type() {
+  const bool has_names = !tokens_.at_any({"map", "tuple"});
+  const Token& word = tokens_.take();
+  TypeName type{{word.text == "row" ? "STRUCT" : upper_case(word.text), word.offset}};
+  tokens_.expect("(");
+  type.children = list_of([&] {
+    if (has_names) type.child_names.push_back(tokens_.take_label());
+    return type_name();
+  });
+  tokens_.expect(")");
+  return type;
+}
+
+TypeName Grammar::simple_type() {
+  if (!tokens_.at_name()) tokens_.fail_expecting("a type");
+  TypeName type{tokens_.take_name()};
+  if (same_name(type.name.text, "double")) tokens_.accept("precision");
+  if (same_name(type.name.text, "character") || same_name(type.name.text, "char")) tokens_.accept("varying");
+  if (tokens_.accept("(")) {
+    type.modifiers = list_of([&] {
+      const std::string& text = tokens_.peek().text;
+      int value = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+      if (error != std::errc{} || end != text.data() + text.size()) tokens_.fail_expecting("a small integer");
+      tokens_.take();
+      return value;
+    });
+    tokens_.expect(")");
+  }
+  if (tokens_.accept("with", "time")) {
+    tokens_.expect("zone");
+    type.name.text = upper_case(type.name.text) + " WITH TIME ZONE";
+  } else if (tokens_.accept("without", "time")) {
+    tokens_.expect("zone");
+  }
+  return type;
+}
+
+}  // namespace thresher::syntax
