@@ -14,7 +14,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CLANG_TIDY = Path(sys.executable).with_name("clang-tidy")
+FOLDERS = ["include", "src", "tests", "benchmarks", "examples"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "thresher" / "tidy"
+
+
+def is_ours(path: Path) -> bool:
+    return any(path.is_relative_to(ROOT / folder) for folder in FOLDERS)
 
 
 def project_inputs(build: Path) -> dict[Path, list[Path]]:
@@ -24,7 +29,7 @@ def project_inputs(build: Path) -> dict[Path, list[Path]]:
     for block in listing.split("\n\n"):
         names = [line.strip() for line in block.splitlines()[1:]]
         paths = [Path(os.path.normpath(build / name)) for name in names]
-        if paths := [path for path in paths if path.is_relative_to(ROOT / "src")]:
+        if paths := [path for path in paths if is_ours(path)]:
             inputs[Path(os.path.normpath(build / names[0]))] = paths
     return inputs
 
@@ -62,4 +67,4 @@ def main(build: Path, prefixes: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2:] or ["src"]))
+    sys.exit(main(Path(sys.argv[1]).resolve(), sys.argv[2:] or FOLDERS))

@@ -2,6 +2,7 @@
 
 from thresher._connection import Connection, Relation, connect
 from thresher._engine import version as __version__
+from thresher._hashing import hash_rows, partition
 from thresher._result import Result
 from thresher.errors import (
     BinderError,
@@ -36,4 +37,6 @@ __all__ = [
     "Result",
     "__version__",
     "connect",
+    "hash_rows",
+    "partition",
 ]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import TYPE_CHECKING, Self
 
 from thresher import _engine
+from thresher._arrow import ArrowStreamable, stream_of
 from thresher._result import Result, Row
 from thresher.errors import InvalidInputError, ParserError
 
@@ -14,10 +15,6 @@ if TYPE_CHECKING:
 # `execute` runs a query this far before it returns, so that one whose rows nobody reads still reports its
 # error, while a large result still streams.
 _ROWS_AHEAD = 100_000
-
-
-class ArrowStreamable(Protocol):
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
 def connect(*, threads: int | None = None) -> Connection:
@@ -52,9 +49,7 @@ class Connection:
 
     def register(self, name: str, data: ArrowStreamable) -> None:
         """Make `data` readable as the view `name`. Its stream is read now, and its buffers are not copied."""
-        if not hasattr(data, "__arrow_c_stream__"):
-            raise InvalidInputError(f"Cannot register a {type(data).__name__}: it has no __arrow_c_stream__")
-        self._open().register(name, data.__arrow_c_stream__())
+        self._open().register(name, stream_of(data, "register"))
 
     def unregister(self, name: str) -> None:
         """Let go of the data that is registered as `name`, if any."""

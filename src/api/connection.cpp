@@ -1,233 +1,31 @@
-#include "api/connection.h"
+#include "thresher/connection.h"
 
-#include <algorithm>
-#include <utility>
-
-#include "api/error_report.h"
-#include "base/memory_budget.h"
-#include "binder/binder.h"
-#include "exec/query.h"
-#include "exec/scheduler.h"
-#include "io/table/memory_table.h"
-#include "plan/explain.h"
-#include "plan/serialize.h"
-#include "syntax/parser.h"
+#include "api/database.h"
+#include "api/result_factory.h"
+#include "base/error.h"
+#include "io/arrow/arrow_source.h"
 
 namespace thresher {
-namespace {
 
-template <typename Action>
-auto showing_errors_in(const std::string& sql, const Action& action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    throw with_excerpt(error, sql);
-  }
+struct Connection::State {
+  Database database;
+};
+
+Connection::Connection() : state_(std::make_shared<State>()) {}
+
+Result Connection::execute(std::string_view sql) {
+  const std::vector<Statement> statements = parse_statements(std::string(sql));
+  if (statements.empty()) fail(ErrorKind::Parser, "There is no statement to run");
+  for (size_t i = 0; i + 1 < statements.size(); ++i) state_->database.run(statements[i]);
+  return ResultFactory::make(state_->database.execute(statements.back()));
 }
 
-std::vector<Field> fields_of(const Plan& plan) {
-  std::vector<Field> fields;
-  for (const PlanColumn& column : plan.result) fields.push_back({column.name, column.type});
-  return fields;
+void Connection::register_stream(std::string_view name, ArrowArrayStream& stream) {
+  state_->database.register_source(import_arrow_stream(std::string(name), &stream));
 }
 
-Result done() { return {Result::Kind::Status, {{"Success", TypeId::Boolean}}, {}}; }
+void Connection::unregister(std::string_view name) { state_->database.unregister_source(std::string(name)); }
 
-Result stored(size_t rows) {
-  return {Result::Kind::Status, {{"Count", TypeId::BigInt}}, {Value::integer(TypeId::BigInt, rows)}};
-}
-
-std::vector<Field> explain_fields() {
-  return {{"explain_key", TypeId::Varchar}, {"explain_value", TypeId::Varchar}};
-}
-
-Result explained(std::string key, std::string text) {
-  return {
-      Result::Kind::Plan, explain_fields(), {Value::string(std::move(key)), Value::string(std::move(text))}};
-}
-
-std::string pass_times_text(const std::vector<PassTime>& times) {
-  double total = 0;
-  std::string passes;
-  for (const auto& [name, seconds] : times) {
-    total += seconds;
-    passes += fmt::format("  {}: {:.3f} ms\n", name, seconds * 1000);
-  }
-  return fmt::format("Optimizer: {:.3f} ms\n{}", total * 1000, passes);
-}
-
-void discard(Result result) {
-  while (result.next()) continue;
-}
-
-}  // namespace
-
-std::vector<Statement> parse_statements(std::string sql) {
-  const auto text = std::make_shared<const std::string>(std::move(sql));
-  std::vector<Statement> statements;
-  for (syntax::Statement& tree : showing_errors_in(*text, [&] { return syntax::parse(*text); })) {
-    statements.push_back({text, std::move(tree)});
-  }
-  return statements;
-}
-
-Connection::Connection(InterruptCheck check)
-    : check_(std::move(check)), budget_(std::make_shared<MemoryBudget>()) {}
-
-Result Connection::execute(const Statement& statement) {
-  const MemoryBudget::Scope scope(budget_);
-  return showing_errors_in(*statement.sql, [&] {
-    return std::visit([this](const auto& tree) { return perform(tree); }, statement.tree);
-  });
-}
-
-void Connection::run(const Statement& statement) { discard(execute(statement)); }
-
-std::vector<Field> Connection::describe(const Statement& statement) const {
-  const auto* explain = std::get_if<syntax::Explain>(&statement.tree);
-  const syntax::QueryPtr& query = explain ? explain->query : std::get<syntax::QueryPtr>(statement.tree);
-  const Plan plan = showing_errors_in(*statement.sql, [&] { return plan_query(*query, catalog_); });
-  return explain ? explain_fields() : fields_of(plan);
-}
-
-void Connection::set(std::string_view name, const std::optional<std::string>& value) {
-  const std::lock_guard lock(mutex_);
-  settings_.set(name, value);
-}
-
-void Connection::register_source(TableSourcePtr source) {
-  std::string name = source->name();
-  catalog_.create({CatalogEntry::Kind::Registered, std::move(name), std::move(source)},
-                  syntax::OnConflict::Replace);
-}
-
-void Connection::unregister_source(const std::string& name) {
-  const std::optional<CatalogEntry> entry = catalog_.find(name);
-  if (entry && entry->kind == CatalogEntry::Kind::Registered) catalog_.drop({true, {name}, true});
-}
-
-void Connection::interrupt() {
-  std::unique_lock lock(mutex_);
-  const std::vector<std::weak_ptr<Query>> queries = queries_;
-  lock.unlock();
-  for (const std::weak_ptr<Query>& query : queries) {
-    if (const auto running = query.lock()) running->interrupt();
-  }
-}
-
-Settings Connection::settings() {
-  const std::lock_guard lock(mutex_);
-  return settings_;
-}
-
-Connection::PreparedPlan Connection::prepare(Plan plan) {
-  const Settings settings = this->settings();
-  std::vector<PassTime> pass_times = optimize(plan, settings.optimizer);
-  if (settings.serialize_plans) plan = deserialize_plan(serialize_plan(plan));
-  return {std::move(plan), settings.execution, std::move(pass_times)};
-}
-
-std::shared_ptr<Query> Connection::launch(PreparedPlan prepared) {
-  std::shared_ptr<Scheduler> retired;
-  std::unique_lock lock(mutex_);
-  if (!scheduler_ || scheduler_->thread_count() != settings_.threads) {
-    retired = std::exchange(scheduler_, std::make_shared<Scheduler>(settings_.threads));
-  }
-  std::shared_ptr<Scheduler> scheduler = scheduler_;
-  lock.unlock();
-
-  auto query = std::make_shared<Query>(std::move(prepared.plan), prepared.options, std::move(scheduler),
-                                       std::make_shared<MemoryBudget>(budget_));
-  const std::lock_guard registering(mutex_);
-  std::erase_if(queries_, [](const std::weak_ptr<Query>& each) { return each.expired(); });
-  queries_.push_back(query);
-  return query;
-}
-
-Result Connection::start(Plan plan) {
-  std::vector<Field> fields = fields_of(plan);
-  return {std::move(fields), launch(prepare(std::move(plan))), check_};
-}
-
-Result Connection::perform(const syntax::QueryPtr& query) { return start(plan_query(*query, catalog_)); }
-
-Result Connection::perform(const syntax::Explain& explain) {
-  PreparedPlan prepared = prepare(plan_query(*explain.query, catalog_));
-  if (!explain.analyze) return explained("physical_plan", explain_plan(prepared.plan));
-  const std::string pass_times = pass_times_text(prepared.pass_times);
-  prepared.options.profile = true;
-  const std::shared_ptr<Query> query = launch(std::move(prepared));
-  discard(Result({}, query, check_));
-  return explained("analyzed_plan", query->explain_analyze() + pass_times);
-}
-
-Result Connection::perform(const syntax::CreateTable& create) {
-  const auto table = std::make_shared<const MemoryTable>(create.name.text, bind_fields(create.columns),
-                                                         settings().row_group_size);
-  locate_errors(create.name.offset, [&] {
-    catalog_.create({CatalogEntry::Kind::Table, create.name.text, table}, create.on_conflict);
-  });
-  return done();
-}
-
-Result Connection::perform(const syntax::CreateFromQuery& create) {
-  const std::string& name = create.name.text;
-  const auto kind = create.is_view ? CatalogEntry::Kind::View : CatalogEntry::Kind::Table;
-  if (!locate_errors(create.name.offset, [&] { return catalog_.accepts(name, kind, create.on_conflict); })) {
-    return done();
-  }
-  Plan plan = plan_create(create, catalog_);
-  if (create.is_view) {
-    catalog_.create({kind, name, nullptr, create.query, create.columns}, create.on_conflict);
-    return done();
-  }
-  Result rows = start(std::move(plan));
-  TableAppender appender(MemoryTable(name, rows.fields(), settings().row_group_size));
-  size_t count = 0;
-  while (const std::optional<Batch> batch = rows.next()) {
-    appender.append(*batch);
-    count += batch->row_count;
-  }
-  catalog_.create({kind, name, appender.finish()}, create.on_conflict);
-  return stored(count);
-}
-
-TableSourcePtr Connection::table_to_write(const syntax::Identifier& name) const {
-  const std::optional<CatalogEntry> entry = catalog_.find(name.text);
-  if (!entry) fail_unknown_table(name, catalog_.names());
-  if (entry->kind != CatalogEntry::Kind::Table) {
-    fail_at(name.offset, ErrorKind::Catalog, "\"{}\" is a view, and only a table takes INSERT", name.text);
-  }
-  return entry->source;
-}
-
-Result Connection::perform(const syntax::Insert& insert) {
-  const std::vector<Field> fields = table_to_write(insert.table)->fields();
-  Result rows = start(plan_insert(insert, fields, catalog_));
-  std::vector<Batch> batches;
-  size_t count = 0;
-  while (std::optional<Batch> batch = rows.next()) count += batches.emplace_back(std::move(*batch)).row_count;
-
-  // Holding no lock, an INSERT appends again if another one has got in first.
-  while (true) {
-    const TableSourcePtr table = table_to_write(insert.table);
-    if (!std::ranges::equal(table->fields(), fields, {}, &Field::type, &Field::type)) {
-      fail(ErrorKind::Catalog, "The table \"{}\" was replaced during the INSERT", insert.table.text);
-    }
-    TableAppender appender(static_cast<const MemoryTable&>(*table));
-    for (const Batch& batch : batches) appender.append(batch);
-    if (catalog_.advance(insert.table.text, table, appender.finish())) return stored(count);
-  }
-}
-
-Result Connection::perform(const syntax::Drop& drop) {
-  catalog_.drop(drop);
-  return done();
-}
-
-Result Connection::perform(const syntax::Set& set) {
-  locate_errors(set.name.offset, [&] { this->set(set.name.text, set.value); });
-  return done();
-}
+void Connection::interrupt() { state_->database.interrupt(); }
 
 }  // namespace thresher

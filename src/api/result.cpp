@@ -1,66 +1,55 @@
-#include "api/result.h"
+#include "thresher/result.h"
 
-#include "exec/query.h"
-#include "vector/vector.h"
+#include "api/result_factory.h"
+#include "base/error.h"
+#include "io/arrow/arrow_export.h"
 
 namespace thresher {
-namespace {
 
-/// Too short for a person to notice, and too long to cost a query anything.
-constexpr std::chrono::milliseconds kCheckInterval{50};
+struct Result::State {
+  std::shared_ptr<Cursor> cursor;
+  /// Reads the cursor.
+  Owned<ArrowArrayStream> stream;
 
-}  // namespace
-
-Result::Result(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check)
-    : fields_(std::move(fields)), query_(std::move(query)), check_(std::move(check)) {}
-
-Result::Result(Kind kind, std::vector<Field> fields, const std::vector<Value>& row)
-    : kind_(kind), fields_(std::move(fields)) {
-  if (row.empty()) return;
-  Batch& batch = ready_.emplace_back();
-  for (const Value& value : row) batch.columns.push_back(Vector::constant(value).entries(0, 1));
-  ready_rows_ = batch.row_count = 1;
-}
-
-std::optional<Batch> Result::next() {
-  prefetch(1);
-  if (ready_.empty()) return std::nullopt;
-  Batch batch = std::move(ready_.front());
-  ready_.pop_front();
-  ready_rows_ -= batch.row_count;
-  return batch;
-}
-
-void Result::prefetch(size_t rows) {
-  raise_if_failed();
-  try {
-    while (query_ && ready_rows_ < rows) pull();
-  } catch (...) {
-    failure_ = std::current_exception();
-    query_.reset();
-    ready_.clear();
-    throw;
+  /// Turns the status of a call of the stream back into an exception.
+  void check(int status) {
+    if (status == 0) return;
+    cursor->raise_if_failed();
+    fail(ErrorKind::InvalidInput, "{}", stream.get_last_error(&stream));
   }
+};
+
+Result ResultFactory::make(Cursor cursor) {
+  auto state = std::make_unique<Result::State>();
+  state->cursor = std::make_shared<Cursor>(std::move(cursor));
+  export_arrow_stream(
+      state->cursor->fields(), [rows = state->cursor] { return rows->next(); }, &state->stream);
+  return Result(std::move(state));
 }
 
-void Result::raise_if_failed() const {
-  if (failure_) std::rethrow_exception(failure_);
+Result::Result(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Result::Result(Result&& other) noexcept = default;
+Result& Result::operator=(Result&& other) noexcept = default;
+Result::~Result() = default;
+
+std::vector<Result::Column> Result::columns() const {
+  std::vector<Column> columns;
+  for (const auto& [name, type] : state_->cursor->fields()) columns.push_back({name, type.to_string()});
+  return columns;
 }
 
-void Result::pull() {
-  do {
-    if (const auto now = std::chrono::steady_clock::now(); check_ && now - last_check_ >= kCheckInterval) {
-      last_check_ = now;
-      check_();
-    }
-  } while (!query_->wait(kCheckInterval));
-
-  if (std::optional<Batch> batch = query_->next()) {
-    ready_rows_ += batch->row_count;
-    ready_.push_back(std::move(*batch));
-  } else {
-    query_.reset();
-  }
+Owned<ArrowSchema> Result::schema() const {
+  Owned<ArrowSchema> schema;
+  state_->check(state_->stream.get_schema(&state_->stream, &schema));
+  return schema;
 }
+
+std::optional<Owned<ArrowArray>> Result::next() {
+  Owned<ArrowArray> rows;
+  state_->check(state_->stream.get_next(&state_->stream, &rows));
+  return rows.release != nullptr ? std::optional(std::move(rows)) : std::nullopt;
+}
+
+Owned<ArrowArrayStream> Result::to_stream() && { return std::move(std::exchange(state_, nullptr)->stream); }
 
 }  // namespace thresher

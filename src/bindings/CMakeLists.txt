@@ -4,6 +4,7 @@ execute_process(
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP module.cpp python_errors.cpp python_values.cpp)
+target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_engine PRIVATE Thresher::engine)
 target_compile_definitions(_engine PRIVATE THRESHER_VERSION="${PROJECT_VERSION}")
 set_target_properties(_engine PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow")

@@ -6,13 +6,15 @@
 
 #include <atomic>
 
-#include "api/connection.h"
+#include "api/database.h"
+#include "api/table_hashing.h"
 #include "base/error.h"
 #include "bindings/python_errors.h"
 #include "bindings/python_values.h"
 #include "io/arrow/arrow_export.h"
 #include "io/arrow/arrow_source.h"
-#include "io/arrow/stream_storage.h"
+#include "kernels/repartitioner.h"
+#include "thresher/arrow_c.h"
 
 namespace nb = nanobind;
 
@@ -26,7 +28,7 @@ constexpr const char* kStreamCapsule = "arrow_array_stream";
 /// it might hold the GIL that the first one needs.
 class SharedResult {
  public:
-  explicit SharedResult(Result result) : result_(std::move(result)) {}
+  explicit SharedResult(Cursor result) : result_(std::move(result)) {}
 
   const std::vector<Field>& fields() const { return result_.fields(); }
 
@@ -38,11 +40,11 @@ class SharedResult {
     return action(result_);
   }
   std::optional<Batch> next() {
-    return use([](Result& result) { return result.next(); });
+    return use([](Cursor& result) { return result.next(); });
   }
 
  private:
-  Result result_;
+  Cursor result_;
   std::atomic<bool> is_in_use_{false};
 };
 
@@ -60,7 +62,7 @@ struct Handle {
   std::shared_ptr<T> object;
 };
 
-using ConnectionHandle = Handle<Connection>;
+using ConnectionHandle = Handle<Database>;
 using ResultHandle = Handle<SharedResult>;
 using Schema = std::vector<std::pair<std::string, std::string>>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
@@ -81,21 +83,52 @@ nb::list next_rows(ResultHandle& self) {
 }
 
 nb::capsule export_stream(ResultHandle& self) {
-  ArrowArrayStream* stream = new_arrow_stream();
-  nb::capsule capsule(stream, kStreamCapsule, [](void* pointer) noexcept {
-    delete_arrow_stream(static_cast<ArrowArrayStream*>(pointer));
-  });
+  auto* stream = new Owned<ArrowArrayStream>();
+  nb::capsule capsule(stream, kStreamCapsule,
+                      [](void* pointer) noexcept { delete static_cast<Owned<ArrowArrayStream>*>(pointer); });
   export_arrow_stream(self.object->fields(), [result = self.object] { return result->next(); }, stream);
   return capsule;
 }
 
-void register_stream(ConnectionHandle& self, std::string name, nb::handle capsule) {
+TableSourcePtr import_stream(std::string name, nb::handle capsule) {
   if (PyCapsule_IsValid(capsule.ptr(), kStreamCapsule) == 0) {
     fail(ErrorKind::InvalidInput, "__arrow_c_stream__ did not return a capsule named \"{}\"", kStreamCapsule);
   }
   auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
   const nb::gil_scoped_release release;
-  self.object->register_source(import_arrow_stream(std::move(name), stream));
+  return import_arrow_stream(std::move(name), stream);
+}
+
+void register_stream(ConnectionHandle& self, std::string name, nb::handle capsule) {
+  TableSourcePtr table = import_stream(std::move(name), capsule);
+  const nb::gil_scoped_release release;
+  self.object->register_source(std::move(table));
+}
+
+nb::bytes hash_stream(nb::handle capsule, uint64_t seed) {
+  const TableSourcePtr table = import_stream("data", capsule);
+  const auto size = static_cast<Py_ssize_t>(table->row_count()) * Py_ssize_t{sizeof(uint64_t)};
+  auto bytes = nb::steal<nb::bytes>(PyBytes_FromStringAndSize(nullptr, size));
+  if (!bytes.is_valid()) throw nb::python_error();
+  auto* hashes = reinterpret_cast<uint64_t*>(PyBytes_AS_STRING(bytes.ptr()));
+  {
+    const nb::gil_scoped_release release;
+    hash_table_rows(*table, stable_hasher(), seed, hashes);
+  }
+  return bytes;
+}
+
+std::vector<ResultHandle> partition_stream(nb::handle capsule, const std::vector<std::string>& keys,
+                                           size_t count) {
+  const TableSourcePtr table = import_stream("data", capsule);
+  std::vector<Cursor> partitions;
+  {
+    const nb::gil_scoped_release release;
+    partitions = partition_table(*table, keys, count, stable_hasher(), 0);
+  }
+  std::vector<ResultHandle> results;
+  for (Cursor& rows : partitions) results.emplace_back(std::make_shared<SharedResult>(std::move(rows)));
+  return results;
 }
 
 void define_result(nb::module_& module) {
@@ -106,18 +139,18 @@ void define_result(nb::module_& module) {
       .def(
           "prefetch",
           [](ResultHandle& self, size_t rows) {
-            self.object->use([&](Result& result) { result.prefetch(rows); });
+            self.object->use([&](Cursor& result) { result.prefetch(rows); });
           },
           WithoutGil())
       .def("raise_if_failed",
-           [](ResultHandle& self) { self.object->use([](Result& result) { result.raise_if_failed(); }); });
+           [](ResultHandle& self) { self.object->use([](Cursor& result) { result.raise_if_failed(); }); });
 }
 
 void define_connection(nb::module_& module) {
   nb::class_<ConnectionHandle>(module, "Connection")
       .def("__init__",
            [](ConnectionHandle* self) {
-             new (self) ConnectionHandle(std::make_shared<Connection>(check_signals));
+             new (self) ConnectionHandle(std::make_shared<Database>(check_signals));
            })
       .def(
           "execute",
@@ -155,6 +188,9 @@ NB_MODULE(_engine, module) {
   module.attr("version") = THRESHER_VERSION;
   nb::class_<Statement>(module, "Statement").def("gives_rows", &Statement::gives_rows);
   module.def("parse", [](const nb::bytes& sql) { return parse_statements({sql.c_str(), sql.size()}); });
+  module.attr("most_partitions") = Repartitioner::kMostPartitions;
+  module.def("hash_rows", python::hash_stream);
+  module.def("partition", python::partition_stream);
   python::define_result(module);
   python::define_connection(module);
 }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "types/calendar.h"
+#include "types/tuple_type.h"
 #include "types/value_text.h"
 #include "vector/physical_dispatch.h"
 
@@ -27,37 +28,52 @@ Clock clock_of(int64_t micros) {
           static_cast<int>(micros / kMicrosPerSecond % 60), static_cast<int>(micros % kMicrosPerSecond)};
 }
 
-/// Makes the values of one column. Each method returns a new reference, or null with a Python error set. As
-/// in DuckDB, an infinity becomes Python's first or last time, and another time that Python lacks becomes
-/// text.
-class Converter {
+int64_t micros_of_timestamp(int64_t nanos) {
+  return is_finite_time(nanos) ? floor_divide<int64_t>(nanos, 1000) : nanos;
+}
+
+PyObject* time_span(Int128 length_in_micros, const Value& value) {
+  constexpr int kMaxDays = 999'999'999;
+  const Int128 days = floor_divide<Int128>(length_in_micros, kMicrosPerDay);
+  if (days < -kMaxDays || days > kMaxDays) {
+    fail(ErrorKind::Conversion, "The interval '{}' is too long for a timedelta", value_text(value));
+  }
+  const auto micros = static_cast<int64_t>(length_in_micros - days * kMicrosPerDay);
+  return PyDelta_FromDSU(static_cast<int>(days), static_cast<int>(micros / kMicrosPerSecond),
+                         static_cast<int>(micros % kMicrosPerSecond));
+}
+
+PyObject* checked(PyObject* object) {
+  if (object == nullptr) throw nb::python_error();
+  return object;
+}
+
+/// Makes the values of one type that is not nested. Each method returns a new reference, or null with a
+/// Python error set. As in DuckDB, an infinity becomes Python's first or last time, and another time that
+/// Python lacks becomes text.
+class ScalarConverter {
  public:
-  explicit Converter(LogicalType type) : type_(type) {
-    if (type.is_decimal()) decimal_class_ = nb::module_::import_("decimal").attr("Decimal");
+  explicit ScalarConverter(LogicalType type) : type_(type) {
+    if (type.is_decimal() || type.id() == TypeId::WideDecimal)
+      class_ = nb::module_::import_("decimal").attr("Decimal");
+    if (type.id() == TypeId::Uuid) class_ = nb::module_::import_("uuid").attr("UUID");
   }
 
   PyObject* convert(float value) const { return PyFloat_FromDouble(value); }
   PyObject* convert(double value) const { return PyFloat_FromDouble(value); }
 
   PyObject* convert(const StringView& value) const {
+    if (type_.id() == TypeId::WideDecimal)
+      return from_text(Value::string({value.data(), value.size()}, type_));
     return type_.id() == TypeId::Blob ? PyBytes_FromStringAndSize(value.data(), value.size())
                                       : PyUnicode_FromStringAndSize(value.data(), value.size());
   }
 
   PyObject* convert(const Interval& value) const {
-    constexpr int kMaxDays = 999'999'999;
-    const Int128 days = floor_divide<Int128>(value.comparable_micros(), kMicrosPerDay);
-    if (days < -kMaxDays || days > kMaxDays) {
-      fail(ErrorKind::Conversion, "The interval '{}' is too long for a timedelta",
-           value_text(Value::interval(value)));
-    }
-    const int64_t micros = floor_modulo(value.micros, kMicrosPerDay);
-    return PyDelta_FromDSU(static_cast<int>(days), static_cast<int>(micros / kMicrosPerSecond),
-                           static_cast<int>(micros % kMicrosPerSecond));
+    return time_span(value.comparable_micros(), Value::interval(value));
   }
-
   PyObject* convert(const NanoInterval& value) const {
-    return convert(Interval{value.months, value.days, value.nanos / 1000});
+    return time_span(floor_divide<Int128>(value.comparable_nanos(), 1000), Value::interval(value));
   }
 
   template <typename Integer>
@@ -70,17 +86,24 @@ class Converter {
     const auto narrow = static_cast<int64_t>(value);
     switch (type_.id()) {
       case TypeId::Boolean: return PyBool_FromLong(narrow);
-      case TypeId::Decimal: return decimal_class_(nb::steal(text(value))).release().ptr();
+      case TypeId::Decimal:
+      case TypeId::Uuid: return from_text(Value::integer(type_, value));
       case TypeId::Date: return date(static_cast<int32_t>(value));
       case TypeId::Time: return time(narrow);
+      case TypeId::TimeNs: return time(narrow / 1000);
       case TypeId::Timestamp: return timestamp(narrow, Py_None);
       case TypeId::TimestampTz: return timestamp(narrow, PyDateTime_TimeZone_UTC);
-      case TypeId::TimestampNs:
-        return timestamp(is_finite_time(narrow) ? floor_divide<int64_t>(narrow, 1000) : narrow, Py_None);
+      case TypeId::TimestampNs: return timestamp(micros_of_timestamp(narrow), Py_None);
+      case TypeId::TimestampTzNs: return timestamp(micros_of_timestamp(narrow), PyDateTime_TimeZone_UTC);
+      case TypeId::Duration:
+        return time_span(floor_divide<Int128>(value * kMicrosPerSecond, kPowersOfTen[type_.scale()]),
+                         Value::integer(type_, value));
       default:
         return narrow == value ? PyLong_FromLongLong(narrow) : PyNumber_Long(nb::steal(text(value)).ptr());
     }
   }
+
+  PyObject* from_text(const Value& value) const { return class_(value_text(value).c_str()).release().ptr(); }
 
   PyObject* text(Int128 value) const {
     std::string digits;
@@ -96,7 +119,7 @@ class Converter {
   }
 
   PyObject* time(int64_t micros) const {
-    if (micros < 0 || micros >= kMicrosPerDay) return text(micros);
+    if (micros < 0 || micros >= kMicrosPerDay) return ScalarConverter(TypeId::Time).text(micros);
     const auto [hour, minute, second, microsecond] = clock_of(micros);
     return PyTime_FromTime(hour, minute, second, microsecond);
   }
@@ -113,13 +136,77 @@ class Converter {
   }
 
   LogicalType type_;
-  nb::object decimal_class_;
+  /// Makes a value from its text.
+  nb::object class_;
 };
 
-PyObject* checked(PyObject* object) {
-  if (object == nullptr) throw nb::python_error();
-  return object;
-}
+/// Makes the values of one column, of any type.
+class Converter {
+ public:
+  explicit Converter(const LogicalType& type) : type_(type), scalar_(type) {
+    for (const auto& [name, child] : type.children()) {
+      children_.emplace_back(child);
+      names_.push_back(nb::steal(checked(PyUnicode_DecodeUTF8(name.data(), std::ssize(name), "replace"))));
+    }
+  }
+
+  nb::object at(const Vector& column, size_t row) const {
+    if (column.is_null(row)) return nb::none();
+    if (!type_.is_nested()) {
+      return nb::steal(checked(dispatch_physical(
+          type_.physical(), [&]<typename T>() { return scalar_.convert(column.at<T>(row)); })));
+    }
+    const NestedEntry entry = column.at<NestedEntry>(row);
+    switch (type_.id()) {
+      case TypeId::List: return children_[0].list_of(column.children()[0], entry);
+      case TypeId::Map: return children_[0].map_of(column.children()[0], entry);
+      case TypeId::Union: return children_[entry.member].at(column.children()[entry.member], entry.row);
+      default: return record(column.children(), entry.row);
+    }
+  }
+
+ private:
+  nb::list list_of(const Vector& items, NestedEntry range) const {
+    nb::list list;
+    for (size_t i = 0; i < range.length; ++i) list.append(at(items, range.row + i));
+    return list;
+  }
+
+  /// A list or a dict cannot be a key, so a map with nested keys becomes {"key": [...], "value": [...]}.
+  nb::dict map_of(const Vector& entries, NestedEntry range) const {
+    nb::list keys;
+    nb::list values;
+    for (size_t i = 0; i < range.length; ++i) {
+      const size_t row = entries.at<NestedEntry>(range.row + i).row;
+      keys.append(children_[0].at(entries.children()[0], row));
+      values.append(children_[1].at(entries.children()[1], row));
+    }
+    nb::dict map;
+    if (children_[0].type_.is_nested()) {
+      map["key"] = keys;
+      map["value"] = values;
+    } else {
+      for (size_t i = 0; i < range.length; ++i) map[nb::object(keys[i])] = values[i];
+    }
+    return map;
+  }
+
+  nb::object record(std::span<const Vector> fields, size_t row) const {
+    if (is_tuple_type(type_)) {
+      nb::list values;
+      for (size_t i = 0; i < fields.size(); ++i) values.append(children_[i].at(fields[i], row));
+      return nb::tuple(values);
+    }
+    nb::dict values;
+    for (size_t i = 0; i < fields.size(); ++i) values[names_[i]] = children_[i].at(fields[i], row);
+    return values;
+  }
+
+  LogicalType type_;
+  ScalarConverter scalar_;
+  std::vector<Converter> children_;
+  std::vector<nb::object> names_;
+};
 
 }  // namespace
 
@@ -135,13 +222,9 @@ nb::list to_tuples(const Batch& batch) {
   for (Py_ssize_t index = 0; index < column_count; ++index) {
     const Vector& column = batch.columns[index];
     const Converter converter(column.type());
-    dispatch_physical(column.type().physical(), [&]<typename T>() {
-      for (Py_ssize_t row = 0; row < row_count; ++row) {
-        PyObject* value =
-            column.is_null(row) ? Py_NewRef(Py_None) : checked(converter.convert(column.at<T>(row)));
-        PyTuple_SET_ITEM(PyList_GET_ITEM(rows.ptr(), row), index, value);
-      }
-    });
+    for (Py_ssize_t row = 0; row < row_count; ++row) {
+      PyTuple_SET_ITEM(PyList_GET_ITEM(rows.ptr(), row), index, converter.at(column, row).release().ptr());
+    }
   }
   return rows;
 }

@@ -2,15 +2,18 @@
 
 #include "base/error.h"
 #include "kernels/hash.h"
-#include "types/int128.h"
 
 namespace thresher {
+
+void Repartitioner::check_count(size_t count) {
+  if (count < 1 || count > kMostPartitions)
+    fail(ErrorKind::InvalidInput, "the number of partitions must be 1 to {}, not {}", kMostPartitions, count);
+}
 
 Repartitioner::Repartitioner(std::vector<size_t> key_channels, size_t count, const Hasher& hasher,
                              uint64_t seed, Output output)
     : key_channels_(std::move(key_channels)), hasher_(hasher), seed_(seed), output_(std::move(output)) {
-  if (count < 1 || count > kMostPartitions)
-    fail(ErrorKind::InvalidInput, "the number of partitions must be 1 to {}, not {}", kMostPartitions, count);
+  check_count(count);
   partitions_.resize(count);
   tallies_.resize(count);
 }
@@ -22,7 +25,7 @@ void Repartitioner::push(const Batch& batch) {
   // A counting sort over the partitions that occur, so that a batch's cost does not grow with their number.
   touched_.clear();
   for (size_t i = 0; i < rows.count; ++i) {
-    targets[i] = static_cast<uint64_t>((UInt128{targets[i]} * partitions_.size()) >> 64);
+    targets[i] = partition_of(targets[i], partitions_.size());
     if (tallies_[targets[i]]++ == 0) touched_.push_back(static_cast<uint32_t>(targets[i]));
   }
   uint32_t start = 0;

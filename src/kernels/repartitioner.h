@@ -7,6 +7,7 @@
 
 #include "kernels/column_builder.h"
 #include "thresher/hasher.h"
+#include "types/int128.h"
 #include "vector/batch.h"
 
 namespace thresher {
@@ -20,7 +21,11 @@ class Repartitioner {
 
   static constexpr size_t kMostPartitions = 1 << 16;
 
-  /// Raises InvalidInput unless `count` is 1 to `kMostPartitions`. The hasher outlives it.
+  /// Raises InvalidInput unless `count` is 1 to `kMostPartitions`.
+  static void check_count(size_t count);
+  static size_t partition_of(uint64_t hash, size_t count) { return (UInt128{hash} * count) >> 64; }
+
+  /// Checks the count. The hasher outlives it.
   Repartitioner(std::vector<size_t> key_channels, size_t count, const Hasher& hasher, uint64_t seed,
                 Output output);
 

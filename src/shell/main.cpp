@@ -9,14 +9,14 @@
 #include <map>
 #include <memory>
 
-#include "api/connection.h"
+#include "api/database.h"
 #include "api/error_report.h"
 #include "shell/output.h"
 
 namespace thresher::shell {
 namespace {
 
-using Printer = void (*)(Result&, std::FILE*);
+using Printer = void (*)(Cursor&, std::FILE*);
 
 std::string read_all(std::FILE* file, const std::string& name) {
   std::string text;
@@ -37,7 +37,7 @@ std::string read_file(const std::string& path) {
 }
 
 struct Session {
-  Connection connection;
+  Database database;
   Printer print = print_table;
   bool shows_times = false;
   /// The file whose statements are running, if any.
@@ -46,8 +46,8 @@ struct Session {
   void run(std::string sql) {
     for (const Statement& statement : parse_statements(std::move(sql))) {
       const auto start = std::chrono::steady_clock::now();
-      Result result = connection.execute(statement);
-      if (result.kind() != Result::Kind::Status) print(result, stdout);
+      Cursor result = database.execute(statement);
+      if (result.kind() != Cursor::Kind::Status) print(result, stdout);
       const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
       if (shows_times) write_text(fmt::format("Time: {:.1f} ms\n", elapsed.count()), stderr);
     }
@@ -91,7 +91,7 @@ int run_shell(int argc, char** argv) {
 
   try {
     session.print = printers.at(format);
-    session.connection.set("threads", threads);
+    session.database.set("threads", threads);
     std::map<const CLI::Option*, size_t> used;
     for (const CLI::Option* option : app.parse_order()) {
       if (option == commands) session.run(commands->results().at(used[option]++));

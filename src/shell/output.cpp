@@ -9,6 +9,7 @@
 
 #include "api/display_width.h"
 #include "base/error.h"
+#include "types/tuple_type.h"
 #include "types/value_text.h"
 
 namespace thresher::shell {
@@ -48,11 +49,36 @@ std::string csv_cell(const Value& value) { return value.is_null() ? "" : csv_tex
 
 std::string json_text(std::string_view text) { return '"' + escaped(text, "\"\\") + '"'; }
 
+bool is_number(const LogicalType& type) { return type.is_numeric() || type.id() == TypeId::WideDecimal; }
+
+std::string json_cell(const Value& value);
+
+/// Lists and tuples become arrays; structs, maps and unions become objects.
+std::string json_nested(const Value& value) {
+  const LogicalType& type = value.type();
+  const bool is_array = type.id() == TypeId::List || is_tuple_type(type);
+  std::string text;
+  for (size_t i = 0; i < value.children().size(); ++i) {
+    const Value& child = value.children()[i];
+    if (i > 0) text += ',';
+    if (is_array) {
+      text += json_cell(child);
+    } else if (type.id() == TypeId::Map) {
+      text += json_text(value_text(child.children()[0])) + ':' + json_cell(child.children()[1]);
+    } else {
+      const size_t field = type.id() == TypeId::Union ? value.union_member() : i;
+      text += json_text(type.children()[field].name) + ':' + json_cell(child);
+    }
+  }
+  return is_array ? '[' + text + ']' : '{' + text + '}';
+}
+
 std::string json_cell(const Value& value) {
   if (value.is_null()) return "null";
   const LogicalType& type = value.type();
-  const bool is_bare = type.is_floating() ? std::isfinite(value.as_double())
-                                          : type.is_numeric() || type.id() == TypeId::Boolean;
+  if (type.is_nested()) return json_nested(value);
+  const bool is_bare =
+      type.is_floating() ? std::isfinite(value.as_double()) : is_number(type) || type.id() == TypeId::Boolean;
   return is_bare ? value_text(value) : json_text(value_text(value));
 }
 
@@ -82,7 +108,7 @@ class TableLayout {
     std::string text;
     for (size_t i = 0; i < row.size(); ++i) {
       const std::string padding(widths_[i] - std::min(widths_[i], display_width(row[i])), ' ');
-      text += "│ " + (fields_[i].type.is_numeric() ? padding + row[i] : row[i] + padding) + " ";
+      text += "│ " + (is_number(fields_[i].type) ? padding + row[i] : row[i] + padding) + " ";
     }
     return text + "│\n";
   }
@@ -109,8 +135,8 @@ void write_text(std::string_view text, std::FILE* out) {
   }
 }
 
-void print_table(Result& result, std::FILE* out) {
-  if (result.kind() == Result::Kind::Plan)
+void print_table(Cursor& result, std::FILE* out) {
+  if (result.kind() == Cursor::Kind::Plan)
     return write_text(result.next()->columns.back().value_at(0).as_string(), out);
   TableLayout layout(result.fields());
   Row header;
@@ -134,7 +160,7 @@ void print_table(Result& result, std::FILE* out) {
   write_text(fmt::format("{}{} row{}\n", layout.rule("└", "┴", "┘"), count, count == 1 ? "" : "s"), out);
 }
 
-void print_csv(Result& result, std::FILE* out) {
+void print_csv(Cursor& result, std::FILE* out) {
   result.prefetch(1);
   Row header;
   for (const Field& field : result.fields()) header.push_back(csv_text(field.name));
@@ -146,7 +172,7 @@ void print_csv(Result& result, std::FILE* out) {
   }
 }
 
-void print_json(Result& result, std::FILE* out) {
+void print_json(Cursor& result, std::FILE* out) {
   Row keys;
   for (const Field& field : result.fields())
     keys.push_back((keys.empty() ? "{" : ",") + json_text(field.name) + ":");

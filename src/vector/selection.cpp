@@ -67,7 +67,8 @@ Selection::~Selection() { Buffer::adopt(indices_); }
 void Selection::push(size_t position) {
   check_position(position);
   if (size_ > 0 && position <= indices_[size_ - 1]) {
-    fail(ErrorKind::InvalidInput, "a selection ascends, so {} cannot follow {}", position, indices_[size_ - 1]);
+    fail(ErrorKind::InvalidInput, "a selection ascends, so {} cannot follow {}", position,
+         indices_[size_ - 1]);
   }
   Buffer buffer = Buffer::adopt(indices_);
   const bool has_room = buffer.is_unshared() && buffer.capacity() >= (size_ + 1) * sizeof(uint32_t);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "api/connection.h"
+#include "api/database.h"
 #include "base/error.h"
 #include "kernels/simd_target.h"
 #include "script.h"
@@ -61,10 +61,10 @@ struct Answer {
   std::vector<std::string> rows;
 };
 
-Answer run_sql(Connection& connection, const std::string& sql) {
+Answer run_sql(Database& database, const std::string& sql) {
   Answer answer;
   for (const Statement& statement : parse_statements(sql)) {
-    Result result = connection.execute(statement);
+    Cursor result = database.execute(statement);
     answer = {};
     for (const Field& field : result.fields()) answer.column_types += type_letter(field.type);
     while (const std::optional<Batch> batch = result.next()) {
@@ -88,10 +88,10 @@ bool is_expected(const Error& error, const Record& record) {
 }
 
 /// What is wrong; empty if the record passes.
-std::string check(Connection& connection, const Record& record) {
+std::string check(Database& database, const Record& record) {
   Answer answer;
   try {
-    answer = run_sql(connection, record.sql);
+    answer = run_sql(database, record.sql);
   } catch (const Error& error) {
     return is_expected(error, record) ? "" : fmt::format("raised: {}", error.what());
   } catch (const std::exception& error) {
@@ -118,11 +118,11 @@ bool passes(const std::filesystem::path& path, const std::vector<Mode>& modes) {
     };
     if (std::ranges::any_of(mode.settings, is_skipped)) continue;
     use_portable_simd(mode.portable_simd);
-    Connection connection;
-    for (const auto& [name, value] : mode.settings) connection.set(name, value);
+    Database database;
+    for (const auto& [name, value] : mode.settings) database.set(name, value);
     bool has_failed = false;
     for (const Record& record : script.records) {
-      const std::string problem = check(connection, record);
+      const std::string problem = check(database, record);
       if (problem.empty()) continue;
       fmt::print("FAIL {}:{}: {}\n{}{}\n\n", path.string(), record.line, mode.text(), record.sql, problem);
       has_failed = true;

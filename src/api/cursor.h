@@ -19,9 +19,9 @@ class Query;
 /// Called several times a second on a thread that is reading a result. What it throws ends the statement.
 using InterruptCheck = std::function<void()>;
 
-/// The rows of a statement. Those of a query are computed as they are read, and destroying the result stops
-/// it. One thread uses a result at a time. It may outlive its connection.
-class Result {
+/// The rows of a statement. Those of a query are computed as they are read, and destroying the cursor stops
+/// it. One thread uses a cursor at a time. It may outlive its database.
+class Cursor {
  public:
   enum class Kind : uint8_t {
     Rows,
@@ -31,9 +31,12 @@ class Result {
     Status,
   };
 
-  Result(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check);
+  Cursor(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check);
   /// One row, or none if `row` is empty.
-  Result(Kind kind, std::vector<Field> fields, const std::vector<Value>& row);
+  Cursor(Kind kind, std::vector<Field> fields, const std::vector<Value>& row);
+
+  /// Adds rows to be read: flat, without a selection, and not empty.
+  void append(Batch batch);
 
   Kind kind() const { return kind_; }
   const std::vector<Field>& fields() const { return fields_; }

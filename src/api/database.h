@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "api/result.h"
+#include "api/cursor.h"
 #include "api/settings.h"
 #include "plan/catalog.h"
 
@@ -31,12 +31,12 @@ std::vector<Statement> parse_statements(std::string sql);
 
 /// An in-memory database with its settings and its pool of threads. Thread-safe. A statement that raises an
 /// `Error` changes nothing, and a running query sees its tables as they were when it started.
-class Connection {
+class Database {
  public:
-  explicit Connection(InterruptCheck check = {});
+  explicit Database(InterruptCheck check = {});
 
   /// Starts a query; runs any other statement to its end.
-  Result execute(const Statement& statement);
+  Cursor execute(const Statement& statement);
   /// Runs a statement to its end and drops its rows.
   void run(const Statement& statement);
   /// The columns of a statement that gives rows. Raises if it does not bind.
@@ -61,15 +61,15 @@ class Connection {
   Settings settings();
   PreparedPlan prepare(Plan plan);
   std::shared_ptr<Query> launch(PreparedPlan prepared);
-  Result start(Plan plan);
+  Cursor start(Plan plan);
 
-  Result perform(const syntax::QueryPtr& query);
-  Result perform(const syntax::Explain& explain);
-  Result perform(const syntax::CreateTable& create);
-  Result perform(const syntax::CreateFromQuery& create);
-  Result perform(const syntax::Insert& insert);
-  Result perform(const syntax::Drop& drop);
-  Result perform(const syntax::Set& set);
+  Cursor perform(const syntax::QueryPtr& query);
+  Cursor perform(const syntax::Explain& explain);
+  Cursor perform(const syntax::CreateTable& create);
+  Cursor perform(const syntax::CreateFromQuery& create);
+  Cursor perform(const syntax::Insert& insert);
+  Cursor perform(const syntax::Drop& drop);
+  Cursor perform(const syntax::Set& set);
   TableSourcePtr table_to_write(const syntax::Identifier& name) const;
 
   const InterruptCheck check_;

@@ -1,0 +1,70 @@
+#include "api/cursor.h"
+
+#include "exec/query.h"
+#include "vector/vector.h"
+
+namespace thresher {
+namespace {
+
+/// Too short for a person to notice, and too long to cost a query anything.
+constexpr std::chrono::milliseconds kCheckInterval{50};
+
+}  // namespace
+
+Cursor::Cursor(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check)
+    : fields_(std::move(fields)), query_(std::move(query)), check_(std::move(check)) {}
+
+Cursor::Cursor(Kind kind, std::vector<Field> fields, const std::vector<Value>& row)
+    : kind_(kind), fields_(std::move(fields)) {
+  if (row.empty()) return;
+  Batch& batch = ready_.emplace_back();
+  for (const Value& value : row) batch.columns.push_back(Vector::constant(value).entries(0, 1));
+  ready_rows_ = batch.row_count = 1;
+}
+
+void Cursor::append(Batch batch) {
+  ready_rows_ += batch.row_count;
+  ready_.push_back(std::move(batch));
+}
+
+std::optional<Batch> Cursor::next() {
+  prefetch(1);
+  if (ready_.empty()) return std::nullopt;
+  Batch batch = std::move(ready_.front());
+  ready_.pop_front();
+  ready_rows_ -= batch.row_count;
+  return batch;
+}
+
+void Cursor::prefetch(size_t rows) {
+  raise_if_failed();
+  try {
+    while (query_ && ready_rows_ < rows) pull();
+  } catch (...) {
+    failure_ = std::current_exception();
+    query_.reset();
+    ready_.clear();
+    throw;
+  }
+}
+
+void Cursor::raise_if_failed() const {
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Cursor::pull() {
+  do {
+    if (const auto now = std::chrono::steady_clock::now(); check_ && now - last_check_ >= kCheckInterval) {
+      last_check_ = now;
+      check_();
+    }
+  } while (!query_->wait(kCheckInterval));
+
+  if (std::optional<Batch> batch = query_->next()) {
+    append(std::move(*batch));
+  } else {
+    query_.reset();
+  }
+}
+
+}  // namespace thresher

@@ -1,0 +1,76 @@
+#include "api/table_hashing.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+#include "kernels/hash.h"
+#include "kernels/repartitioner.h"
+#include "syntax/names.h"
+
+namespace thresher {
+namespace {
+
+std::vector<size_t> all_channels(const TableSource& table) {
+  std::vector<size_t> channels(table.fields().size());
+  std::iota(channels.begin(), channels.end(), size_t{0});
+  return channels;
+}
+
+template <typename Consumer>
+void for_each_batch(const TableSource& table, const Consumer& consume) {
+  const std::unique_ptr<MorselReader> reader = table.make_reader(all_channels(table));
+  Batch batch;
+  for (const Field& field : table.fields()) batch.columns.emplace_back(field.type);
+  for (size_t morsel = 0; morsel < table.morsel_count(); ++morsel) {
+    reader->open(morsel);
+    for (uint64_t first = 0; first < table.morsel_rows(morsel); first += batch.row_count) {
+      batch.row_count = std::min<uint64_t>(kBatchCapacity, table.morsel_rows(morsel) - first);
+      for (size_t slot = 0; slot < batch.columns.size(); ++slot) {
+        reader->read(slot, first, batch.row_count, batch.rows(), batch.columns[slot]);
+      }
+      consume(batch);
+    }
+  }
+}
+
+size_t find_channel(const std::vector<Field>& fields, const std::string& key) {
+  const bool is_exact = std::ranges::count(fields, key, &Field::name) > 0;
+  const auto matches = [&](const Field& field) {
+    return is_exact ? field.name == key : same_name(field.name, key);
+  };
+  const auto count = std::ranges::count_if(fields, matches);
+  if (count == 1) return std::ranges::find_if(fields, matches) - fields.begin();
+  if (count > 1) fail(ErrorKind::Binder, "The column name \"{}\" is ambiguous", key);
+  std::vector<std::string> names;
+  for (const Field& field : fields) names.push_back(field.name);
+  fail(ErrorKind::Binder, "There is no column named \"{}\"{}", key, suggestion(key, names));
+}
+
+}  // namespace
+
+void hash_table_rows(const TableSource& table, const Hasher& hasher, uint64_t seed, uint64_t* hashes) {
+  const std::vector<size_t> channels = all_channels(table);
+  for_each_batch(table, [&](const Batch& batch) {
+    hash_keys(hasher, seed, batch.columns, channels, batch.rows(), hashes);
+    hashes += batch.row_count;
+  });
+}
+
+std::vector<Cursor> partition_table(const TableSource& table, std::span<const std::string> keys, size_t count,
+                                    const Hasher& hasher, uint64_t seed) {
+  if (keys.empty()) fail(ErrorKind::InvalidInput, "Partitioning needs at least one key column");
+  std::vector<size_t> channels;
+  for (const std::string& key : keys) channels.push_back(find_channel(table.fields(), key));
+
+  std::vector<Cursor> partitions;
+  Repartitioner repartitioner(std::move(channels), count, hasher, seed, [&](size_t partition, Batch batch) {
+    partitions[partition].append(std::move(batch));
+  });
+  partitions.resize(count, Cursor(Cursor::Kind::Rows, table.fields(), {}));
+  for_each_batch(table, [&](const Batch& batch) { repartitioner.push(batch); });
+  repartitioner.flush();
+  return partitions;
+}
+
+}  // namespace thresher
