@@ -13,7 +13,7 @@ uint32_t StoredDictionary::null_index() {
     if (entries_.may_have_nulls())
       std::copy_n(entries_.validity(), bitmap_words(size_), extended.mutable_validity());
     extended.set_null(size_);
-    extended.keep_strings_of(entries_);
+    extended.share_contents_of(entries_);
     entries_ = std::move(extended);
     id_ = new_dictionary_id();
   }

@@ -3,172 +3,246 @@
 #include "io/arrow/array_layout.h"
 
 #include <arrow/c/abi.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <string_view>
+#include <bitset>
+
+#include "base/error.h"
+#include "io/arrow/flat_formats.h"
 
 namespace thresher {
 namespace {
 
 using Kind = ArrayLayout::Kind;
 
-bool days_of_millis(int64_t millis, int32_t& out) {
-  return resize_integer(floor_divide(millis, kMicrosPerDay / 1000), out);
-}
+[[noreturn]] void fail_malformed(std::string_view format) { fail(ErrorKind::InvalidInput, "the Arrow type with format '{}' is malformed", format); }
 
-template <int64_t kMultiplier, int64_t kDivisor>
-bool interval_of_duration(int64_t ticks, Interval& out) {
-  out = {};
-  return !__builtin_mul_overflow(ticks / kDivisor, kMultiplier, &out.micros);
-}
-
-bool interval_of_months(int32_t months, Interval& out) {
-  out = {months, 0, 0};
-  return true;
-}
-
-bool interval_of_days_and_millis(std::array<int32_t, 2> stored, Interval& out) {
-  out = {0, stored[0], int64_t{stored[1]} * 1000};
-  return true;
-}
-
-bool interval_of_nanos(Interval stored, Interval& out) {
-  out = {stored.months, stored.days, stored.micros / 1000};
-  return true;
-}
-
-/// A decimal of 128 or 256 bits whose precision fits `Out`, so that the low bytes are all of it.
-template <typename Out>
-bool keep_low_bytes(const uint8_t* stored, size_t width, size_t count, void* out) {
-  for (size_t i = 0; i < count; ++i) static_cast<Out*>(out)[i] = load_unaligned<Out>(stored + i * width);
-  return true;
-}
-
-struct Format {
-  std::string_view text;
-  Kind kind;
-  TypeId type;
-  size_t width;
-  Converter convert;
-};
-
-/// The first format of each type is the one that results have. A timestamp's is followed by its zone.
-constexpr auto kFormats = std::to_array<Format>({
-    {"n", Kind::Null, TypeId::Null},
-    {"b", Kind::Bits, TypeId::Boolean},
-    {"c", Kind::FixedWidth, TypeId::TinyInt, 1},
-    {"s", Kind::FixedWidth, TypeId::SmallInt, 2},
-    {"i", Kind::FixedWidth, TypeId::Integer, 4},
-    {"l", Kind::FixedWidth, TypeId::BigInt, 8},
-    {"C", Kind::FixedWidth, TypeId::UTinyInt, 1},
-    {"S", Kind::FixedWidth, TypeId::USmallInt, 2},
-    {"I", Kind::FixedWidth, TypeId::UInteger, 4},
-    {"L", Kind::FixedWidth, TypeId::UBigInt, 8},
-    {"f", Kind::FixedWidth, TypeId::Float, 4},
-    {"e", Kind::FixedWidth, TypeId::Float, 2, convert_each<widen_half_float>},
-    {"g", Kind::FixedWidth, TypeId::Double, 8},
-    {"u", Kind::Offsets, TypeId::Varchar, 4},
-    {"U", Kind::Offsets, TypeId::Varchar, 8},
-    {"vu", Kind::Views, TypeId::Varchar},
-    {"z", Kind::Offsets, TypeId::Blob, 4},
-    {"Z", Kind::Offsets, TypeId::Blob, 8},
-    {"vz", Kind::Views, TypeId::Blob},
-    {"tdD", Kind::FixedWidth, TypeId::Date, 4},
-    {"tdm", Kind::FixedWidth, TypeId::Date, 8, convert_each<days_of_millis>},
-    {"ttu", Kind::FixedWidth, TypeId::Time, 8},
-    {"tts", Kind::FixedWidth, TypeId::Time, 4, convert_each<multiply_ticks<int32_t, kMicrosPerSecond>>},
-    {"ttm", Kind::FixedWidth, TypeId::Time, 4, convert_each<multiply_ticks<int32_t, 1000>>},
-    {"ttn", Kind::FixedWidth, TypeId::Time, 8, convert_each<divide_ticks<1000>>},
-    {"tsu:", Kind::FixedWidth, TypeId::Timestamp, 8},
-    {"tss:", Kind::FixedWidth, TypeId::Timestamp, 8, convert_each<multiply_ticks<int64_t, kMicrosPerSecond>>},
-    {"tsm:", Kind::FixedWidth, TypeId::Timestamp, 8, convert_each<multiply_ticks<int64_t, 1000>>},
-    {"tsn:", Kind::FixedWidth, TypeId::TimestampNs, 8},
-    {"tin", Kind::FixedWidth, TypeId::Interval, 16, convert_each<interval_of_nanos>},
-    {"tiM", Kind::FixedWidth, TypeId::Interval, 4, convert_each<interval_of_months>},
-    {"tiD", Kind::FixedWidth, TypeId::Interval, 8, convert_each<interval_of_days_and_millis>},
-    {"tDs", Kind::FixedWidth, TypeId::Interval, 8, convert_each<interval_of_duration<kMicrosPerSecond, 1>>},
-    {"tDm", Kind::FixedWidth, TypeId::Interval, 8, convert_each<interval_of_duration<1000, 1>>},
-    {"tDu", Kind::FixedWidth, TypeId::Interval, 8, convert_each<interval_of_duration<1, 1>>},
-    {"tDn", Kind::FixedWidth, TypeId::Interval, 8, convert_each<interval_of_duration<1, 1000>>},
-});
-
-ArrayLayout unsupported() { return {Kind::Unsupported, TypeId::Blob}; }
-
-ArrayLayout decimal_layout(int precision, int scale, int bits) {
-  if (precision < 1 || precision > LogicalType::kMaxPrecision || scale < 0 || scale > precision) {
-    return unsupported();
+/// Metadata is a count, then each key and each value after its length.
+ArrowForm extension_of(const ArrowSchema& schema) {
+  ArrowForm form;
+  const char* next = schema.metadata;
+  if (next == nullptr) return form;
+  const auto take_number = [&] { return load_unaligned<int32_t>(std::exchange(next, next + sizeof(int32_t))); };
+  const auto take_text = [&] {
+    const int32_t size = take_number();
+    if (size < 0) fail_malformed(schema.format);
+    return std::string_view(std::exchange(next, next + size), size);
+  };
+  for (int32_t pairs = take_number(); pairs > 0; --pairs) {
+    const std::string_view key = take_text();
+    const std::string_view value = take_text();
+    if (key == kExtensionNameKey) form.extension_name = value;
+    if (key == kExtensionMetadataKey) form.extension_metadata = value;
   }
-  ArrayLayout layout{Kind::FixedWidth, LogicalType::decimal(precision, scale), static_cast<size_t>(bits / 8)};
-  if (layout.width > layout.type.width()) {
-    layout.convert = layout.type.fits_int64() ? keep_low_bytes<int64_t> : keep_low_bytes<Int128>;
-  } else if (layout.width < layout.type.width()) {
-    if (bits != 32 || !layout.type.fits_int64()) return unsupported();
-    layout.convert = convert_each<resize_integer<int32_t, int64_t>>;
-  }
-  return layout;
+  return form.extension_name.empty() ? ArrowForm() : form;
 }
 
-ArrayLayout flat_layout(const char* text) {
-  int first = 0;
-  int second = 0;
-  int bits = 128;
-  if (std::sscanf(text, "d:%d,%d,%d", &first, &second, &bits) >= 2)
-    return decimal_layout(first, second, bits);
-  if (std::sscanf(text, "w:%d", &first) == 1)
-    return {Kind::FixedWidth, TypeId::Blob, static_cast<size_t>(first)};
-
-  const std::string_view whole = text;
-  const std::string_view name = whole.starts_with("ts") ? whole.substr(0, 4) : whole;
-  const auto* format = std::ranges::find(kFormats, name, &Format::text);
-  if (format == kFormats.end()) return unsupported();
-  ArrayLayout layout{format->kind, format->type, format->width, format->convert};
-  if (name != whole) {
-    if (format->type == TypeId::TimestampNs) layout.convert = convert_each<divide_ticks<1000>>;
-    layout.type = TypeId::TimestampTz;
-  }
-  return layout;
-}
-
-/// An index that does not fit becomes one that no dictionary has.
+/// An index that does not fit, or is negative, becomes one that no dictionary has.
 template <typename Stored>
 bool narrow_index(Stored index, uint32_t& out) {
   out = static_cast<uint32_t>(std::min<uint64_t>(index, UINT32_MAX));
   return true;
 }
 
-/// A negative index, which is malformed, is read as a large one.
-Converter index_converter(size_t width) {
-  return width == 1   ? convert_each<narrow_index<uint8_t>>
-         : width == 2 ? convert_each<narrow_index<uint16_t>>
-         : width == 4 ? convert_each<narrow_index<uint32_t>>
-                      : convert_each<narrow_index<uint64_t>>;
+Converter index_converter(TypeId type) {
+  switch (type) {
+    case TypeId::TinyInt: return convert_each<narrow_index<int8_t>>;
+    case TypeId::UTinyInt: return convert_each<narrow_index<uint8_t>>;
+    case TypeId::SmallInt: return convert_each<narrow_index<int16_t>>;
+    case TypeId::USmallInt: return convert_each<narrow_index<uint16_t>>;
+    case TypeId::Integer:
+    case TypeId::UInteger: return convert_each<narrow_index<uint32_t>>;
+    default: return convert_each<narrow_index<uint64_t>>;
+  }
 }
 
-ArrayLayout encoded_layout(Kind kind, const ArrowSchema& indices, const ArrowSchema& values) {
-  const ArrayLayout index = flat_layout(indices.format);
-  auto entries = std::make_shared<const ArrayLayout>(array_layout(values));
-  if (!index.type.is_integer() || entries->kind >= Kind::Dictionary) return unsupported();
-  return {kind, entries->type, index.width, index_converter(index.width), entries};
+ArrayLayout encoded_layout(Kind kind, std::string_view index_format, ArrayLayout values) {
+  const std::optional<ArrayLayout> index = flat_layout(index_format);
+  if (!index || !index->type.is_integer()) fail_malformed(index_format);
+  ArrayLayout layout{kind, values.type, index->width, index_converter(index->type.id())};
+  layout.children.push_back(std::move(values));
+  return layout;
+}
+
+ArrayLayout union_layout(std::string_view format) {
+  ArrayLayout layout{format[2] == 's' ? Kind::SparseUnion : Kind::DenseUnion, TypeId::Union};
+  std::bitset<LogicalType::kMaxUnionMembers> seen;
+  for (const size_t id : format_numbers(format)) {
+    if (id >= seen.size() || seen[id]) fail_malformed(format);
+    seen[id] = true;
+    layout.type_ids.push_back(static_cast<uint8_t>(id));
+  }
+  if (seen.none()) fail_malformed(format);
+  return layout;
+}
+
+/// Without children.
+ArrayLayout layout_of_format(std::string_view format) {
+  if (format == "+s") return {Kind::Struct, TypeId::Struct};
+  if (format == "+m") return {Kind::List, TypeId::Map, 4};
+  if (format == "+l" || format == "+L") return {Kind::List, TypeId::List, format == "+l" ? 4U : 8U};
+  if (format == "+vl" || format == "+vL") return {Kind::ListView, TypeId::List, format == "+vl" ? 4U : 8U};
+  if (format.starts_with("+us:") || format.starts_with("+ud:")) return union_layout(format);
+  if (format.starts_with("+w:")) {
+    const std::vector<int> size = format_numbers(format);
+    if (size.size() != 1 || size[0] < 0) fail_malformed(format);
+    return {Kind::FixedList, TypeId::List, static_cast<size_t>(size[0])};
+  }
+  if (auto layout = flat_layout(format)) return *std::move(layout);
+  fail(ErrorKind::NotImplemented, "the Arrow type with format '{}' is not supported", format);
+}
+
+bool is_union(Kind kind) { return kind == Kind::SparseUnion || kind == Kind::DenseUnion; }
+
+/// Whether results have the layout's buffers at every depth.
+bool is_reproduced(const ArrayLayout& layout) {
+  const Kind kind = layout.kind;
+  return kind != Kind::Views && kind != Kind::ListView && kind != Kind::Dictionary && kind != Kind::RunEnd && std::ranges::all_of(layout.children, is_reproduced);
+}
+
+LogicalType without_requirement(const LogicalType& type) {
+  ArrowForm form = type.arrow_form();
+  form.is_required = false;
+  return type.with_arrow_form(std::move(form));
+}
+
+/// Where a schema is.
+struct Place {
+  int depth = 0;
+  /// An extension type may insist on its storage, so there even the width of offsets is kept.
+  bool in_extension = false;
+};
+
+ArrayLayout layout_at(const ArrowSchema& schema, Place place);
+
+void add_children(const ArrowSchema& schema, Place place, ArrayLayout& layout) {
+  const int64_t expected = layout.kind == Kind::Struct ? schema.n_children : is_union(layout.kind) ? std::ssize(layout.type_ids) : 1;
+  if (schema.n_children != expected || expected < 0) fail_malformed(schema.format);
+  std::vector<Field> fields;
+  fields.reserve(expected);
+  layout.children.reserve(expected);
+  for (const ArrowSchema* child : std::span(schema.children, schema.n_children)) {
+    LogicalType type = layout.children.emplace_back(layout_at(*child, place)).type;
+    if ((child->flags & ARROW_FLAG_NULLABLE) == 0) {
+      ArrowForm form = type.arrow_form();
+      form.is_required = true;
+      type = type.with_arrow_form(std::move(form));
+    }
+    fields.push_back({child->name != nullptr ? child->name : "", type});
+  }
+  if (layout.type.id() == TypeId::Map) {
+    const std::span<const Field> entry = fields[0].type.children();
+    if (layout.children[0].kind != Kind::Struct || entry.size() != 2) fail_malformed(schema.format);
+    layout.type = LogicalType::map(without_requirement(entry[0].type), entry[1].type);
+  } else {
+    layout.type = layout.type.id() == TypeId::List ? LogicalType::list(fields[0].type) : layout.type.with_children(std::move(fields));
+  }
+}
+
+ArrayLayout storage_layout(const ArrowSchema& schema, Place place) {
+  const std::string_view format = schema.format;
+  ++place.depth;
+  if (schema.dictionary != nullptr) return encoded_layout(Kind::Dictionary, format, layout_at(*schema.dictionary, place));
+  if (format == "+r") {
+    if (schema.n_children != 2) fail_malformed(format);
+    return encoded_layout(Kind::RunEnd, schema.children[0]->format, layout_at(*schema.children[1], place));
+  }
+  ArrayLayout layout = layout_of_format(format);
+  if (layout.type.is_nested()) add_children(schema, place, layout);
+  const bool is_encoding = layout.kind == Kind::Views || layout.kind == Kind::ListView || (!place.in_extension && (layout.kind == Kind::Offsets || layout.kind == Kind::List));
+  ArrowForm form;
+  if (!is_encoding && format != arrow_format(layout.type)) form.format = format;
+  form.has_sorted_keys = format == "+m" && (schema.flags & ARROW_FLAG_MAP_KEYS_SORTED) != 0;
+  if (form != ArrowForm()) layout.type = layout.type.with_arrow_form(std::move(form));
+  return layout;
+}
+
+ArrayLayout layout_at(const ArrowSchema& schema, Place place) {
+  if (place.depth > LogicalType::kMaxDepth) fail(ErrorKind::InvalidInput, "a type is nested more than {} levels deep", LogicalType::kMaxDepth);
+  const ArrowForm extension = extension_of(schema);
+  if (extension.extension_name.empty()) return storage_layout(schema, place);
+  if (extension.extension_name == kUuidExtension && schema.format == flat_format(TypeId::Uuid)) return uuid_layout();
+  place.in_extension = true;
+  ArrayLayout layout = storage_layout(schema, place);
+  // A consumer that knows the extension could misread other buffers. Arrow's own extensions adapt to them.
+  if (!is_reproduced(layout) && !extension.extension_name.starts_with("arrow.")) return layout;
+  ArrowForm form = layout.type.arrow_form();
+  form.extension_name = extension.extension_name;
+  form.extension_metadata = extension.extension_metadata;
+  layout.type = layout.type.with_arrow_form(std::move(form));
+  return layout;
+}
+
+/// How many buffers an array has at least, and which of them every row needs.
+struct BufferRule {
+  int64_t count;
+  int64_t first_needed;
+  int64_t needed_end;
+};
+
+BufferRule buffer_rule(const ArrayLayout& layout) {
+  switch (layout.kind) {
+    case Kind::Null:
+    case Kind::RunEnd: return {0, 0, 0};
+    case Kind::FixedList:
+    case Kind::Struct: return {1, 1, 1};
+    case Kind::SparseUnion: return {1, 0, 1};
+    case Kind::DenseUnion: return {2, 0, 2};
+    case Kind::Offsets:
+    case Kind::Views: return {3, 1, 2};
+    case Kind::ListView: return {3, 1, 3};
+    case Kind::FixedBinary: return {2, 1, layout.width > 0 ? 2 : 1};
+    default: return {2, 1, 2};
+  }
 }
 
 }  // namespace
 
-ArrayLayout array_layout(const ArrowSchema& schema) {
-  if (schema.dictionary != nullptr) return encoded_layout(Kind::Dictionary, schema, *schema.dictionary);
-  if (std::string_view(schema.format) == "+r") {
-    return encoded_layout(Kind::RunEnd, *schema.children[0], *schema.children[1]);
-  }
-  return flat_layout(schema.format);
+ArrayLayout array_layout(const ArrowSchema& schema) { return layout_at(schema, {}); }
+
+ArrayLayout result_layout(const LogicalType& type) {
+  const bool has_format = !type.arrow_form().format.empty();
+  ArrayLayout layout = type.id() == TypeId::Uuid ? uuid_layout() : type.id() == TypeId::Interval && !has_format ? interval_layout() : layout_of_format(arrow_format(type));
+  layout.type = type;
+  return layout;
 }
 
 std::string arrow_format(const LogicalType& type) {
-  if (type.is_decimal()) return fmt::format("d:{},{}", type.precision(), type.scale());
-  if (type.id() == TypeId::HugeInt) return "d:38,0";
-  if (type.id() == TypeId::TimestampTz) return "tsu:UTC";
-  return std::string(std::ranges::find(kFormats, type.id(), &Format::type)->text);
+  if (!type.arrow_form().format.empty()) return type.arrow_form().format;
+  switch (type.id()) {
+    case TypeId::List: return "+l";
+    case TypeId::Map: return "+m";
+    case TypeId::Struct: return "+s";
+    case TypeId::Union: {
+      std::string format = "+us:0";
+      for (size_t member = 1; member < type.children().size(); ++member) format.append(",").append(fmt::format_int(member).c_str());
+      return format;
+    }
+    default: return flat_format(type);
+  }
+}
+
+bool has_layout(const ArrowArray& array, const ArrayLayout& layout, int64_t rows) {
+  int64_t end = 0;
+  if (array.offset < 0 || array.length < std::max<int64_t>(rows, 0) || __builtin_add_overflow(array.offset, array.length, &end)) return false;
+  const BufferRule rule = buffer_rule(layout);
+  if (array.n_buffers < rule.count) return false;
+  for (int64_t i = rule.first_needed; i < rule.needed_end && array.length > 0; ++i) {
+    if (array.buffers[i] == nullptr) return false;
+  }
+  if (layout.kind == Kind::Dictionary) return array.dictionary != nullptr && has_layout(*array.dictionary, layout.children[0], 0);
+  if (layout.kind == Kind::RunEnd) {
+    return array.n_children == 2 && has_layout(*array.children[0], {Kind::FixedWidth}, 0) && has_layout(*array.children[1], layout.children[0], array.children[0]->length);
+  }
+  if (array.n_children != std::ssize(layout.children)) return false;
+  const size_t per_row = layout.kind == Kind::FixedList ? layout.width : layout.kind == Kind::Struct || layout.kind == Kind::SparseUnion ? 1 : 0;
+  int64_t child_rows = 0;
+  if (array.length > 0 && __builtin_mul_overflow(end, per_row, &child_rows)) return false;
+  for (size_t child = 0; child < layout.children.size(); ++child) {
+    if (!has_layout(*array.children[child], layout.children[child], child_rows)) return false;
+  }
+  return true;
 }
 
 }  // namespace thresher

@@ -7,54 +7,57 @@
 
 #include "io/arrow/array_builder.h"
 #include "io/arrow/array_layout.h"
+#include "io/arrow/exported.h"
 
 namespace thresher {
 namespace {
 
 /// Batches are joined up to these sizes, since a consumer pays for each one it gets.
 constexpr size_t kRowsPerArray = 122'880;
-constexpr size_t kStringBytesPerArray = size_t{64} << 20;
+constexpr size_t kVariableSizePerArray = size_t{64} << 20;
 
-/// The children of a schema or an array. A consumer may move one out, which leaves it released.
-template <typename T>
-struct Children {
-  std::vector<T> items;
-  std::vector<T*> pointers;
-
-  explicit Children(size_t count) : items(count) {
-    for (T& item : items) pointers.push_back(&item);
+/// The pairs of a schema's metadata, each text after its length.
+std::string extension_metadata(const LogicalType& type) {
+  const ArrowForm& form = type.arrow_form();
+  const std::string_view name = type.id() == TypeId::Uuid ? kUuidExtension : form.extension_name;
+  std::string bytes;
+  if (name.empty()) return bytes;
+  const auto append_number = [&](size_t number) {
+    const auto encoded = static_cast<int32_t>(number);
+    bytes.append(reinterpret_cast<const char*>(&encoded), sizeof(encoded));
+  };
+  append_number(2);
+  for (const std::string_view text : {kExtensionNameKey, name, kExtensionMetadataKey, std::string_view(form.extension_metadata)}) {
+    append_number(text.size());
+    bytes += text;
   }
-  Children(const Children&) = delete;
-  Children& operator=(const Children&) = delete;
-  ~Children() {
-    for (T& item : items) {
-      if (item.release != nullptr) item.release(&item);
+  return bytes;
+}
+
+void export_field(const std::string& name, const LogicalType& type, std::span<const Field> children, ArrowSchema& out) {
+  struct Texts {
+    std::string format;
+    std::string name;
+    std::string metadata;
+  };
+  using ExportedSchema = Exported<ArrowSchema, Texts>;
+  auto exported = std::make_unique<ExportedSchema>(Texts{arrow_format(type), name, extension_metadata(type)}, children.size());
+  for (size_t i = 0; i < children.size(); ++i) {
+    const auto& [child_name, child_type] = children[i];
+    ArrowSchema& child = exported->children[i];
+    export_field(child_name, child_type, child_type.children(), child);
+    if (!type.children().empty() && child_type.arrow_form().is_required) child.flags &= ~ARROW_FLAG_NULLABLE;
+    if (type.id() == TypeId::Map) {
+      child.flags &= ~ARROW_FLAG_NULLABLE;
+      child.children[0]->flags &= ~ARROW_FLAG_NULLABLE;
     }
   }
-};
-
-template <typename Private, typename T>
-void release(T* exported) {
-  delete static_cast<Private*>(exported->private_data);
-  exported->release = nullptr;
-}
-
-template <typename T>
-void adopt_children(std::unique_ptr<Children<T>> children, T& parent) {
-  parent.n_children = std::ssize(children->items);
-  parent.children = children->pointers.data();
-  parent.release = release<Children<T>>;
-  parent.private_data = children.release();
-}
-
-void export_field(const Field& field, ArrowSchema& out) {
-  using Texts = std::pair<std::string, std::string>;
-  auto* texts = new Texts(arrow_format(field.type), field.name);
-  out = {.format = texts->first.c_str(),
-         .name = texts->second.c_str(),
-         .flags = ARROW_FLAG_NULLABLE,
-         .release = release<Texts>,
-         .private_data = texts};
+  const Texts& texts = exported->contents;
+  out = {.format = texts.format.c_str(),
+         .name = texts.name.c_str(),
+         .metadata = texts.metadata.empty() ? nullptr : texts.metadata.data(),
+         .flags = ARROW_FLAG_NULLABLE | (type.arrow_form().has_sorted_keys ? ARROW_FLAG_MAP_KEYS_SORTED : 0)};
+  ExportedSchema::hand_over(std::move(exported), out);
 }
 
 class ResultStream {
@@ -63,10 +66,8 @@ class ResultStream {
       : fields_(std::move(fields)), next_(std::move(next)) {}
 
   void export_schema(ArrowSchema& out) {
-    auto columns = std::make_unique<Children<ArrowSchema>>(fields_.size());
-    for (size_t i = 0; i < fields_.size(); ++i) export_field(fields_[i], columns->items[i]);
-    out = {.format = "+s", .name = ""};
-    adopt_children(std::move(columns), out);
+    export_field("", TypeId::Struct, fields_, out);
+    out.flags = 0;
   }
 
   void export_next(ArrowArray& out) {
@@ -74,7 +75,7 @@ class ResultStream {
     std::vector<ArrayBuilder> builders;
     for (const Field& field : fields_) builders.emplace_back(field.type);
     const auto is_full = [](const ArrayBuilder& builder) {
-      return builder.string_bytes() >= kStringBytesPerArray;
+      return builder.variable_size() >= kVariableSizePerArray;
     };
     size_t rows = 0;
     while (!at_end_ && rows + kBatchCapacity <= kRowsPerArray && std::ranges::none_of(builders, is_full)) {
@@ -84,12 +85,7 @@ class ResultStream {
       for (size_t i = 0; i < builders.size(); ++i) builders[i].append(batch->columns[i], batch->rows());
       rows += batch->selected_count();
     }
-    if (rows == 0) return;
-    auto columns = std::make_unique<Children<ArrowArray>>(builders.size());
-    for (size_t i = 0; i < builders.size(); ++i) builders[i].finish(columns->items[i]);
-    static const void* no_validity = nullptr;
-    out = {.length = static_cast<int64_t>(rows), .n_buffers = 1, .buffers = &no_validity};
-    adopt_children(std::move(columns), out);
+    if (rows > 0) ArrayBuilder::finish_columns(builders, rows, out);
   }
 
   static ResultStream& of(ArrowArrayStream* stream) {
@@ -126,7 +122,10 @@ void export_arrow_stream(std::vector<Field> fields, BatchProducer next, ArrowArr
     return ResultStream::of(stream).guarded(&ResultStream::export_next, *array);
   };
   out->get_last_error = [](ArrowArrayStream* stream) { return ResultStream::of(stream).error(); };
-  out->release = release<ResultStream>;
+  out->release = [](ArrowArrayStream* stream) {
+    delete &ResultStream::of(stream);
+    stream->release = nullptr;
+  };
 }
 
 }  // namespace thresher

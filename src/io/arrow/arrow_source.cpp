@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "io/arrow/array_reader.h"
+#include "io/arrow/table_layout.h"
 
 namespace thresher {
 namespace {
@@ -35,14 +35,7 @@ class ArrowSource final : public TableSource {
   ArrowSource(std::string name, ArrowArrayStream& stream) : name_(std::move(name)) {
     Released<ArrowSchema> schema;
     check(stream.get_schema(&stream, &schema), stream);
-    if (std::string_view(schema.format) != "+s" || schema.n_children == 0) {
-      fail(ErrorKind::InvalidInput, "The Arrow stream for \"{}\" is not a table with columns", name_);
-    }
-    for (const ArrowSchema* column : std::span(schema.children, schema.n_children)) {
-      layouts_.push_back(array_layout(*column));
-      fields_.push_back({column->name != nullptr ? column->name : "", layouts_.back().type});
-      formats_.emplace_back((column->dictionary != nullptr ? column->dictionary : column)->format);
-    }
+    table_ = TableLayout(schema, fmt::format("The Arrow stream for \"{}\"", name_));
     while (true) {
       const auto batch = std::make_shared<Released<ArrowArray>>();
       check(stream.get_next(&stream, batch.get()), stream);
@@ -52,7 +45,7 @@ class ArrowSource final : public TableSource {
   }
 
   std::string name() const override { return name_; }
-  const std::vector<Field>& fields() const override { return fields_; }
+  const std::vector<Field>& fields() const override { return table_.fields(); }
   size_t morsel_count() const override { return morsels_.size(); }
   uint64_t morsel_rows(size_t morsel) const override { return morsels_[morsel].row_count; }
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
@@ -68,14 +61,7 @@ class ArrowSource final : public TableSource {
   }
 
   void add_morsels(const std::shared_ptr<const ArrowArray>& batch) {
-    const auto is_short = [&](const ArrowArray* column) {
-      return column->length < batch->offset + batch->length;
-    };
-    if (batch->n_children != std::ssize(fields_) ||
-        std::ranges::any_of(std::span(batch->children, batch->n_children), is_short)) {
-      fail(ErrorKind::InvalidInput, "A batch of the Arrow stream for \"{}\" does not match its schema",
-           name_);
-    }
+    table_.check(*batch);
     const auto rows = static_cast<size_t>(batch->length);
     for (size_t first = 0; first < rows; first += morsels_.back().row_count) {
       const size_t left = rows - first;
@@ -84,9 +70,7 @@ class ArrowSource final : public TableSource {
   }
 
   std::string name_;
-  std::vector<Field> fields_;
-  std::vector<ArrayLayout> layouts_;
-  std::vector<std::string> formats_;
+  TableLayout table_;
   std::vector<Morsel> morsels_;
 };
 
@@ -95,12 +79,7 @@ class ArrowReader final : public MorselReader {
   ArrowReader(const ArrowSource& source, std::span<const size_t> columns)
       : source_(source), columns_(columns.begin(), columns.end()) {
     for (const size_t column : columns) {
-      if (source.layouts_[column].kind == ArrayLayout::Kind::Unsupported) {
-        fail(ErrorKind::NotImplemented,
-             "Column \"{}\" of \"{}\" has an Arrow type that is not supported (format '{}')",
-             source.fields_[column].name, source.name_, source.formats_[column]);
-      }
-      readers_.emplace_back(source.layouts_[column], source.fields_[column].name);
+      readers_.push_back(source.table_.reader(column));
     }
   }
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/arrow/array_layout.h"
+
+namespace thresher {
+
+// Between the format strings of the Arrow C data interface and types that have no children or Arrow form.
+
+std::optional<ArrayLayout> flat_layout(std::string_view format);
+ArrayLayout uuid_layout();
+/// Of an INTERVAL, which Arrow can only hold in nanoseconds.
+ArrayLayout interval_layout();
+
+/// The format that results have.
+std::string flat_format(const LogicalType& type);
+
+/// The numbers in a format such as "d:38,2" or "+us:5,7"; none if one is malformed.
+std::vector<int> format_numbers(std::string_view format);
+
+}  // namespace thresher

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/arrow/array_reader.h"
+
+namespace thresher {
+
+/// The columns of record batches, which the C data interface passes as struct arrays.
+class TableLayout {
+ public:
+  TableLayout() = default;
+  /// `subject` starts the messages about the data as a whole.
+  TableLayout(const ArrowSchema& schema, std::string subject);
+
+  const std::vector<Field>& fields() const { return fields_; }
+  const ArrayLayout& layout(size_t column) const { return layouts_[column]; }
+  /// Raises unless readers may be given the batch's columns.
+  void check(const ArrowArray& batch) const;
+  /// This outlives it.
+  ArrayReader reader(size_t column) const { return {layouts_[column], fields_[column].name}; }
+
+ private:
+  std::string subject_;
+  std::vector<Field> fields_;
+  std::vector<ArrayLayout> layouts_;
+};
+
+}  // namespace thresher
