@@ -3,23 +3,39 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "functions/cast_families.h"
+#include "functions/cast_kernel.h"
+#include "functions/nested_vectors.h"
+#include "types/uuid.h"
 #include "types/value_text.h"
 
 namespace thresher {
 namespace {
 
-void all_null(std::span<const Vector> /*arguments*/, size_t count, Vector& result) {
-  std::memset(result.reset(result.type(), count), 0, count * result.type().width());
-  std::memset(result.mutable_validity(), 0, bitmap_words(count) * sizeof(uint64_t));
+void all_null(std::span<const Vector> /*arguments*/, size_t /*count*/, Vector& result) { result = Vector::null_constant(result.type()); }
+
+void same_values(std::span<const Vector> arguments, size_t /*count*/, Vector& result) { result = with_type(arguments[0], result.type()); }
+
+Cast uuid_to_blob() {
+  return {row_kernel([](Int128 uuid) { return std::string(bytes_of_uuid(uuid).data(), sizeof(UuidBytes)); })};
+}
+
+Cast blob_to_uuid(CastFailure failure) {
+  return fallible_cast<std::string_view>(failure, [](std::string_view blob) -> std::optional<Int128> {
+    UuidBytes bytes;
+    if (blob.size() != bytes.size()) return std::nullopt;
+    std::ranges::copy(blob, bytes.begin());
+    return uuid_of_bytes(bytes);
+  });
 }
 
 std::string_view expected_format(TypeId type) {
   switch (type) {
     case TypeId::Date: return ": expected a date as YYYY-MM-DD";
-    case TypeId::Time: return ": expected a time as HH:MM[:SS[.fraction]]";
+    case TypeId::Time:
+    case TypeId::TimeNs: return ": expected a time as HH:MM[:SS[.fraction]]";
     case TypeId::Timestamp:
     case TypeId::TimestampNs:
+    case TypeId::TimestampTzNs:
     case TypeId::TimestampTz: return ": expected a timestamp as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
     case TypeId::Blob: return ": write a backslash or a byte outside ASCII as \\xHH";
     default: return "";
@@ -28,13 +44,20 @@ std::string_view expected_format(TypeId type) {
 
 Cast bind_conversion(const LogicalType& from, const LogicalType& to, CastFailure failure) {
   const auto is_number = [](const LogicalType& type) {
-    return type.is_numeric() || type.id() == TypeId::Boolean;
+    return type.is_numeric() || type.id() == TypeId::Boolean || type.id() == TypeId::WideDecimal;
   };
   if (from.id() == TypeId::Null) return {all_null};
-  if (is_number(from) && is_number(to)) return bind_numeric_cast(from, to, failure);
+  if (from.plain() == to.plain()) return {same_values};
+  if (is_number(from) && is_number(to)) {
+    const bool is_wide = from.id() == TypeId::WideDecimal || to.id() == TypeId::WideDecimal;
+    return is_wide ? bind_wide_decimal_cast(from, to, failure) : bind_numeric_cast(from, to, failure);
+  }
+  if (auto cast = bind_nested_cast(from, to, failure)) return *std::move(cast);
   if (to.id() == TypeId::Varchar) return bind_cast_to_text(from);
   if (from.id() == TypeId::Varchar && to.id() != TypeId::Null) return bind_cast_from_text(to, failure);
-  if (auto cast = bind_temporal_cast(from.id(), to.id(), failure)) return *std::move(cast);
+  if (auto cast = bind_temporal_cast(from, to, failure)) return *std::move(cast);
+  if (from.id() == TypeId::Uuid && to.id() == TypeId::Blob) return uuid_to_blob();
+  if (from.id() == TypeId::Blob && to.id() == TypeId::Uuid) return blob_to_uuid(failure);
   if (failure.gives_null) return {all_null};
   fail(ErrorKind::Conversion, "There is no cast from {} to {}", from.to_string(), to.to_string());
 }

@@ -13,13 +13,16 @@ struct Cast {
   bool can_fail = false;
 };
 
-/// The conversion between two different types. A value that does not convert raises a Conversion error
+/// The conversion between two types. A value that does not convert raises a Conversion error
 /// that names it, or becomes NULL if `null_on_failure`. Raises if the types have no conversion.
 Cast bind_cast(const LogicalType& from, const LogicalType& to, bool null_on_failure = false);
 
 Value cast_value(const Value& value, const LogicalType& to);
 
 /// The type that both convert to implicitly, in a comparison, CASE or UNION; none if there is no such type.
+/// It has an Arrow form only if all values that are not NULL have that form.
 std::optional<LogicalType> common_type(const Argument& left, const Argument& right);
+/// The same for any number; NULL for none.
+std::optional<LogicalType> common_type(std::span<const Argument> arguments);
 
 }  // namespace thresher

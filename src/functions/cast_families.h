@@ -15,7 +15,11 @@ struct CastFailure {
 Cast bind_numeric_cast(const LogicalType& from, const LogicalType& to, CastFailure failure);
 Cast bind_cast_to_text(const LogicalType& from);
 Cast bind_cast_from_text(const LogicalType& to, CastFailure failure);
-/// Between dates, times and timestamps; none for other types.
-std::optional<Cast> bind_temporal_cast(TypeId from, TypeId to, CastFailure failure);
+/// Between a wide decimal and a number, or from text.
+Cast bind_wide_decimal_cast(const LogicalType& from, const LogicalType& to, CastFailure failure);
+/// Between dates, times and timestamps, or intervals and durations; none for other types.
+std::optional<Cast> bind_temporal_cast(const LogicalType& from, const LogicalType& to, CastFailure failure);
+/// Between nested types of one kind, or to a union; none for other types.
+std::optional<Cast> bind_nested_cast(const LogicalType& from, const LogicalType& to, CastFailure failure);
 
 }  // namespace thresher

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "functions/cast.h"
+#include "types/child_names.h"
+#include "types/temporal_types.h"
 
 namespace thresher {
 namespace {
@@ -20,7 +22,10 @@ bool widens(const LogicalType& from, const LogicalType& to) {
     case TypeId::Double: return from.is_numeric();
     case TypeId::Timestamp: return from.id() == TypeId::Date || from.id() == TypeId::TimestampNs;
     case TypeId::TimestampNs: return from.id() == TypeId::Date;
-    case TypeId::TimestampTz: return from.id() == TypeId::Date || from.id() == TypeId::Timestamp;
+    case TypeId::TimestampTz: return from.id() == TypeId::Date || from.id() == TypeId::Timestamp || from.id() == TypeId::TimestampTzNs;
+    case TypeId::Time: return from.id() == TypeId::TimeNs;
+    case TypeId::Interval: return is_span(from.id());
+    case TypeId::IntervalNs: return from.id() == TypeId::Duration;
     default: return false;
   }
 }
@@ -30,7 +35,72 @@ bool widens(const LogicalType& from, const LogicalType& to) {
 LogicalType common_decimal(const LogicalType& left, const LogicalType& right) {
   const int scale = std::max(left.scale(), right.scale());
   const int whole = std::max(left.precision() - left.scale(), right.precision() - right.scale());
-  return LogicalType::decimal(std::min(whole + scale, LogicalType::kMaxPrecision), scale);
+  if (left.is_decimal() && right.is_decimal()) return LogicalType::decimal(std::min(whole + scale, LogicalType::kMaxPrecision), scale);
+  return LogicalType::wide_decimal(std::min(whole + scale, LogicalType::kMaxWidePrecision), scale);
+}
+
+std::optional<LogicalType> common_number(const LogicalType& a, const LogicalType& b) {
+  if (b.id() == TypeId::WideDecimal && a.id() != TypeId::WideDecimal) return common_number(b, a);
+  if (a.id() == TypeId::WideDecimal) {
+    if (b.is_floating()) return TypeId::Double;
+    if (b.id() == TypeId::HugeInt) return common_decimal(a, LogicalType::wide_decimal(LogicalType::kMaxPrecision + 1, 0));
+    if (b.id() == TypeId::WideDecimal) return common_decimal(a, b);
+    return b.is_numeric() ? std::optional(common_decimal(a, as_decimal(b))) : std::nullopt;
+  }
+  if (widens(a, b) || (a.id() == TypeId::Boolean && b.is_integer())) return b;
+  if (widens(b, a) || (b.id() == TypeId::Boolean && a.is_integer())) return a;
+  if (!a.is_numeric() || !b.is_numeric()) return std::nullopt;
+  if (a.is_decimal() || b.is_decimal()) return common_decimal(as_decimal(a), as_decimal(b));
+  for (const TypeId type : {TypeId::SmallInt, TypeId::Integer, TypeId::BigInt}) {
+    if (widens(a, type) && widens(b, type)) return type;
+  }
+  return TypeId::HugeInt;
+}
+
+/// In the finer unit of two different types.
+std::optional<LogicalType> common_temporal(const LogicalType& left, const LogicalType& right) {
+  const TypeId a = left.id();
+  const TypeId b = right.id();
+  const bool in_nanos = is_in_nanos(a) || is_in_nanos(b) || left.scale() == 9 || right.scale() == 9;
+  if (is_time(a) && is_time(b)) return TypeId::TimeNs;
+  if (a == TypeId::Duration && b == TypeId::Duration) return left.scale() > right.scale() ? left : right;
+  if (is_span(a) && is_span(b)) return in_nanos ? TypeId::IntervalNs : TypeId::Interval;
+  if ((a != TypeId::Date && !is_timestamp(a)) || (b != TypeId::Date && !is_timestamp(b))) return std::nullopt;
+  if (is_zoned(a) || is_zoned(b)) return in_nanos ? TypeId::TimestampTzNs : TypeId::TimestampTz;
+  return in_nanos ? TypeId::TimestampNs : TypeId::Timestamp;
+}
+
+/// Children are matched by position if they have no names or the same ones. Otherwise the result has those of both.
+std::optional<LogicalType> common_nested(const LogicalType& a, const LogicalType& b) {
+  if (a.id() != b.id()) {
+    if (a.id() == TypeId::Union && closest_members(b, a).size() == 1) return a;
+    if (b.id() == TypeId::Union && closest_members(a, b).size() == 1) return b;
+    return std::nullopt;
+  }
+  const bool by_position = is_tuple(a) || is_tuple(b) || std::ranges::equal(a.children(), b.children(), {}, &Field::name, &Field::name);
+  if (by_position && a.children().size() != b.children().size()) return std::nullopt;
+  const auto is_in_b = [&](const Field& child) { return find_child(b, child.name).has_value(); };
+  // A union that has every member of the other keeps its order, which is also that of its values.
+  const bool b_leads = is_tuple(a) || (a.id() == TypeId::Union && b.children().size() > a.children().size() && std::ranges::all_of(a.children(), is_in_b));
+  const LogicalType& leader = b_leads ? b : a;
+  std::vector<Field> children(leader.children().begin(), leader.children().end());
+  size_t position = 0;
+  for (const Field& child : (b_leads ? a : b).children()) {
+    const std::optional<size_t> match = by_position ? position++ : find_child(leader, child.name);
+    if (!match) {
+      children.push_back(child);
+    } else if (const auto type = common_type({children[*match].type}, {child.type})) {
+      children[*match].type = *type;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return leader.with_children(std::move(children));
+}
+
+/// Whether the value of a union's member can be made from the type without a CAST.
+bool fits_member(const LogicalType& type, const LogicalType& member) {
+  return common_type({type}, {member}) == member || (member.is_decimal() && (type.is_decimal() || type.is_integer()));
 }
 
 }  // namespace
@@ -55,25 +125,50 @@ bool converts_implicitly(const Argument& argument, const LogicalType& type) {
 }
 
 std::optional<LogicalType> common_type(const Argument& left, const Argument& right) {
-  const LogicalType& a = left.type;
-  const LogicalType& b = right.type;
-  if (a == b || b.id() == TypeId::Null) return a;
-  if (is_untyped(left)) return b;
+  if (left.type == right.type || right.type.id() == TypeId::Null) return left.type;
+  if (left.type.id() == TypeId::Null) return right.type;
+  const LogicalType a = left.type.plain();
+  const LogicalType b = right.type.plain();
+  if (a == b || is_untyped(left)) return b;
   if (is_untyped(right)) return a;
   if (!right.is_literal && literal_fits(left, b)) return b;
   if (!left.is_literal && literal_fits(right, a)) return a;
-  const auto pair_is = [&](TypeId one, TypeId other) {
-    return (a.id() == one && b.id() == other) || (a.id() == other && b.id() == one);
-  };
-  if (pair_is(TypeId::Timestamp, TypeId::TimestampNs)) return TypeId::TimestampNs;
-  if (widens(a, b) || (a.id() == TypeId::Boolean && b.is_integer())) return b;
-  if (widens(b, a) || (b.id() == TypeId::Boolean && a.is_integer())) return a;
-  if (!a.is_numeric() || !b.is_numeric()) return std::nullopt;
-  if (a.is_decimal() || b.is_decimal()) return common_decimal(as_decimal(a), as_decimal(b));
-  for (const TypeId type : {TypeId::SmallInt, TypeId::Integer, TypeId::BigInt}) {
-    if (widens(a, type) && widens(b, type)) return type;
+  if (a.is_nested() || b.is_nested()) return common_nested(a, b);
+  if (const auto temporal = common_temporal(a, b)) return temporal;
+  return common_number(a, b);
+}
+
+std::optional<LogicalType> common_type(std::span<const Argument> arguments) {
+  // The most adaptable arguments come last, so that they meet the type that the others have settled on.
+  const auto adaptability = [](const Argument& argument) { return !argument.is_literal ? 0 : argument.type.is_integer() ? 1 : 2; };
+  LogicalType common;
+  for (const int round : {0, 1, 2}) {
+    for (const Argument& argument : arguments) {
+      if (adaptability(argument) != round) continue;
+      const auto type = common_type({common}, argument);
+      if (!type) return std::nullopt;
+      common = *type;
+    }
   }
-  return TypeId::HugeInt;
+  return common;
+}
+
+std::vector<size_t> closest_members(const LogicalType& type, const LogicalType& target) {
+  const LogicalType source = type.plain();
+  const std::span<const Field> members = target.plain().children();
+  std::vector<size_t> exact;
+  std::vector<size_t> fitting;
+  for (size_t member = 0; member < members.size(); ++member) {
+    if (members[member].type == source) exact.push_back(member);
+    if (fits_member(source, members[member].type)) fitting.push_back(member);
+  }
+  if (!exact.empty()) return exact;
+  std::vector<size_t> closest;
+  std::ranges::copy_if(fitting, std::back_inserter(closest), [&](size_t member) {
+    const LogicalType& wide = members[member].type;
+    return std::ranges::none_of(fitting, [&](size_t other) { return fits_member(members[other].type, wide) && !fits_member(wide, members[other].type); });
+  });
+  return closest;
 }
 
 std::optional<LogicalType> operator_type(const Argument& left, const Argument& right) {

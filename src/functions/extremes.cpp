@@ -2,6 +2,9 @@
 
 #include "functions/cast.h"
 #include "functions/function_table.h"
+#include "functions/nested_vectors.h"
+#include "kernels/column_builder.h"
+#include "kernels/compare.h"
 #include "vector/key_order.h"
 #include "vector/physical_dispatch.h"
 
@@ -24,20 +27,29 @@ void pick_extremes(std::span<const Vector> arguments, size_t count, bool greates
   }
 }
 
+void pick_nested_extremes(std::span<const Vector> arguments, size_t count, bool greatest, Vector& result) {
+  ColumnBuilder builder(result.type());
+  for (const Vector& argument : arguments) builder.append(argument, Rows::all(count));
+  const Vector all = builder.finish();
+  const EntryComparator compare = entry_comparator(PhysicalType::Nested);
+  Array<uint32_t> best(count, kNoRow);
+  for (uint32_t entry = 0; entry < all.entry_count(); ++entry) {
+    uint32_t& held = best[entry % count];
+    if (!all.is_null(entry) && (held == kNoRow || compare(all, entry, all, held) * (greatest ? 1 : -1) > 0)) held = entry;
+  }
+  pick_child_rows(all, best, result);
+}
+
 bool bind_extreme(ScalarFunction& call) {
   if (call.arguments.empty()) return false;
-  Argument common = call.arguments[0];
-  for (const Argument& argument : call.arguments) {
-    const auto type = common_type(common, argument);
-    if (!type) return false;
-    if (*type != common.type || !argument.is_literal)
-      common = *type == argument.type ? argument : Argument{*type};
-  }
-  call.parameter_types.assign(call.arguments.size(), common.type);
-  call.result_type = common.type;
+  const auto type = common_type(call.arguments);
+  if (!type) return false;
+  call.parameter_types.assign(call.arguments.size(), *type);
+  call.result_type = *type;
   call.propagates_nulls = false;
   call.kernel = [greatest = call.name == "greatest"](std::span<const Vector> arguments, size_t count,
                                                      Vector& result) {
+    if (result.type().is_nested()) return pick_nested_extremes(arguments, count, greatest, result);
     dispatch_physical(result.type().physical(),
                       [&]<typename T>() { pick_extremes<T>(arguments, count, greatest, result); });
   };

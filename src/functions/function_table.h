@@ -16,12 +16,21 @@ using Overload = std::function<bool(ScalarFunction& call)>;
 
 enum class Failure : bool { Never, Possible };
 
+/// What an overload is told of its arguments, beyond their plain types and constant values. It is not tried on
+/// named arguments unless it sees names.
+enum class Sees : uint8_t { Values, Forms, Names };
+
 /// The overloads of each scalar function. The first that fits a call is used, so narrower types go first.
 class FunctionTable {
  public:
   using Names = std::initializer_list<std::string_view>;
 
-  void add(Names names, const Overload& overload);
+  struct Entry {
+    Overload overload;
+    Sees sees;
+  };
+
+  void add(Names names, const Overload& overload, Sees sees = Sees::Values);
   /// An overload for arguments that convert implicitly to these parameters.
   void add(Names names, std::initializer_list<TypeId> parameters, TypeId result, ScalarKernel kernel,
            Failure failure = Failure::Never);
@@ -29,11 +38,14 @@ class FunctionTable {
   const auto& overloads() const { return overloads_; }
 
  private:
-  std::map<std::string, std::vector<Overload>, std::less<>> overloads_;
+  std::map<std::string, std::vector<Entry>, std::less<>> overloads_;
 };
 
 /// Sets the call's parameter types if each of its arguments converts implicitly.
 bool match_parameters(ScalarFunction& call, std::vector<LogicalType> parameters);
+
+/// Makes the type of each argument that of its parameter.
+void take_arguments_as_they_are(ScalarFunction& call);
 
 /// Gives its first argument.
 void identity_kernel(std::span<const Vector> arguments, size_t count, Vector& result);
@@ -48,5 +60,8 @@ void add_temporal_arithmetic_functions(FunctionTable& table);
 void add_date_part_functions(FunctionTable& table);
 void add_string_functions(FunctionTable& table);
 void add_like_functions(FunctionTable& table);
+void add_list_functions(FunctionTable& table);
+void add_struct_functions(FunctionTable& table);
+void add_hash_function(FunctionTable& table);
 
 }  // namespace thresher

@@ -15,7 +15,7 @@ const FunctionTable& function_table() {
     for (const auto add_family :
          {add_arithmetic_functions, add_bitwise_functions, add_math_functions, add_rounding_functions,
           add_extreme_functions, add_temporal_arithmetic_functions, add_date_part_functions,
-          add_string_functions, add_like_functions}) {
+          add_string_functions, add_like_functions, add_list_functions, add_struct_functions, add_hash_function}) {
       add_family(functions);
     }
     return functions;
@@ -25,8 +25,8 @@ const FunctionTable& function_table() {
 
 }  // namespace
 
-void FunctionTable::add(Names names, const Overload& overload) {
-  for (const std::string_view name : names) overloads_[std::string(name)].push_back(overload);
+void FunctionTable::add(Names names, const Overload& overload, Sees sees) {
+  for (const std::string_view name : names) overloads_[std::string(name)].push_back({overload, sees});
 }
 
 void FunctionTable::add(Names names, std::initializer_list<TypeId> parameters, TypeId result,
@@ -47,6 +47,11 @@ bool match_parameters(ScalarFunction& call, std::vector<LogicalType> parameters)
   return true;
 }
 
+void take_arguments_as_they_are(ScalarFunction& call) {
+  call.parameter_types.clear();
+  for (const Argument& argument : call.arguments) call.parameter_types.push_back(argument.type);
+}
+
 void identity_kernel(std::span<const Vector> arguments, size_t /*count*/, Vector& result) {
   result = arguments[0];
 }
@@ -56,15 +61,19 @@ std::shared_ptr<const ScalarFunction> bind_scalar_function(std::string_view name
   const auto& table = function_table().overloads();
   const auto entry = table.find(name);
   if (entry == table.end()) fail(ErrorKind::Catalog, "There is no function named {}", name);
-  auto call = std::make_shared<ScalarFunction>();
-  call->name = name;
-  call->arguments = std::move(arguments);
-  for (const Overload& overload : entry->second) {
-    if (overload(*call)) return call;
+  std::vector<Argument> plain = arguments;
+  for (Argument& argument : plain) argument.type = argument.type.plain();
+  const bool has_names = !std::ranges::all_of(arguments, &std::string::empty, &Argument::name);
+  for (const auto& [overload, sees] : entry->second) {
+    if (has_names && sees != Sees::Names) continue;
+    ScalarFunction call{std::string(name), sees == Sees::Forms ? arguments : plain};
+    if (!overload(call)) continue;
+    call.arguments = std::move(arguments);
+    return std::make_shared<ScalarFunction>(std::move(call));
   }
   std::string types;
-  for (const Argument& argument : call->arguments) {
-    types += (types.empty() ? "" : ", ") + argument.type.to_string();
+  for (const Argument& argument : arguments) {
+    types += fmt::format("{}{}{}{}", types.empty() ? "" : ", ", argument.name, argument.name.empty() ? "" : " := ", argument.type.to_string());
   }
   fail(ErrorKind::Binder, "No function matches {}({}): check the arguments, or cast them", name, types);
 }

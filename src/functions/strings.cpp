@@ -35,6 +35,12 @@ Text substring(Text text, int64_t start, int64_t length) {
   return length >= 0 ? characters(text, first, first + length) : characters(text, first + length, first);
 }
 
+/// Characters `first` to `last`; a negative position counts from the end.
+Text slice(Text text, int64_t first, int64_t last) {
+  const int64_t length = first < 0 || last < 0 ? length_of(text) : 0;
+  return characters(text, first < 0 ? first + length : first - 1, last < 0 ? last + length + 1 : last);
+}
+
 Text left(Text text, int64_t count) {
   return characters(text, 0, count >= 0 ? count : length_of(text) + count);
 }
@@ -158,6 +164,7 @@ bool bind_concat(ScalarFunction& call) {
   const bool is_operator = call.name == "||";
   const bool has_separator = call.name == "concat_ws";
   if (call.arguments.size() < (is_operator || has_separator ? 2 : 1)) return false;
+  if (!has_separator && std::ranges::count(call.arguments, TypeId::List, [](const Argument& argument) { return argument.type.id(); }) > 0) return false;
   const auto is_blob = [](const Argument& argument) { return argument.type.id() == TypeId::Blob; };
   call.result_type =
       is_operator && std::ranges::all_of(call.arguments, is_blob) ? TypeId::Blob : TypeId::Varchar;
@@ -195,6 +202,8 @@ void add_string_functions(FunctionTable& table) {
   table.add(
       {"substring", "substr"}, {Varchar, BigInt, BigInt}, Varchar,
       row_kernel([](Text text, int64_t start, int64_t length) { return substring(text, start, length); }));
+  table.add({"array_extract", "list_extract"}, {Varchar, BigInt}, Varchar, row_kernel([](Text text, int64_t position) { return substring(text, position, 1); }));
+  table.add({"array_slice", "list_slice"}, {Varchar, BigInt, BigInt}, Varchar, row_kernel([](Text text, int64_t first, int64_t last) { return slice(text, first, last); }));
   table.add({"left"}, {Varchar, BigInt}, Varchar,
             row_kernel([](Text text, int64_t count) { return left(text, count); }));
   table.add({"right"}, {Varchar, BigInt}, Varchar,

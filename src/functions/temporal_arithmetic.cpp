@@ -7,6 +7,7 @@
 #include "functions/function_table.h"
 #include "functions/row_kernel.h"
 #include "types/calendar.h"
+#include "types/temporal_types.h"
 #include "types/time_unit.h"
 #include "types/value_text.h"
 
@@ -31,13 +32,14 @@ std::optional<Interval> combine(Interval left, int sign, Interval right) {
                        left.micros + Int128{sign} * right.micros);
 }
 
-int64_t shift_timestamp(TypeId type, int64_t ticks, int sign, Interval interval) {
+/// `nanos` are added to the interval, for a type that counts them.
+int64_t shift_timestamp(TypeId type, int64_t ticks, int sign, Interval interval, int64_t nanos = 0) {
   if (!is_finite_time(ticks)) return ticks;
-  const int64_t per_micro = type == TypeId::TimestampNs ? 1000 : 1;
+  const int64_t per_micro = is_in_nanos(type) ? 1000 : 1;
   const auto step = combine({}, sign, interval);
   const auto micros = step ? add_interval(floor_divide(ticks, per_micro), *step) : std::nullopt;
   if (micros) {
-    if (const auto shifted = finite_ticks(Int128{*micros} * per_micro + floor_modulo(ticks, per_micro))) {
+    if (const auto shifted = finite_ticks(Int128{*micros} * per_micro + floor_modulo(ticks, per_micro) + sign * nanos)) {
       return *shifted;
     }
   }
@@ -128,7 +130,12 @@ void add_shifts(FunctionTable& table, int sign) {
                                   [sign](int32_t date, Interval span) {
                                     return shift_timestamp(TypeId::Timestamp, at_time(date, 0), sign, span);
                                   });
-  for (const TypeId type : {TypeId::TimestampNs, TypeId::Timestamp, TypeId::TimestampTz}) {
+  for (const TypeId type : {TypeId::TimestampNs, TypeId::TimestampTzNs}) {
+    add_operator<int64_t, NanoInterval>(table, name, type, TypeId::IntervalNs, type, commutes, [=](int64_t ticks, NanoInterval span) {
+      return shift_timestamp(type, ticks, sign, {span.months, span.days, span.nanos / 1000}, span.nanos % 1000);
+    });
+  }
+  for (const TypeId type : {TypeId::TimestampNs, TypeId::TimestampTzNs, TypeId::Timestamp, TypeId::TimestampTz}) {
     add_operator<int64_t, Interval>(
         table, name, type, TypeId::Interval, type, commutes,
         [=](int64_t ticks, Interval span) { return shift_timestamp(type, ticks, sign, span); });

@@ -3,12 +3,12 @@
 #include "functions/cast_kernel.h"
 #include "functions/numeric_dispatch.h"
 #include "types/calendar.h"
+#include "types/temporal_types.h"
 
 namespace thresher {
 namespace {
 
-bool is_timestamp(TypeId type) { return type >= TypeId::Timestamp && type <= TypeId::TimestampTz; }
-int64_t ticks_per_micro(TypeId type) { return type == TypeId::TimestampNs ? 1000 : 1; }
+int64_t ticks_per_micro(TypeId type) { return is_in_nanos(type) ? 1000 : 1; }
 
 template <typename To, typename From>
 To same_infinity(From value) {
@@ -30,28 +30,72 @@ Cast timestamp_to_date() {
   })};
 }
 
+/// Between two times, or two timestamps.
+Cast change_unit(TypeId from, TypeId to, CastFailure failure) {
+  if (is_in_nanos(from) == is_in_nanos(to)) return {row_kernel([](int64_t ticks) { return ticks; })};
+  if (is_in_nanos(to)) return multiplying_cast<int64_t>(1000, failure);
+  return {row_kernel([](int64_t nanos) { return is_finite_time(nanos) ? divide_rounding<int64_t>(nanos, 1000) : nanos; })};
+}
+
+/// An interval or a duration, without loss.
+struct Span {
+  int32_t months;
+  int32_t days;
+  Int128 nanos;
+};
+
+/// `nanos_per_tick` is that of the type's time of day, or of a duration's count.
+template <typename To>
+std::optional<To> span_as(Span span, Int128 nanos_per_tick) {
+  if constexpr (std::is_same_v<To, int64_t>) span.nanos += NanoInterval{span.months, span.days, 0}.comparable_nanos();
+  const Int128 ticks = divide_rounding(span.nanos, nanos_per_tick);
+  if (ticks != static_cast<int64_t>(ticks)) return std::nullopt;
+  if constexpr (std::is_same_v<To, int64_t>) {
+    return static_cast<int64_t>(ticks);
+  } else {
+    return To{span.months, span.days, static_cast<int64_t>(ticks)};
+  }
+}
+
+Cast span_cast(const LogicalType& from, const LogicalType& to, CastFailure failure) {
+  const auto dispatch = [](const LogicalType& type, auto visit) -> Cast {
+    if (type.id() == TypeId::Interval) return visit(Interval{}, 1000);
+    if (type.id() == TypeId::IntervalNs) return visit(NanoInterval{}, 1);
+    return visit(int64_t{}, kPowersOfTen[9 - type.scale()]);
+  };
+  return dispatch(from, [&]<typename From>(From, Int128 from_tick) {
+    return dispatch(to, [&]<typename To>(To, Int128 to_tick) {
+      return fallible_cast<From>(failure, [=](From value) {
+        if constexpr (std::is_same_v<From, int64_t>) {
+          return span_as<To>({0, 0, value * from_tick}, to_tick);
+        } else {
+          const auto [months, days, ticks] = value;
+          return span_as<To>({months, days, ticks * from_tick}, to_tick);
+        }
+      });
+    });
+  });
+}
+
 }  // namespace
 
-std::optional<Cast> bind_temporal_cast(TypeId from, TypeId to, CastFailure failure) {
+std::optional<Cast> bind_temporal_cast(const LogicalType& from_type, const LogicalType& to_type, CastFailure failure) {
+  const TypeId from = from_type.id();
+  const TypeId to = to_type.id();
+  if (is_span(from) && is_span(to)) return span_cast(from_type, to_type, failure);
+  if ((is_time(from) && is_time(to)) || (is_timestamp(from) && is_timestamp(to))) return change_unit(from, to, failure);
   if (from == TypeId::Date && is_timestamp(to)) {
     return multiplying_cast<int32_t>(kMicrosPerDay * ticks_per_micro(to), failure);
   }
   if (!is_timestamp(from)) return std::nullopt;
-  const bool from_nanos = from == TypeId::TimestampNs;
   if (to == TypeId::Date) {
-    return from_nanos ? timestamp_to_date<kMicrosPerDay * 1000>() : timestamp_to_date<kMicrosPerDay>();
+    return is_in_nanos(from) ? timestamp_to_date<kMicrosPerDay * 1000>() : timestamp_to_date<kMicrosPerDay>();
   }
-  if (to == TypeId::Time) {
-    return fallible_cast<int64_t>(failure, [per_micro = ticks_per_micro(from)](int64_t ticks) {
-      const int64_t micros = floor_modulo(floor_divide(ticks, per_micro), kMicrosPerDay);
-      return is_finite_time(ticks) ? std::optional(micros) : std::nullopt;
-    });
-  }
-  if (!is_timestamp(to)) return std::nullopt;
-  if (to == TypeId::TimestampNs) return multiplying_cast<int64_t>(1000, failure);
-  if (!from_nanos) return Cast{row_kernel([](int64_t micros) { return micros; })};
-  return Cast{row_kernel(
-      [](int64_t nanos) { return is_finite_time(nanos) ? divide_rounding<int64_t>(nanos, 1000) : nanos; })};
+  if (!is_time(to)) return std::nullopt;
+  return fallible_cast<int64_t>(failure, [from_tick = ticks_per_micro(from), to_tick = ticks_per_micro(to)](int64_t ticks) {
+    const int64_t time = floor_modulo(ticks, kMicrosPerDay * from_tick) * to_tick / from_tick;
+    return is_finite_time(ticks) ? std::optional(time) : std::nullopt;
+  });
 }
 
 }  // namespace thresher

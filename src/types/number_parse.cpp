@@ -26,9 +26,10 @@ std::optional<int64_t> read_exponent(TextCursor& cursor) {
 }
 
 /// The number that the first `kept` digits of `mantissa` make, padded with zeros, and rounded by the next.
-std::optional<UInt128> leading_digits(std::string_view mantissa, int64_t kept) {
-  constexpr UInt128 kLargestExtensible = ~UInt128{0} / 10 - 1;
-  UInt128 value = 0;
+template <typename Unsigned>
+std::optional<Unsigned> leading_digits(std::string_view mantissa, int64_t kept) {
+  constexpr Unsigned kLargestExtensible = ~Unsigned{0} / 10 - 1;
+  Unsigned value = 0;
   for (const char digit : mantissa) {
     if (digit == '.' || digit == '_') continue;
     if (kept <= 0) return value + (kept == 0 && digit >= '5' ? 1 : 0);
@@ -41,6 +42,21 @@ std::optional<UInt128> leading_digits(std::string_view mantissa, int64_t kept) {
     value *= 10;
   }
   return value;
+}
+
+template <typename Signed, typename Unsigned>
+std::optional<Signed> parse_scaled(std::string_view text, int scale) {
+  TextCursor cursor(text);
+  const bool negative = cursor.accept_sign();
+  std::string_view mantissa = cursor.rest();
+  const int64_t whole_digits = skip_digits(cursor);
+  const int64_t fraction_digits = cursor.accept(".") ? skip_digits(cursor) : 0;
+  mantissa.remove_suffix(cursor.rest().size());
+  const auto exponent = read_exponent(cursor);
+  if (whole_digits + fraction_digits == 0 || !exponent || !cursor.at_end()) return std::nullopt;
+  const auto magnitude = leading_digits<Unsigned>(mantissa, whole_digits + *exponent + scale);
+  if (!magnitude || *magnitude > ~Unsigned{0} / 2 + (negative ? 1 : 0)) return std::nullopt;
+  return static_cast<Signed>(negative ? -*magnitude : *magnitude);
 }
 
 template <typename T>
@@ -83,19 +99,9 @@ std::optional<bool> parse_boolean(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<Int128> parse_exact(std::string_view text, int scale) {
-  TextCursor cursor(text);
-  const bool negative = cursor.accept_sign();
-  std::string_view mantissa = cursor.rest();
-  const int64_t whole_digits = skip_digits(cursor);
-  const int64_t fraction_digits = cursor.accept(".") ? skip_digits(cursor) : 0;
-  mantissa.remove_suffix(cursor.rest().size());
-  const auto exponent = read_exponent(cursor);
-  if (whole_digits + fraction_digits == 0 || !exponent || !cursor.at_end()) return std::nullopt;
-  const auto magnitude = leading_digits(mantissa, whole_digits + *exponent + scale);
-  if (!magnitude || *magnitude > static_cast<UInt128>(kInt128Max) + (negative ? 1 : 0)) return std::nullopt;
-  return static_cast<Int128>(negative ? -*magnitude : *magnitude);
-}
+std::optional<Int128> parse_exact(std::string_view text, int scale) { return parse_scaled<Int128, UInt128>(text, scale); }
+
+std::optional<Int256> parse_wide_exact(std::string_view text, int scale) { return parse_scaled<Int256, unsigned _BitInt(256)>(text, scale); }
 
 std::optional<Int128> parse_integer(std::string_view text) {
   TextCursor cursor(text);
@@ -122,6 +128,20 @@ std::optional<std::string> parse_blob(std::string_view text) {
     at += 3;
   }
   return bytes;
+}
+
+std::optional<Int128> parse_uuid(std::string_view text) {
+  if (text.starts_with('{') && text.ends_with('}')) text = text.substr(1, text.size() - 2);
+  UInt128 bits = 0;
+  size_t digits = 0;
+  for (const char& byte : text) {
+    if (byte == '-') continue;
+    const auto digit = parse_in_base<uint8_t>({&byte, 1}, 16);
+    if (!digit) return std::nullopt;
+    bits = bits << 4 | *digit;
+    ++digits;
+  }
+  return digits == 32 ? std::optional(static_cast<Int128>(bits) ^ kInt128Min) : std::nullopt;
 }
 
 }  // namespace thresher

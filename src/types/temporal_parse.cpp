@@ -1,4 +1,5 @@
 #include "types/calendar.h"
+#include "types/temporal_types.h"
 #include "types/text_cursor.h"
 #include "types/text_parse.h"
 #include "types/time_unit.h"
@@ -92,7 +93,7 @@ std::optional<int64_t> named_moment(std::string_view text, TypeId type) {
 struct IntervalSum {
   Int128 months = 0;
   Int128 days = 0;
-  Int128 micros = 0;
+  Int128 nanos = 0;
 
   /// A fraction of a month or less spills into the next smaller field.
   void add(TimeUnit unit, Int128 billionths) {
@@ -103,7 +104,7 @@ struct IntervalSum {
     const Int128 spilled_micros = unit >= TimeUnit::Month ? day_billionths % kBillion * kMicrosPerDay : 0;
     months += month_billionths / kBillion;
     days += day_billionths / kBillion;
-    micros += (billionths * length.micros + spilled_micros) / kBillion;
+    nanos += (billionths * length.micros + spilled_micros) / (kBillion / 1000);
   }
 };
 
@@ -114,7 +115,7 @@ bool read_interval_term(TextCursor& cursor, bool is_first, IntervalSum& sum) {
   if (!whole) return false;
   if (cursor.peek() == ':') {
     const auto nanos = read_after_hours(cursor);
-    if (nanos) sum.micros += sign * (Int128{*whole} * kMicrosPerHour + *nanos / 1000);
+    if (nanos) sum.nanos += sign * (Int128{*whole} * kMicrosPerHour * 1000 + *nanos);
     return nanos.has_value();
   }
   const Int128 billionths = Int128{*whole} * kBillion + cursor.fraction();
@@ -124,23 +125,7 @@ bool read_interval_term(TextCursor& cursor, bool is_first, IntervalSum& sum) {
   return unit.has_value();
 }
 
-}  // namespace
-
-std::optional<int64_t> parse_temporal(std::string_view text, TypeId type) {
-  const TextCursor cursor(text);
-  auto moment = read_moment(cursor, true);
-  if (type == TypeId::Time) {
-    if (!moment) moment = read_moment(cursor, false);
-    return moment ? std::optional(moment->nanos / 1000) : std::nullopt;
-  }
-  if (!moment) return named_moment(cursor.rest(), type);
-  if (type == TypeId::Date) return moment->days;
-  if (type == TypeId::TimestampNs) return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos);
-  return make_timestamp(moment->days,
-                        moment->nanos / 1000 - (type == TypeId::TimestampTz ? moment->offset_micros : 0));
-}
-
-std::optional<Interval> parse_interval(std::string_view text) {
+std::optional<IntervalSum> read_interval(std::string_view text) {
   TextCursor cursor(text);
   cursor.accept("@");
   cursor.skip_spaces();
@@ -148,11 +133,45 @@ std::optional<Interval> parse_interval(std::string_view text) {
   for (bool is_first = true; is_first || !cursor.at_end(); is_first = false) {
     if (!read_interval_term(cursor, is_first, sum)) return std::nullopt;
     // Checking each partial sum keeps any number of terms within 128 bits.
-    if (!make_interval(sum.months, sum.days, sum.micros)) return std::nullopt;
+    if (!make_interval(sum.months, sum.days, sum.nanos / kBillion)) return std::nullopt;
     cursor.skip_spaces();
-    if (equals_ignoring_case(cursor.rest(), "ago")) return make_interval(-sum.months, -sum.days, -sum.micros);
+    if (equals_ignoring_case(cursor.rest(), "ago")) return IntervalSum{-sum.months, -sum.days, -sum.nanos};
   }
-  return make_interval(sum.months, sum.days, sum.micros);
+  return sum;
+}
+
+}  // namespace
+
+std::optional<int64_t> parse_temporal(std::string_view text, TypeId type) {
+  const TextCursor cursor(text);
+  auto moment = read_moment(cursor, true);
+  if (is_time(type)) {
+    if (!moment) moment = read_moment(cursor, false);
+    return moment ? std::optional(moment->nanos / (is_in_nanos(type) ? 1 : 1000)) : std::nullopt;
+  }
+  if (!moment) return named_moment(cursor.rest(), type);
+  if (type == TypeId::Date) return moment->days;
+  const int64_t offset_micros = is_zoned(type) ? moment->offset_micros : 0;
+  if (is_in_nanos(type)) return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos - offset_micros * 1000);
+  return make_timestamp(moment->days, moment->nanos / 1000 - offset_micros);
+}
+
+std::optional<Interval> parse_interval(std::string_view text) {
+  const auto sum = read_interval(text);
+  return sum ? make_interval(sum->months, sum->days, sum->nanos / 1000) : std::nullopt;
+}
+
+std::optional<NanoInterval> parse_nano_interval(std::string_view text) {
+  const auto sum = read_interval(text);
+  const auto fields = sum ? make_interval(sum->months, sum->days, sum->nanos) : std::nullopt;
+  return fields ? std::optional(NanoInterval{fields->months, fields->days, fields->micros}) : std::nullopt;
+}
+
+std::optional<int64_t> parse_duration(std::string_view text, int scale) {
+  const auto sum = read_interval(text);
+  if (!sum) return std::nullopt;
+  const Int128 ticks = ((sum->months * 30 + sum->days) * kNanosPerDay + sum->nanos) / kPowersOfTen[9 - scale];
+  return ticks == static_cast<int64_t>(ticks) ? std::optional(static_cast<int64_t>(ticks)) : std::nullopt;
 }
 
 }  // namespace thresher

@@ -6,6 +6,10 @@
 #include <iterator>
 
 #include "types/calendar.h"
+#include "types/child_names.h"
+#include "types/temporal_types.h"
+#include "types/text_cursor.h"
+#include "types/wide_decimal.h"
 
 namespace thresher {
 namespace {
@@ -45,12 +49,78 @@ bool append_if_infinite(T value, std::string& out) {
 
 void append_timestamp(TypeId type, int64_t ticks, std::string& out) {
   if (append_if_infinite(ticks, out)) return;
-  const bool in_nanos = type == TypeId::TimestampNs;
+  const bool in_nanos = is_in_nanos(type);
   const int64_t per_day = kMicrosPerDay * (in_nanos ? 1000 : 1);
   append_date(static_cast<int32_t>(floor_divide(ticks, per_day)), out);
   out += ' ';
   append_clock(floor_modulo(ticks, per_day), in_nanos ? 9 : 6, out);
-  if (type == TypeId::TimestampTz) out += "+00";
+  if (is_zoned(type)) out += "+00";
+}
+
+void append_span(int32_t months, int32_t days, int64_t ticks, int fraction_digits, std::string& out) {
+  const size_t start = out.size();
+  const auto append_part = [&](int32_t count, std::string_view unit) {
+    if (count == 0) return;
+    fmt::format_to(std::back_inserter(out), "{}{} {}{}", out.size() > start ? " " : "", count, unit,
+                   count == 1 || count == -1 ? "" : "s");
+  };
+  append_part(months / 12, "year");
+  append_part(months % 12, "month");
+  append_part(days, "day");
+  if (out.size() > start) {
+    if (ticks == 0) return;
+    out += ' ';
+  }
+  if (ticks < 0) out += '-';
+  append_clock(ticks < 0 ? -static_cast<uint64_t>(ticks) : ticks, fraction_digits, out);
+}
+
+void append_uuid(Int128 uuid, std::string& out) {
+  const size_t start = out.size();
+  fmt::format_to(std::back_inserter(out), "{:032x}", static_cast<UInt128>(uuid ^ kInt128Min));
+  for (const size_t digits : {20, 16, 12, 8}) out.insert(start + digits, 1, '-');
+}
+
+void append_quoted(std::string_view text, std::string& out) {
+  out += '\'';
+  for (const char byte : text) {
+    if (byte == '\'' || byte == '\\') out += '\\';
+    out += byte;
+  }
+  out += '\'';
+}
+
+/// A value inside another, in quotes if it could be misread without.
+void append_part(const Value& value, std::string& out) {
+  if (value.type().id() == TypeId::Union && !value.is_null()) return append_part(value.children()[0], out);
+  const std::string text = value_text(value);
+  const bool is_plain = !text.empty() && TextCursor(text).rest() == text && !equals_ignoring_case(text, "null") && text.find_first_of("[]{}(),:='\"\\") == std::string::npos;
+  if (is_plain || value.is_null() || value.type().is_nested()) {
+    out += text;
+  } else {
+    append_quoted(text, out);
+  }
+}
+
+void append_nested(const Value& value, std::string& out) {
+  const LogicalType& type = value.type();
+  const std::vector<Value>& parts = value.children();
+  const bool is_unnamed = is_tuple(type);
+  const std::string_view brackets = type.id() == TypeId::List ? "[]" : is_unnamed ? "()" : "{}";
+  out += brackets[0];
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) out += ", ";
+    if (type.id() == TypeId::Map) {
+      append_part(parts[i].children()[0], out);
+      out += '=';
+    } else if (type.id() == TypeId::Struct && !is_unnamed) {
+      append_quoted(type.children()[i].name, out);
+      out += ": ";
+    }
+    append_part(type.id() == TypeId::Map ? parts[i].children()[1] : parts[i], out);
+  }
+  if (is_unnamed && parts.size() == 1) out += ',';
+  out += brackets[1];
 }
 
 }  // namespace
@@ -64,7 +134,11 @@ void append_integer_text(const LogicalType& type, Int128 value, std::string& out
         append_date(static_cast<int32_t>(value), out);
       break;
     case TypeId::Time: append_clock(static_cast<uint64_t>(value), 6, out); break;
+    case TypeId::TimeNs: append_clock(static_cast<uint64_t>(value), 9, out); break;
+    case TypeId::Duration: append_span(0, 0, static_cast<int64_t>(value), type.scale(), out); break;
+    case TypeId::Uuid: append_uuid(value, out); break;
     case TypeId::Timestamp:
+    case TypeId::TimestampTzNs:
     case TypeId::TimestampNs:
     case TypeId::TimestampTz: append_timestamp(type.id(), static_cast<int64_t>(value), out); break;
     default:
@@ -87,23 +161,20 @@ void append_floating_text(const LogicalType& type, double value, std::string& ou
   if (out.find_first_not_of("-0123456789", start) == std::string::npos) out += ".0";
 }
 
-void append_interval_text(Interval value, std::string& out) {
-  const size_t start = out.size();
-  const auto append_part = [&](int32_t count, std::string_view unit) {
-    if (count == 0) return;
-    fmt::format_to(std::back_inserter(out), "{}{} {}{}", out.size() > start ? " " : "", count, unit,
-                   count == 1 || count == -1 ? "" : "s");
-  };
-  append_part(value.months / 12, "year");
-  append_part(value.months % 12, "month");
-  append_part(value.days, "day");
-  if (out.size() > start) {
-    if (value.micros == 0) return;
-    out += ' ';
-  }
-  if (value.micros < 0) out += '-';
-  const auto micros = static_cast<uint64_t>(value.micros);
-  append_clock(value.micros < 0 ? -micros : micros, 6, out);
+void append_interval_text(Interval value, std::string& out) { append_span(value.months, value.days, value.micros, 6, out); }
+
+void append_interval_text(NanoInterval value, std::string& out) { append_span(value.months, value.days, value.nanos, 9, out); }
+
+void append_wide_decimal_text(const LogicalType& type, std::string_view stored, std::string& out) {
+  constexpr int kLowDigits = LogicalType::kMaxPrecision;
+  const Int256 value = wide_decimal_digits(stored);
+  if (value < 0) out += '-';
+  const Int256 magnitude = value < 0 ? -value : value;
+  const auto high = static_cast<UInt128>(magnitude / kWidePowersOfTen[kLowDigits]);
+  const auto low = static_cast<UInt128>(magnitude - high * kWidePowersOfTen[kLowDigits]);
+  const std::string digits = high == 0 ? fmt::to_string(low) : fmt::format("{}{:0{}}", high, low, kLowDigits);
+  fmt::format_to(std::back_inserter(out), "{:0>{}}", digits, type.scale() + (type.precision() > type.scale() ? 1 : 0));
+  if (type.scale() > 0) out.insert(out.size() - type.scale(), 1, '.');
 }
 
 void append_blob_text(std::string_view bytes, std::string& out) {
@@ -120,6 +191,7 @@ std::string value_text(const Value& value) {
   if (value.is_null()) return "NULL";
   const LogicalType& type = value.type();
   if (type.id() == TypeId::Varchar) return value.as_string();
+  if (type.id() == TypeId::Union) return value_text(value.children()[0]);
   std::string text;
   if (type.is_stored_as_integer()) {
     append_integer_text(type, value.as_integer(), text);
@@ -127,6 +199,12 @@ std::string value_text(const Value& value) {
     append_floating_text(type, value.as_double(), text);
   } else if (type.id() == TypeId::Interval) {
     append_interval_text(value.as_interval(), text);
+  } else if (type.id() == TypeId::IntervalNs) {
+    append_interval_text(value.as_nano_interval(), text);
+  } else if (type.id() == TypeId::WideDecimal) {
+    append_wide_decimal_text(type, value.as_string(), text);
+  } else if (type.is_nested()) {
+    append_nested(value, text);
   } else {
     append_blob_text(value.as_string(), text);
   }

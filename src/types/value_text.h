@@ -15,6 +15,8 @@ void append_integer_text(const LogicalType& type, Int128 value, std::string& out
 /// The shortest digits that read back as the same FLOAT or DOUBLE.
 void append_floating_text(const LogicalType& type, double value, std::string& out);
 void append_interval_text(Interval value, std::string& out);
+void append_interval_text(NanoInterval value, std::string& out);
+void append_wide_decimal_text(const LogicalType& type, std::string_view stored, std::string& out);
 /// Bytes other than printable ASCII become \xHH.
 void append_blob_text(std::string_view bytes, std::string& out);
 
