@@ -11,9 +11,13 @@
 namespace thresher {
 namespace {
 
-void all_null(std::span<const Vector> /*arguments*/, size_t /*count*/, Vector& result) { result = Vector::null_constant(result.type()); }
+void all_null(std::span<const Vector> /*arguments*/, size_t /*count*/, Vector& result) {
+  result = Vector::null_constant(result.type());
+}
 
-void same_values(std::span<const Vector> arguments, size_t /*count*/, Vector& result) { result = with_type(arguments[0], result.type()); }
+void same_values(std::span<const Vector> arguments, size_t /*count*/, Vector& result) {
+  result = with_type(arguments[0], result.type());
+}
 
 Cast uuid_to_blob() {
   return {row_kernel([](Int128 uuid) { return std::string(bytes_of_uuid(uuid).data(), sizeof(UuidBytes)); })};

@@ -5,6 +5,7 @@
 #include "functions/cast.h"
 #include "types/child_names.h"
 #include "types/temporal_types.h"
+#include "types/tuple_type.h"
 
 namespace thresher {
 namespace {
@@ -22,7 +23,9 @@ bool widens(const LogicalType& from, const LogicalType& to) {
     case TypeId::Double: return from.is_numeric();
     case TypeId::Timestamp: return from.id() == TypeId::Date || from.id() == TypeId::TimestampNs;
     case TypeId::TimestampNs: return from.id() == TypeId::Date;
-    case TypeId::TimestampTz: return from.id() == TypeId::Date || from.id() == TypeId::Timestamp || from.id() == TypeId::TimestampTzNs;
+    case TypeId::TimestampTz:
+      return from.id() == TypeId::Date || from.id() == TypeId::Timestamp ||
+             from.id() == TypeId::TimestampTzNs;
     case TypeId::Time: return from.id() == TypeId::TimeNs;
     case TypeId::Interval: return is_span(from.id());
     case TypeId::IntervalNs: return from.id() == TypeId::Duration;
@@ -35,7 +38,8 @@ bool widens(const LogicalType& from, const LogicalType& to) {
 LogicalType common_decimal(const LogicalType& left, const LogicalType& right) {
   const int scale = std::max(left.scale(), right.scale());
   const int whole = std::max(left.precision() - left.scale(), right.precision() - right.scale());
-  if (left.is_decimal() && right.is_decimal()) return LogicalType::decimal(std::min(whole + scale, LogicalType::kMaxPrecision), scale);
+  if (left.is_decimal() && right.is_decimal())
+    return LogicalType::decimal(std::min(whole + scale, LogicalType::kMaxPrecision), scale);
   return LogicalType::wide_decimal(std::min(whole + scale, LogicalType::kMaxWidePrecision), scale);
 }
 
@@ -43,7 +47,8 @@ std::optional<LogicalType> common_number(const LogicalType& a, const LogicalType
   if (b.id() == TypeId::WideDecimal && a.id() != TypeId::WideDecimal) return common_number(b, a);
   if (a.id() == TypeId::WideDecimal) {
     if (b.is_floating()) return TypeId::Double;
-    if (b.id() == TypeId::HugeInt) return common_decimal(a, LogicalType::wide_decimal(LogicalType::kMaxPrecision + 1, 0));
+    if (b.id() == TypeId::HugeInt)
+      return common_decimal(a, LogicalType::wide_decimal(LogicalType::kMaxPrecision + 1, 0));
     if (b.id() == TypeId::WideDecimal) return common_decimal(a, b);
     return b.is_numeric() ? std::optional(common_decimal(a, as_decimal(b))) : std::nullopt;
   }
@@ -70,18 +75,22 @@ std::optional<LogicalType> common_temporal(const LogicalType& left, const Logica
   return in_nanos ? TypeId::TimestampNs : TypeId::Timestamp;
 }
 
-/// Children are matched by position if they have no names or the same ones. Otherwise the result has those of both.
+/// Children are matched by position if they have no names or the same ones. Otherwise the result has those of
+/// both.
 std::optional<LogicalType> common_nested(const LogicalType& a, const LogicalType& b) {
   if (a.id() != b.id()) {
     if (a.id() == TypeId::Union && closest_members(b, a).size() == 1) return a;
     if (b.id() == TypeId::Union && closest_members(a, b).size() == 1) return b;
     return std::nullopt;
   }
-  const bool by_position = is_tuple(a) || is_tuple(b) || std::ranges::equal(a.children(), b.children(), {}, &Field::name, &Field::name);
+  const bool by_position = is_tuple_type(a) || is_tuple_type(b) ||
+                           std::ranges::equal(a.children(), b.children(), {}, &Field::name, &Field::name);
   if (by_position && a.children().size() != b.children().size()) return std::nullopt;
   const auto is_in_b = [&](const Field& child) { return find_child(b, child.name).has_value(); };
   // A union that has every member of the other keeps its order, which is also that of its values.
-  const bool b_leads = is_tuple(a) || (a.id() == TypeId::Union && b.children().size() > a.children().size() && std::ranges::all_of(a.children(), is_in_b));
+  const bool b_leads =
+      is_tuple_type(a) || (a.id() == TypeId::Union && b.children().size() > a.children().size() &&
+                           std::ranges::all_of(a.children(), is_in_b));
   const LogicalType& leader = b_leads ? b : a;
   std::vector<Field> children(leader.children().begin(), leader.children().end());
   size_t position = 0;
@@ -100,7 +109,8 @@ std::optional<LogicalType> common_nested(const LogicalType& a, const LogicalType
 
 /// Whether the value of a union's member can be made from the type without a CAST.
 bool fits_member(const LogicalType& type, const LogicalType& member) {
-  return common_type({type}, {member}) == member || (member.is_decimal() && (type.is_decimal() || type.is_integer()));
+  return common_type({type}, {member}) == member ||
+         (member.is_decimal() && (type.is_decimal() || type.is_integer()));
 }
 
 }  // namespace
@@ -140,7 +150,9 @@ std::optional<LogicalType> common_type(const Argument& left, const Argument& rig
 
 std::optional<LogicalType> common_type(std::span<const Argument> arguments) {
   // The most adaptable arguments come last, so that they meet the type that the others have settled on.
-  const auto adaptability = [](const Argument& argument) { return !argument.is_literal ? 0 : argument.type.is_integer() ? 1 : 2; };
+  const auto adaptability = [](const Argument& argument) {
+    return !argument.is_literal ? 0 : argument.type.is_integer() ? 1 : 2;
+  };
   LogicalType common;
   for (const int round : {0, 1, 2}) {
     for (const Argument& argument : arguments) {
@@ -166,7 +178,9 @@ std::vector<size_t> closest_members(const LogicalType& type, const LogicalType& 
   std::vector<size_t> closest;
   std::ranges::copy_if(fitting, std::back_inserter(closest), [&](size_t member) {
     const LogicalType& wide = members[member].type;
-    return std::ranges::none_of(fitting, [&](size_t other) { return fits_member(members[other].type, wide) && !fits_member(wide, members[other].type); });
+    return std::ranges::none_of(fitting, [&](size_t other) {
+      return fits_member(members[other].type, wide) && !fits_member(wide, members[other].type);
+    });
   });
   return closest;
 }

@@ -28,7 +28,8 @@ inline bool is_untyped(const Argument& argument) {
 /// Whether a function whose parameter has this type, not a decimal, takes the argument without a CAST.
 bool converts_implicitly(const Argument& argument, const LogicalType& type);
 
-/// The members of a union that a value of the type converts to implicitly, without those that are wider than another.
+/// The members of a union that a value of the type converts to implicitly, without those that are wider than
+/// another.
 std::vector<size_t> closest_members(const LogicalType& type, const LogicalType& target);
 
 /// The type in which an operator on two numbers computes; for decimals, some decimal. None unless both

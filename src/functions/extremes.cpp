@@ -35,7 +35,8 @@ void pick_nested_extremes(std::span<const Vector> arguments, size_t count, bool 
   Array<uint32_t> best(count, kNoRow);
   for (uint32_t entry = 0; entry < all.entry_count(); ++entry) {
     uint32_t& held = best[entry % count];
-    if (!all.is_null(entry) && (held == kNoRow || compare(all, entry, all, held) * (greatest ? 1 : -1) > 0)) held = entry;
+    if (!all.is_null(entry) && (held == kNoRow || compare(all, entry, all, held) * (greatest ? 1 : -1) > 0))
+      held = entry;
   }
   pick_child_rows(all, best, result);
 }

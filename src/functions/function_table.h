@@ -16,8 +16,8 @@ using Overload = std::function<bool(ScalarFunction& call)>;
 
 enum class Failure : bool { Never, Possible };
 
-/// What an overload is told of its arguments, beyond their plain types and constant values. It is not tried on
-/// named arguments unless it sees names.
+/// What an overload is told of its arguments, beyond their plain types and constant values. It is not tried
+/// on named arguments unless it sees names.
 enum class Sees : uint8_t { Values, Forms, Names };
 
 /// The overloads of each scalar function. The first that fits a call is used, so narrower types go first.

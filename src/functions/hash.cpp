@@ -15,7 +15,8 @@ bool bind_hash(ScalarFunction& call) {
   call.result_type = TypeId::UBigInt;
   call.propagates_nulls = false;
   call.kernel = [channels](std::span<const Vector> arguments, size_t count, Vector& result) {
-    hash_keys(stable_hasher(), 0, arguments, channels, Rows::all(count), result.reset<uint64_t>(result.type(), count));
+    hash_keys(stable_hasher(), 0, arguments, channels, Rows::all(count),
+              result.reset<uint64_t>(result.type(), count));
   };
   return true;
 }

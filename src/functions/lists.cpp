@@ -24,17 +24,22 @@ LogicalType item_type(const LogicalType& list) { return list.children()[0].type;
 LogicalType part_type(const LogicalType& map, size_t part) { return item_type(map).children()[part].type; }
 
 /// The type of an argument that is a list or a map, as `kind` asks. A bare NULL is one of NULLs.
-std::optional<LogicalType> collection_type(const ScalarFunction& call, size_t argument, TypeId kind, size_t argument_count) {
+std::optional<LogicalType> collection_type(const ScalarFunction& call, size_t argument, TypeId kind,
+                                           size_t argument_count) {
   if (call.arguments.size() != argument_count) return std::nullopt;
   const LogicalType& type = call.arguments[argument].type;
-  if (type.id() == TypeId::Null) return kind == TypeId::List ? LogicalType::list(type) : LogicalType::map(type, type);
+  if (type.id() == TypeId::Null)
+    return kind == TypeId::List ? LogicalType::list(type) : LogicalType::map(type, type);
   return type.id() == kind ? std::optional(type) : std::nullopt;
 }
 
-ListItems items_of(const Vector& lists, size_t count) { return {lists.values<NestedEntry>(), lists.indices(), count}; }
+ListItems items_of(const Vector& lists, size_t count) {
+  return {lists.values<NestedEntry>(), lists.indices(), count};
+}
 
 void append_items(const Vector& lists, size_t count, ColumnBuilder& builder) {
-  for (ListItems items = items_of(lists, count); items.next();) builder.append(lists.children()[0], items.rows(), items.size());
+  for (ListItems items = items_of(lists, count); items.next();)
+    builder.append(lists.children()[0], items.rows(), items.size());
 }
 
 /// The rows of the keys and the values that some items of a map refer to.
@@ -54,7 +59,8 @@ Array<uint32_t> find_first(const Vector& collections, const Vector& needles, siz
     const Array<uint32_t> key_rows = is_map ? pair_rows(collections, items) : Array<uint32_t>();
     const uint32_t* rows = is_map ? key_rows.data() : items.rows();
     same.assign(items.size(), 1);
-    match_keys(is_map ? child.children()[kKey] : child, rows, needles, items.places(), items.size(), same.data());
+    match_keys(is_map ? child.children()[kKey] : child, rows, needles, items.places(), items.size(),
+               same.data());
     for (size_t i = 0; i < items.size(); ++i) {
       if (same[i] != 0 && found[items.places()[i]] == kNoRow) found[items.places()[i]] = rows[i];
     }
@@ -132,7 +138,8 @@ void concat_kernel(std::span<const Vector> arguments, size_t count, Vector& resu
   for (uint32_t row = 0, item = 0; row < count; ++row) {
     const uint32_t first = item;
     for (size_t side = 0; side < next.size(); ++side) {
-      for (uint32_t left = arguments[side].at<NestedEntry>(row).length; left > 0; --left) by_row[item++] = next[side]++;
+      for (uint32_t left = arguments[side].at<NestedEntry>(row).length; left > 0; --left)
+        by_row[item++] = next[side]++;
     }
     entries[row] = {first, {item - first}};
   }
@@ -167,7 +174,8 @@ bool match_search(ScalarFunction& call, TypeId kind) {
   const bool is_map = kind == TypeId::Map;
   const auto needle = common_type({is_map ? part_type(*type, kKey) : item_type(*type)}, call.arguments[1]);
   if (!needle) return false;
-  call.parameter_types = {is_map ? LogicalType::map(*needle, part_type(*type, kValue)) : LogicalType::list(*needle), *needle};
+  call.parameter_types = {
+      is_map ? LogicalType::map(*needle, part_type(*type, kValue)) : LogicalType::list(*needle), *needle};
   return true;
 }
 
@@ -176,7 +184,9 @@ bool bind_contains(ScalarFunction& call) {
   if (!match_search(call, kKind)) return false;
   call.result_type = TypeId::Boolean;
   call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) {
-    std::ranges::transform(find_first(arguments[0], arguments[1], count), result.reset<uint8_t>(result.type(), count), [](uint32_t row) { return row != kNoRow; });
+    std::ranges::transform(find_first(arguments[0], arguments[1], count),
+                           result.reset<uint8_t>(result.type(), count),
+                           [](uint32_t row) { return row != kNoRow; });
   };
   return true;
 }
@@ -185,7 +195,8 @@ void map_kernel(std::span<const Vector> arguments, size_t count, Vector& result)
   for (size_t row = 0; row < count; ++row) {
     const uint32_t keys = arguments[kKey].at<NestedEntry>(row).length;
     const uint32_t values = arguments[kValue].at<NestedEntry>(row).length;
-    if (keys != values) fail(ErrorKind::InvalidInput, "A map needs as many keys as values, not {} and {}", keys, values);
+    if (keys != values)
+      fail(ErrorKind::InvalidInput, "A map needs as many keys as values, not {} and {}", keys, values);
   }
   std::vector<Vector> parts;
   for (const size_t part : {kKey, kValue}) {
@@ -203,7 +214,9 @@ void map_kernel(std::span<const Vector> arguments, size_t count, Vector& result)
 bool bind_map(ScalarFunction& call) {
   if (call.arguments.empty()) {
     call.result_type = LogicalType::map(TypeId::Null, TypeId::Null);
-    call.kernel = [](std::span<const Vector> /*arguments*/, size_t /*count*/, Vector& result) { result = Vector::constant(Value::nested(result.type(), {})); };
+    call.kernel = [](std::span<const Vector> /*arguments*/, size_t /*count*/, Vector& result) {
+      result = Vector::constant(Value::nested(result.type(), {}));
+    };
     return true;
   }
   const auto keys = collection_type(call, kKey, TypeId::List, 2);
@@ -220,7 +233,8 @@ bool bind_map_value(ScalarFunction& call) {
   if (!match_search(call, TypeId::Map)) return false;
   call.result_type = part_type(call.parameter_types[0], kValue);
   call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) {
-    pick_child_rows(arguments[0].children()[0].children()[kValue], find_first(arguments[0], arguments[1], count), result);
+    const Array<uint32_t> rows = find_first(arguments[0], arguments[1], count);
+    pick_child_rows(arguments[0].children()[0].children()[kValue], rows, result);
   };
   return true;
 }
@@ -234,7 +248,8 @@ bool bind_map_part(ScalarFunction& call) {
   call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) {
     const Vector& maps = arguments[0];
     ColumnBuilder parts(item_type(result.type()));
-    for (ListItems items = items_of(maps, count); items.next();) parts.append(maps.children()[0].children()[kPart], pair_rows(maps, items).data(), items.size());
+    for (ListItems items = items_of(maps, count); items.next();)
+      parts.append(maps.children()[0].children()[kPart], pair_rows(maps, items).data(), items.size());
     make_lists_like(maps, count, parts.finish(), result);
   };
   return true;

@@ -11,6 +11,7 @@
 #include "kernels/select.h"
 #include "kernels/take.h"
 #include "types/child_names.h"
+#include "types/tuple_type.h"
 
 namespace thresher {
 namespace {
@@ -18,7 +19,8 @@ namespace {
 /// A cast of some rows of a child, which may be NULL.
 class ChildCast {
  public:
-  ChildCast(const LogicalType& from, const LogicalType& to, CastFailure failure) : to_(to), cast_(bind_cast(from, to, failure.gives_null)) {}
+  ChildCast(const LogicalType& from, const LogicalType& to, CastFailure failure)
+      : to_(to), cast_(bind_cast(from, to, failure.gives_null)) {}
 
   bool can_fail() const { return cast_.can_fail; }
 
@@ -26,7 +28,8 @@ class ChildCast {
     Vector source;
     take(child, rows, count, source);
     const Array<uint32_t> scratch(count);
-    const Rows valid = source.may_have_nulls() ? valid_rows(source, Rows::all(count), scratch.data()) : Rows::all(count);
+    const Rows valid =
+        source.may_have_nulls() ? valid_rows(source, Rows::all(count), scratch.data()) : Rows::all(count);
     if (valid.count == 0) return Vector::null_constant(to_);
     Vector dense;
     Vector converted(to_);
@@ -52,7 +55,8 @@ Cast list_cast(const LogicalType& from, const LogicalType& to, CastFailure failu
   const LogicalType& from_item = from.children()[0].type;
   const LogicalType& to_item = to.children()[0].type;
   const ChildCast cast(from_item, to_item, failure);
-  const bool changes_keys = to.id() == TypeId::Map && from_item.children()[0].type.plain() != to_item.children()[0].type.plain();
+  const bool changes_keys =
+      to.id() == TypeId::Map && from_item.children()[0].type.plain() != to_item.children()[0].type.plain();
   const auto kernel = [=](std::span<const Vector> arguments, size_t count, Vector& result) {
     const Vector& lists = arguments[0];
     ColumnBuilder converted(to_item);
@@ -71,22 +75,28 @@ Cast struct_cast(const LogicalType& from, const LogicalType& to, CastFailure fai
     size_t field;
     ChildCast cast;
   };
-  const bool by_position = is_tuple(from) || is_tuple(to) || std::ranges::equal(from.children(), to.children(), {}, &Field::name, &Field::name);
-  if (by_position && from.children().size() != to.children().size()) fail_to_cast(from, to, "the numbers of fields differ");
+  const bool by_position = is_tuple_type(from) || is_tuple_type(to) ||
+                           std::ranges::equal(from.children(), to.children(), {}, &Field::name, &Field::name);
+  if (by_position && from.children().size() != to.children().size())
+    fail_to_cast(from, to, "the numbers of fields differ");
   std::vector<std::optional<Source>> sources;
   bool can_fail = false;
   for (const auto& [name, type] : to.children()) {
     const std::optional<size_t> field = by_position ? sources.size() : find_child(from, name);
     std::optional<Source>& source = sources.emplace_back();
-    if (field) can_fail |= source.emplace(Source{*field, {from.children()[*field].type, type, failure}}).cast.can_fail();
+    if (field)
+      can_fail |=
+          source.emplace(Source{*field, {from.children()[*field].type, type, failure}}).cast.can_fail();
   }
-  if (std::ranges::none_of(sources, &std::optional<Source>::has_value)) fail_to_cast(from, to, "they have no field name in common");
+  if (std::ranges::none_of(sources, &std::optional<Source>::has_value))
+    fail_to_cast(from, to, "they have no field name in common");
   const auto kernel = [=](std::span<const Vector> arguments, size_t count, Vector& result) {
     const Array<uint32_t> rows = child_rows(arguments[0], count);
     std::vector<Vector> fields;
     fields.reserve(sources.size());
     for (const std::optional<Source>& source : sources) {
-      fields.push_back(source ? source->cast(arguments[0].children()[source->field], rows.data(), count) : Vector::null_constant(to.children()[fields.size()].type));
+      fields.push_back(source ? source->cast(arguments[0].children()[source->field], rows.data(), count)
+                              : Vector::null_constant(to.children()[fields.size()].type));
     }
     make_structs(std::move(fields), count, result);
   };
@@ -100,7 +110,8 @@ Cast union_cast(const LogicalType& from, const LogicalType& to, CastFailure fail
   std::vector<ChildCast> casts;
   for (const auto& [name, type] : from.children()) {
     const std::optional<size_t> target = same_names ? targets.size() : find_child(to, name);
-    if (!target || std::ranges::count(targets, *target) > 0) fail_to_cast(from, to, fmt::format("it has no member for \"{}\"", name));
+    if (!target || std::ranges::count(targets, *target) > 0)
+      fail_to_cast(from, to, fmt::format("it has no member for \"{}\"", name));
     targets.push_back(static_cast<uint32_t>(*target));
     casts.emplace_back(type, to.children()[*target].type, failure);
   }
@@ -109,13 +120,15 @@ Cast union_cast(const LogicalType& from, const LogicalType& to, CastFailure fail
     auto* entries = result.reset<NestedEntry>(to, count);
     std::vector<Vector> members;
     for (const Field& member : to.children()) members.push_back(Vector::of_values(member.type, {}));
-    MemberGroups(source.values<NestedEntry>(), source.indices(), count, casts.size()).for_each([&](size_t member, const uint32_t* places, const uint32_t* rows, size_t size) {
-      const Vector& converted = members[targets[member]] = casts[member](source.children()[member], rows, size);
-      for (uint32_t i = 0; i < size; ++i) {
-        entries[places[i]] = {i, {targets[member]}};
-        if (converted.is_null(i)) result.set_null(places[i]);
-      }
-    });
+    MemberGroups(source.values<NestedEntry>(), source.indices(), count, casts.size())
+        .for_each([&](size_t member, const uint32_t* places, const uint32_t* rows, size_t size) {
+          const Vector& converted = members[targets[member]] =
+              casts[member](source.children()[member], rows, size);
+          for (uint32_t i = 0; i < size; ++i) {
+            entries[places[i]] = {i, {targets[member]}};
+            if (converted.is_null(i)) result.set_null(places[i]);
+          }
+        });
     result.set_children(std::move(members));
   };
   return {kernel, std::ranges::any_of(casts, &ChildCast::can_fail)};
@@ -124,17 +137,23 @@ Cast union_cast(const LogicalType& from, const LogicalType& to, CastFailure fail
 Cast member_cast(const LogicalType& from, const LogicalType& to, CastFailure failure) {
   const std::vector<size_t> candidates = closest_members(from, to);
   if (candidates.size() != 1) {
-    fail_to_cast(from, to, candidates.empty() ? "no member takes that type" : "several members take that type, so choose one with union_value");
+    fail_to_cast(from, to,
+                 candidates.empty() ? "no member takes that type"
+                                    : "several members take that type, so choose one with union_value");
   }
   const size_t member = candidates[0];
   const ChildCast cast(from, to.children()[member].type, failure);
-  return {[=](std::span<const Vector> arguments, size_t count, Vector& result) { make_unions(cast(arguments[0], identity_indices(), count), member, count, result); }, cast.can_fail()};
+  return {[=](std::span<const Vector> arguments, size_t count, Vector& result) {
+            make_unions(cast(arguments[0], identity_indices(), count), member, count, result);
+          },
+          cast.can_fail()};
 }
 
 }  // namespace
 
 std::optional<Cast> bind_nested_cast(const LogicalType& from, const LogicalType& to, CastFailure failure) {
-  if (from.id() != to.id()) return to.id() == TypeId::Union ? std::optional(member_cast(from, to, failure)) : std::nullopt;
+  if (from.id() != to.id())
+    return to.id() == TypeId::Union ? std::optional(member_cast(from, to, failure)) : std::nullopt;
   switch (to.id()) {
     case TypeId::List:
     case TypeId::Map: return list_cast(from, to, failure);

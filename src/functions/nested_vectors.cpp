@@ -69,7 +69,8 @@ void make_unions(const Vector& values, size_t member, size_t count, Vector& resu
   for (uint32_t row = 0; row < count; ++row) entries[row] = {row, {static_cast<uint32_t>(member)}};
   propagate_nulls(values, count, result);
   std::vector<Vector> members;
-  for (const Field& field : result.type().children()) members.push_back(members.size() == member ? values : Vector::of_values(field.type, {}));
+  for (const Field& field : result.type().children())
+    members.push_back(members.size() == member ? values : Vector::of_values(field.type, {}));
   result.set_children(std::move(members));
 }
 
@@ -81,16 +82,19 @@ void check_map_keys(Vector& maps, size_t count, bool null_on_failure) {
     if (maps.is_null(row) || map.length == 0) continue;
     const Vector& keys = pairs.children()[0];
     entries.clear();
-    for (uint32_t item = 0; item < map.length; ++item) entries.push_back(keys.entry_of(pairs.at<NestedEntry>(map.row + item).row));
+    for (uint32_t item = 0; item < map.length; ++item)
+      entries.push_back(keys.entry_of(pairs.at<NestedEntry>(map.row + item).row));
     auto bad = std::ranges::find_if(entries, [&](size_t entry) { return keys.is_null_entry(entry); });
     if (bad == entries.end()) {
       const EntryComparator compare = entry_comparator(keys.type().physical());
       std::ranges::sort(entries, [&](size_t a, size_t b) { return compare(keys, a, keys, b) < 0; });
-      bad = std::ranges::adjacent_find(entries, [&](size_t a, size_t b) { return compare(keys, a, keys, b) == 0; });
+      bad = std::ranges::adjacent_find(entries,
+                                       [&](size_t a, size_t b) { return compare(keys, a, keys, b) == 0; });
     }
     if (bad == entries.end()) continue;
     if (!null_on_failure) {
-      fail(ErrorKind::InvalidInput, "The keys of a map must be unique and not NULL, and one is {}", value_text(keys.entries(*bad, 1).value_at(0)));
+      fail(ErrorKind::InvalidInput, "The keys of a map must be unique and not NULL, and one is {}",
+           value_text(keys.entries(*bad, 1).value_at(0)));
     }
     maps.set_null(row);
   }

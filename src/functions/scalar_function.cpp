@@ -15,7 +15,8 @@ const FunctionTable& function_table() {
     for (const auto add_family :
          {add_arithmetic_functions, add_bitwise_functions, add_math_functions, add_rounding_functions,
           add_extreme_functions, add_temporal_arithmetic_functions, add_date_part_functions,
-          add_string_functions, add_like_functions, add_list_functions, add_struct_functions, add_hash_function}) {
+          add_string_functions, add_like_functions, add_list_functions, add_struct_functions,
+          add_hash_function}) {
       add_family(functions);
     }
     return functions;
@@ -73,7 +74,8 @@ std::shared_ptr<const ScalarFunction> bind_scalar_function(std::string_view name
   }
   std::string types;
   for (const Argument& argument : arguments) {
-    types += fmt::format("{}{}{}{}", types.empty() ? "" : ", ", argument.name, argument.name.empty() ? "" : " := ", argument.type.to_string());
+    types += fmt::format("{}{}{}{}", types.empty() ? "" : ", ", argument.name,
+                         argument.name.empty() ? "" : " := ", argument.type.to_string());
   }
   fail(ErrorKind::Binder, "No function matches {}({}): check the arguments, or cast them", name, types);
 }

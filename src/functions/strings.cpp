@@ -164,7 +164,9 @@ bool bind_concat(ScalarFunction& call) {
   const bool is_operator = call.name == "||";
   const bool has_separator = call.name == "concat_ws";
   if (call.arguments.size() < (is_operator || has_separator ? 2 : 1)) return false;
-  if (!has_separator && std::ranges::count(call.arguments, TypeId::List, [](const Argument& argument) { return argument.type.id(); }) > 0) return false;
+  if (!has_separator && std::ranges::count(call.arguments, TypeId::List,
+                                           [](const Argument& argument) { return argument.type.id(); }) > 0)
+    return false;
   const auto is_blob = [](const Argument& argument) { return argument.type.id() == TypeId::Blob; };
   call.result_type =
       is_operator && std::ranges::all_of(call.arguments, is_blob) ? TypeId::Blob : TypeId::Varchar;
@@ -202,8 +204,10 @@ void add_string_functions(FunctionTable& table) {
   table.add(
       {"substring", "substr"}, {Varchar, BigInt, BigInt}, Varchar,
       row_kernel([](Text text, int64_t start, int64_t length) { return substring(text, start, length); }));
-  table.add({"array_extract", "list_extract"}, {Varchar, BigInt}, Varchar, row_kernel([](Text text, int64_t position) { return substring(text, position, 1); }));
-  table.add({"array_slice", "list_slice"}, {Varchar, BigInt, BigInt}, Varchar, row_kernel([](Text text, int64_t first, int64_t last) { return slice(text, first, last); }));
+  table.add({"array_extract", "list_extract"}, {Varchar, BigInt}, Varchar,
+            row_kernel([](Text text, int64_t position) { return substring(text, position, 1); }));
+  table.add({"array_slice", "list_slice"}, {Varchar, BigInt, BigInt}, Varchar,
+            row_kernel([](Text text, int64_t first, int64_t last) { return slice(text, first, last); }));
   table.add({"left"}, {Varchar, BigInt}, Varchar,
             row_kernel([](Text text, int64_t count) { return left(text, count); }));
   table.add({"right"}, {Varchar, BigInt}, Varchar,

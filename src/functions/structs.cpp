@@ -21,21 +21,26 @@ bool bind_pack(ScalarFunction& call) {
   for (const Argument& argument : call.arguments) {
     std::string name = argument.name;
     std::ranges::transform(name, name.begin(), ascii_lower);
-    if (is_named && name.empty()) fail(ErrorKind::Binder, "Each field of a struct needs a name, as in struct_pack(a := 1)");
-    if (is_named && !seen.insert(name).second) fail(ErrorKind::Binder, "A struct cannot have two fields named \"{}\"", argument.name);
+    if (is_named && name.empty())
+      fail(ErrorKind::Binder, "Each field of a struct needs a name, as in struct_pack(a := 1)");
+    if (is_named && !seen.insert(name).second)
+      fail(ErrorKind::Binder, "A struct cannot have two fields named \"{}\"", argument.name);
     fields.push_back({argument.name, argument.type});
   }
   take_arguments_as_they_are(call);
   call.result_type = LogicalType::structure(std::move(fields));
   call.propagates_nulls = false;
-  call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) { make_structs({arguments.begin(), arguments.end()}, count, result); };
+  call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) {
+    make_structs({arguments.begin(), arguments.end()}, count, result);
+  };
   return true;
 }
 
 /// The child that a constant name, or a position from 1, picks.
 size_t chosen_child(const LogicalType& type, const Argument& key) {
   const std::string_view noun = type.id() == TypeId::Union ? "member" : "field";
-  if (!key.constant || key.constant->is_null()) fail(ErrorKind::Binder, "A {} of {} must be chosen by a constant", noun, type.to_string());
+  if (!key.constant || key.constant->is_null())
+    fail(ErrorKind::Binder, "A {} of {} must be chosen by a constant", noun, type.to_string());
   if (key.type.is_integer()) {
     const Int128 position = key.constant->as_integer();
     if (position >= 1 && position <= std::ssize(type.children())) return static_cast<size_t>(position - 1);
@@ -58,18 +63,22 @@ bool bind_extract(ScalarFunction& call) {
   call.kernel = [=](std::span<const Vector> arguments, size_t count, Vector& result) {
     const Vector& source = arguments[0];
     const Array<uint32_t> rows = child_rows(source, count);
-    for (size_t row = 0; row < count && is_union; ++row) rows[row] = source.at<NestedEntry>(row).member == child ? rows[row] : kNoRow;
+    for (size_t row = 0; row < count && is_union; ++row)
+      rows[row] = source.at<NestedEntry>(row).member == child ? rows[row] : kNoRow;
     pick_child_rows(source.children()[child], rows, result);
   };
   return true;
 }
 
 bool bind_union_value(ScalarFunction& call) {
-  if (call.arguments.size() != 1 || call.arguments[0].name.empty()) fail(ErrorKind::Binder, "union_value takes one named argument, as in union_value(tag := 1)");
+  if (call.arguments.size() != 1 || call.arguments[0].name.empty())
+    fail(ErrorKind::Binder, "union_value takes one named argument, as in union_value(tag := 1)");
   take_arguments_as_they_are(call);
   call.result_type = LogicalType::union_of({{call.arguments[0].name, call.arguments[0].type}});
   call.propagates_nulls = false;
-  call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) { make_unions(arguments[0], 0, count, result); };
+  call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) {
+    make_unions(arguments[0], 0, count, result);
+  };
   return true;
 }
 
@@ -79,7 +88,8 @@ bool bind_union_tag(ScalarFunction& call) {
   for (const Field& member : call.arguments[0].type.children()) names.push_back(Value::string(member.name));
   take_arguments_as_they_are(call);
   call.result_type = TypeId::Varchar;
-  call.kernel = [tags = Vector::of_values(TypeId::Varchar, names)](std::span<const Vector> arguments, size_t count, Vector& result) {
+  call.kernel = [tags = Vector::of_values(TypeId::Varchar, names)](std::span<const Vector> arguments,
+                                                                   size_t count, Vector& result) {
     const Array<uint32_t> members(count);
     for (size_t row = 0; row < count; ++row) members[row] = arguments[0].at<NestedEntry>(row).member;
     take(tags, members.data(), count, result);

@@ -39,7 +39,8 @@ int64_t shift_timestamp(TypeId type, int64_t ticks, int sign, Interval interval,
   const auto step = combine({}, sign, interval);
   const auto micros = step ? add_interval(floor_divide(ticks, per_micro), *step) : std::nullopt;
   if (micros) {
-    if (const auto shifted = finite_ticks(Int128{*micros} * per_micro + floor_modulo(ticks, per_micro) + sign * nanos)) {
+    if (const auto shifted =
+            finite_ticks(Int128{*micros} * per_micro + floor_modulo(ticks, per_micro) + sign * nanos)) {
       return *shifted;
     }
   }
@@ -131,11 +132,14 @@ void add_shifts(FunctionTable& table, int sign) {
                                     return shift_timestamp(TypeId::Timestamp, at_time(date, 0), sign, span);
                                   });
   for (const TypeId type : {TypeId::TimestampNs, TypeId::TimestampTzNs}) {
-    add_operator<int64_t, NanoInterval>(table, name, type, TypeId::IntervalNs, type, commutes, [=](int64_t ticks, NanoInterval span) {
-      return shift_timestamp(type, ticks, sign, {span.months, span.days, span.nanos / 1000}, span.nanos % 1000);
-    });
+    add_operator<int64_t, NanoInterval>(
+        table, name, type, TypeId::IntervalNs, type, commutes, [=](int64_t ticks, NanoInterval span) {
+          return shift_timestamp(type, ticks, sign, {span.months, span.days, span.nanos / 1000},
+                                 span.nanos % 1000);
+        });
   }
-  for (const TypeId type : {TypeId::TimestampNs, TypeId::TimestampTzNs, TypeId::Timestamp, TypeId::TimestampTz}) {
+  for (const TypeId type :
+       {TypeId::TimestampNs, TypeId::TimestampTzNs, TypeId::Timestamp, TypeId::TimestampTz}) {
     add_operator<int64_t, Interval>(
         table, name, type, TypeId::Interval, type, commutes,
         [=](int64_t ticks, Interval span) { return shift_timestamp(type, ticks, sign, span); });

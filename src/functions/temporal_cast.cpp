@@ -34,7 +34,8 @@ Cast timestamp_to_date() {
 Cast change_unit(TypeId from, TypeId to, CastFailure failure) {
   if (is_in_nanos(from) == is_in_nanos(to)) return {row_kernel([](int64_t ticks) { return ticks; })};
   if (is_in_nanos(to)) return multiplying_cast<int64_t>(1000, failure);
-  return {row_kernel([](int64_t nanos) { return is_finite_time(nanos) ? divide_rounding<int64_t>(nanos, 1000) : nanos; })};
+  return {row_kernel(
+      [](int64_t nanos) { return is_finite_time(nanos) ? divide_rounding<int64_t>(nanos, 1000) : nanos; })};
 }
 
 /// An interval or a duration, without loss.
@@ -47,7 +48,8 @@ struct Span {
 /// `nanos_per_tick` is that of the type's time of day, or of a duration's count.
 template <typename To>
 std::optional<To> span_as(Span span, Int128 nanos_per_tick) {
-  if constexpr (std::is_same_v<To, int64_t>) span.nanos += NanoInterval{span.months, span.days, 0}.comparable_nanos();
+  if constexpr (std::is_same_v<To, int64_t>)
+    span.nanos += NanoInterval{span.months, span.days, 0}.comparable_nanos();
   const Int128 ticks = divide_rounding(span.nanos, nanos_per_tick);
   if (ticks != static_cast<int64_t>(ticks)) return std::nullopt;
   if constexpr (std::is_same_v<To, int64_t>) {
@@ -79,11 +81,13 @@ Cast span_cast(const LogicalType& from, const LogicalType& to, CastFailure failu
 
 }  // namespace
 
-std::optional<Cast> bind_temporal_cast(const LogicalType& from_type, const LogicalType& to_type, CastFailure failure) {
+std::optional<Cast> bind_temporal_cast(const LogicalType& from_type, const LogicalType& to_type,
+                                       CastFailure failure) {
   const TypeId from = from_type.id();
   const TypeId to = to_type.id();
   if (is_span(from) && is_span(to)) return span_cast(from_type, to_type, failure);
-  if ((is_time(from) && is_time(to)) || (is_timestamp(from) && is_timestamp(to))) return change_unit(from, to, failure);
+  if ((is_time(from) && is_time(to)) || (is_timestamp(from) && is_timestamp(to)))
+    return change_unit(from, to, failure);
   if (from == TypeId::Date && is_timestamp(to)) {
     return multiplying_cast<int32_t>(kMicrosPerDay * ticks_per_micro(to), failure);
   }
@@ -92,10 +96,11 @@ std::optional<Cast> bind_temporal_cast(const LogicalType& from_type, const Logic
     return is_in_nanos(from) ? timestamp_to_date<kMicrosPerDay * 1000>() : timestamp_to_date<kMicrosPerDay>();
   }
   if (!is_time(to)) return std::nullopt;
-  return fallible_cast<int64_t>(failure, [from_tick = ticks_per_micro(from), to_tick = ticks_per_micro(to)](int64_t ticks) {
-    const int64_t time = floor_modulo(ticks, kMicrosPerDay * from_tick) * to_tick / from_tick;
-    return is_finite_time(ticks) ? std::optional(time) : std::nullopt;
-  });
+  return fallible_cast<int64_t>(
+      failure, [from_tick = ticks_per_micro(from), to_tick = ticks_per_micro(to)](int64_t ticks) {
+        const int64_t time = floor_modulo(ticks, kMicrosPerDay * from_tick) * to_tick / from_tick;
+        return is_finite_time(ticks) ? std::optional(time) : std::nullopt;
+      });
 }
 
 }  // namespace thresher

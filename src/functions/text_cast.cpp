@@ -21,7 +21,8 @@ void print_rows(std::span<const Vector> arguments, size_t count, Vector& result)
     } else if constexpr (std::is_same_v<T, Interval> || std::is_same_v<T, NanoInterval>) {
       append_interval_text(source[row], text);
     } else if constexpr (std::is_same_v<T, std::string_view>) {
-      type.id() == TypeId::Blob ? append_blob_text(source[row], text) : append_wide_decimal_text(type, source[row], text);
+      type.id() == TypeId::Blob ? append_blob_text(source[row], text)
+                                : append_wide_decimal_text(type, source[row], text);
     } else if constexpr (std::is_floating_point_v<T>) {
       append_floating_text(type, source[row], text);
     } else {
@@ -95,7 +96,9 @@ Cast bind_cast_from_text(const LogicalType& to, CastFailure failure) {
     case TypeId::Interval: return fallible_cast<std::string_view>(failure, parse_interval);
     case TypeId::Blob: return fallible_cast<std::string_view>(failure, parse_blob);
     case TypeId::IntervalNs: return fallible_cast<std::string_view>(failure, parse_nano_interval);
-    case TypeId::Duration: return fallible_cast<std::string_view>(failure, [to](std::string_view text) { return parse_duration(text, to.scale()); });
+    case TypeId::Duration:
+      return fallible_cast<std::string_view>(
+          failure, [to](std::string_view text) { return parse_duration(text, to.scale()); });
     case TypeId::WideDecimal: return bind_wide_decimal_cast(TypeId::Varchar, to, failure);
     case TypeId::List:
     case TypeId::Map:

@@ -37,23 +37,31 @@ Cast cast_to_wide(const LogicalType& from, const LogicalType& to, CastFailure fa
     });
   }
   if (from.id() == TypeId::Varchar) {
-    return fallible_cast<std::string_view>(failure, [to](std::string_view text) { return stored(parse_wide_exact(text, to.scale()), to); });
+    return fallible_cast<std::string_view>(
+        failure, [to](std::string_view text) { return stored(parse_wide_exact(text, to.scale()), to); });
   }
   if (from.id() == TypeId::WideDecimal) {
-    return fallible_cast<std::string_view>(failure, [=](std::string_view bytes) { return stored(rescaled(wide_decimal_digits(bytes), from.scale(), to.scale()), to); });
+    return fallible_cast<std::string_view>(failure, [=](std::string_view bytes) {
+      return stored(rescaled(wide_decimal_digits(bytes), from.scale(), to.scale()), to);
+    });
   }
-  return dispatch_integer(from, [&]<typename T>() { return fallible_cast<T>(failure, [=](T value) { return stored(rescaled(value, from.scale(), to.scale()), to); }); });
+  return dispatch_integer(from, [&]<typename T>() {
+    return fallible_cast<T>(failure,
+                            [=](T value) { return stored(rescaled(value, from.scale(), to.scale()), to); });
+  });
 }
 
 Cast cast_from_wide(const LogicalType& from, const LogicalType& to, CastFailure failure) {
-  if (to.id() == TypeId::Boolean) return {row_kernel([](std::string_view bytes) { return wide_decimal_digits(bytes) != 0; })};
+  if (to.id() == TypeId::Boolean)
+    return {row_kernel([](std::string_view bytes) { return wide_decimal_digits(bytes) != 0; })};
   if (to.is_floating()) {
     // Through text, which is rounded once.
     return dispatch_floating(to, [&]<typename T>() {
       return fallible_cast<std::string_view>(failure, [from](std::string_view bytes) {
         std::string text;
         append_wide_decimal_text(from, bytes, text);
-        const auto value = std::is_same_v<T, float> ? std::optional<T>(parse_float(text)) : std::optional<T>(parse_double(text));
+        const auto value = std::is_same_v<T, float> ? std::optional<T>(parse_float(text))
+                                                    : std::optional<T>(parse_double(text));
         return value && std::isfinite(*value) ? value : std::nullopt;
       });
     });
@@ -61,7 +69,8 @@ Cast cast_from_wide(const LogicalType& from, const LogicalType& to, CastFailure 
   return dispatch_integer(to, [&]<typename T>() {
     return fallible_cast<std::string_view>(failure, [=, range = exact_range(to)](std::string_view bytes) {
       const auto digits = rescaled(wide_decimal_digits(bytes), from.scale(), to.scale());
-      return digits && *digits >= range.low && *digits <= range.high ? std::optional(static_cast<T>(*digits)) : std::nullopt;
+      return digits && *digits >= range.low && *digits <= range.high ? std::optional(static_cast<T>(*digits))
+                                                                     : std::nullopt;
     });
   });
 }

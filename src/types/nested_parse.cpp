@@ -46,7 +46,8 @@ std::optional<Value> read_part(TextCursor& cursor, std::string_view stops) {
 }
 
 /// The parts between two brackets; with a `separator`, keys and values in turn.
-std::optional<std::vector<Value>> split(std::string_view text, std::string_view brackets, std::string_view separator = {}) {
+std::optional<std::vector<Value>> split(std::string_view text, std::string_view brackets,
+                                        std::string_view separator = {}) {
   TextCursor cursor(text);
   if (!cursor.accept(brackets.substr(0, 1))) return std::nullopt;
   const std::string stops = {',', brackets[1]};
@@ -81,14 +82,17 @@ std::optional<std::vector<Value>> parse_pairs(std::string_view text, const Logic
   const auto parts = split(text, "{}", "=");
   if (!parts) return std::nullopt;
   std::vector<Value> pairs;
-  for (size_t i = 0; i < parts->size(); i += 2) pairs.push_back(Value::nested(type.children()[0].type, {(*parts)[i], (*parts)[i + 1]}));
+  for (size_t i = 0; i < parts->size(); i += 2)
+    pairs.push_back(Value::nested(type.children()[0].type, {(*parts)[i], (*parts)[i + 1]}));
   return pairs;
 }
 
 }  // namespace
 
 std::optional<Value> parse_nested(std::string_view text, const LogicalType& type) {
-  auto parts = type.id() == TypeId::List ? split(text, "[]") : type.id() == TypeId::Map ? parse_pairs(text, type) : parse_fields(text, type);
+  auto parts = type.id() == TypeId::List  ? split(text, "[]")
+               : type.id() == TypeId::Map ? parse_pairs(text, type)
+                                          : parse_fields(text, type);
   return parts ? std::optional(Value::nested(type, *std::move(parts))) : std::nullopt;
 }
 

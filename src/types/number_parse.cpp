@@ -99,9 +99,13 @@ std::optional<bool> parse_boolean(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<Int128> parse_exact(std::string_view text, int scale) { return parse_scaled<Int128, UInt128>(text, scale); }
+std::optional<Int128> parse_exact(std::string_view text, int scale) {
+  return parse_scaled<Int128, UInt128>(text, scale);
+}
 
-std::optional<Int256> parse_wide_exact(std::string_view text, int scale) { return parse_scaled<Int256, unsigned _BitInt(256)>(text, scale); }
+std::optional<Int256> parse_wide_exact(std::string_view text, int scale) {
+  return parse_scaled<Int256, unsigned _BitInt(256)>(text, scale);
+}
 
 std::optional<Int128> parse_integer(std::string_view text) {
   TextCursor cursor(text);

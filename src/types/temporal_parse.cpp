@@ -152,7 +152,8 @@ std::optional<int64_t> parse_temporal(std::string_view text, TypeId type) {
   if (!moment) return named_moment(cursor.rest(), type);
   if (type == TypeId::Date) return moment->days;
   const int64_t offset_micros = is_zoned(type) ? moment->offset_micros : 0;
-  if (is_in_nanos(type)) return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos - offset_micros * 1000);
+  if (is_in_nanos(type))
+    return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos - offset_micros * 1000);
   return make_timestamp(moment->days, moment->nanos / 1000 - offset_micros);
 }
 

@@ -6,13 +6,18 @@ namespace thresher {
 
 constexpr bool is_time(TypeId type) { return type == TypeId::Time || type == TypeId::TimeNs; }
 constexpr bool is_zoned(TypeId type) { return type == TypeId::TimestampTz || type == TypeId::TimestampTzNs; }
-constexpr bool is_timestamp(TypeId type) { return type == TypeId::Timestamp || type == TypeId::TimestampNs || is_zoned(type); }
+constexpr bool is_timestamp(TypeId type) {
+  return type == TypeId::Timestamp || type == TypeId::TimestampNs || is_zoned(type);
+}
 /// A length of time.
-constexpr bool is_span(TypeId type) { return type == TypeId::Interval || type == TypeId::IntervalNs || type == TypeId::Duration; }
+constexpr bool is_span(TypeId type) {
+  return type == TypeId::Interval || type == TypeId::IntervalNs || type == TypeId::Duration;
+}
 
 /// Of a time, a timestamp or an interval: whether it counts nanoseconds, not microseconds.
 constexpr bool is_in_nanos(TypeId type) {
-  return type == TypeId::TimeNs || type == TypeId::TimestampNs || type == TypeId::TimestampTzNs || type == TypeId::IntervalNs;
+  return type == TypeId::TimeNs || type == TypeId::TimestampNs || type == TypeId::TimestampTzNs ||
+         type == TypeId::IntervalNs;
 }
 
 }  // namespace thresher

@@ -6,9 +6,9 @@
 #include <iterator>
 
 #include "types/calendar.h"
-#include "types/child_names.h"
 #include "types/temporal_types.h"
 #include "types/text_cursor.h"
+#include "types/tuple_type.h"
 #include "types/wide_decimal.h"
 
 namespace thresher {
@@ -94,7 +94,9 @@ void append_quoted(std::string_view text, std::string& out) {
 void append_part(const Value& value, std::string& out) {
   if (value.type().id() == TypeId::Union && !value.is_null()) return append_part(value.children()[0], out);
   const std::string text = value_text(value);
-  const bool is_plain = !text.empty() && TextCursor(text).rest() == text && !equals_ignoring_case(text, "null") && text.find_first_of("[]{}(),:='\"\\") == std::string::npos;
+  const bool is_plain = !text.empty() && TextCursor(text).rest() == text &&
+                        !equals_ignoring_case(text, "null") &&
+                        text.find_first_of("[]{}(),:='\"\\") == std::string::npos;
   if (is_plain || value.is_null() || value.type().is_nested()) {
     out += text;
   } else {
@@ -105,7 +107,7 @@ void append_part(const Value& value, std::string& out) {
 void append_nested(const Value& value, std::string& out) {
   const LogicalType& type = value.type();
   const std::vector<Value>& parts = value.children();
-  const bool is_unnamed = is_tuple(type);
+  const bool is_unnamed = is_tuple_type(type);
   const std::string_view brackets = type.id() == TypeId::List ? "[]" : is_unnamed ? "()" : "{}";
   out += brackets[0];
   for (size_t i = 0; i < parts.size(); ++i) {
@@ -161,9 +163,13 @@ void append_floating_text(const LogicalType& type, double value, std::string& ou
   if (out.find_first_not_of("-0123456789", start) == std::string::npos) out += ".0";
 }
 
-void append_interval_text(Interval value, std::string& out) { append_span(value.months, value.days, value.micros, 6, out); }
+void append_interval_text(Interval value, std::string& out) {
+  append_span(value.months, value.days, value.micros, 6, out);
+}
 
-void append_interval_text(NanoInterval value, std::string& out) { append_span(value.months, value.days, value.nanos, 9, out); }
+void append_interval_text(NanoInterval value, std::string& out) {
+  append_span(value.months, value.days, value.nanos, 9, out);
+}
 
 void append_wide_decimal_text(const LogicalType& type, std::string_view stored, std::string& out) {
   constexpr int kLowDigits = LogicalType::kMaxPrecision;
@@ -173,7 +179,8 @@ void append_wide_decimal_text(const LogicalType& type, std::string_view stored, 
   const auto high = static_cast<UInt128>(magnitude / kWidePowersOfTen[kLowDigits]);
   const auto low = static_cast<UInt128>(magnitude - high * kWidePowersOfTen[kLowDigits]);
   const std::string digits = high == 0 ? fmt::to_string(low) : fmt::format("{}{:0{}}", high, low, kLowDigits);
-  fmt::format_to(std::back_inserter(out), "{:0>{}}", digits, type.scale() + (type.precision() > type.scale() ? 1 : 0));
+  fmt::format_to(std::back_inserter(out), "{:0>{}}", digits,
+                 type.scale() + (type.precision() > type.scale() ? 1 : 0));
   if (type.scale() > 0) out.insert(out.size() - type.scale(), 1, '.');
 }
 

@@ -41,7 +41,7 @@ def random_value(rng: random.Random, arrow_type):
         return rng.randrange(-2000, 2000) / 8
     if types.is_decimal(arrow_type):
         limit = 10 ** rng.randint(1, arrow_type.precision)
-        return Decimal(f"{rng.randrange(1 - limit, limit)}e-{arrow_type.scale}")
+        return Decimal(f"{rng.randrange(1 - limit, limit)}e{-arrow_type.scale}")
     if types.is_date64(arrow_type):
         return rng.randrange(-50_000, 50_000) * 86_400_000
     if types.is_temporal(arrow_type):
@@ -81,9 +81,7 @@ def assert_same_columns(actual, expected):
     actual.validate(full=True)
     assert actual.column_names == expected.column_names
     for found, wanted in zip(actual.columns, expected.columns, strict=True):
-        assert found.equals(wanted), (
-            f"the column of type {wanted.type} differs"
-        )
+        assert found.equals(wanted), f"the column of type {wanted.type} differs"
 
 
 def assert_scans_agree(con, source: str, table, result_types=RESULT_TYPES):

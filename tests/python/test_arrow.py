@@ -11,16 +11,18 @@ from arrow_samples import RESULT_TYPES, assert_same_columns, assert_scans_agree,
 
 import thresher
 
-ARROW_RESULT_TYPES = RESULT_TYPES | {
+KEPT_TYPES = [
+    *RESULT_TYPES,
+    *[pa.decimal32(7, 2), pa.decimal64(12, 2), pa.decimal256(12, 2), pa.decimal256(76, 30)],
+    *[pa.decimal128(5, -3), pa.decimal128(38, -3), pa.decimal32(3, 25), pa.decimal256(30, 50)],
+    *[pa.date64(), pa.time32("s"), pa.time64("ns"), pa.timestamp("s"), pa.duration("s"), pa.duration("ns")],
+    *[pa.timestamp("ms", "Asia/Tokyo"), pa.timestamp("ns", "+01:00"), pa.binary(0), pa.binary(40)],
+]
+ARROW_RESULT_TYPES = {same: same for same in KEPT_TYPES} | {
     pa.string_view(): pa.string(),
+    pa.large_string(): pa.string(),
     pa.binary_view(): pa.binary(),
     pa.large_binary(): pa.binary(),
-    pa.decimal32(7, 2): pa.decimal128(7, 2),
-    pa.decimal64(12, 2): pa.decimal128(12, 2),
-    pa.date64(): pa.date32(),
-    pa.time32("s"): pa.time64("us"),
-    pa.timestamp("s"): pa.timestamp("us"),
-    pa.timestamp("ms", "Asia/Tokyo"): pa.timestamp("us", "UTC"),
 }
 
 
@@ -64,10 +66,9 @@ def test_run_end_encoding(con, end_type):
     assert round_trip(con, encoded.slice(777)).to_pylist() == plain.slice(777).to_pylist()
 
 
-def test_intervals_durations_and_nulls(con):
-    intervals = pa.array([(1, -2, 3000), None], pa.month_day_nano_interval())
+def test_intervals_and_nulls(con):
+    intervals = pa.array([(1, -2, 3001), None], pa.month_day_nano_interval())
     assert round_trip(con, intervals).to_pylist() == intervals.to_pylist()
-    assert round_trip(con, pa.array([-90], pa.duration("s"))).to_pylist() == [(0, 0, -90 * 10**9)]
     assert round_trip(con, pa.nulls(3000)).equals(pa.chunked_array([pa.nulls(3000)]))
 
 
@@ -105,7 +106,6 @@ def test_borrowed_memory_is_given_back():
 def test_bad_arrays_are_refused_by_name(con):
     outside = pa.DictionaryArray.from_arrays(pa.array([0, 2]), pa.array(["a", "b"]), safe=False)
     for array, error in [
-        (pa.array([[1]]), thresher.NotSupportedError),
         (pa.array([2**62], pa.timestamp("s")), thresher.ConversionError),
         (outside, thresher.InvalidInputError),
     ]:

@@ -154,10 +154,7 @@ CALLS = [
     *((f"{{}} {operator} {{}}", "number", "number") for operator in ["+", "-", "*", "/", "//", "%"]),
     *((f"{{}} {operator} {{}}", "integer", "integer") for operator in ["&", "|"]),
     *((f"{{}} {operator} {{}}", "integer", "count") for operator in ["<<", ">>"]),
-    *(
-        (f"{name}({{}})", "number")
-        for name in ["abs", "round", "trunc", "floor", "ceil", "sign", "sqrt"]
-    ),
+    *((f"{name}({{}})", "number") for name in ["abs", "round", "trunc", "floor", "ceil", "sign", "sqrt"]),
     *(
         (f"{name}({{}})", "double")
         for name in ["exp", "ln", "log2", "cbrt", "sin", "atan", "isnan", "isfinite"]

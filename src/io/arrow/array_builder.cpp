@@ -1,6 +1,6 @@
 #include "io/arrow/array_builder.h"
 
-#include <arrow/c/abi.h>
+#include "thresher/arrow_c.h"
 
 #include <algorithm>
 
@@ -20,13 +20,17 @@ struct ArrayBuffers {
   std::vector<const void*> pointers;
 };
 
-void export_array(std::vector<Buffer> buffers, std::span<const ArrayBuilder> children, size_t length, size_t null_count, ArrowArray& out) {
+void export_array(std::vector<Buffer> buffers, std::span<const ArrayBuilder> children, size_t length,
+                  size_t null_count, ArrowArray& out) {
   using ExportedArray = Exported<ArrowArray, ArrayBuffers>;
   auto exported = std::make_unique<ExportedArray>(ArrayBuffers{std::move(buffers)}, children.size());
   auto& [owners, pointers] = exported->contents;
   for (const Buffer& buffer : owners) pointers.push_back(buffer.data());
   for (size_t i = 0; i < children.size(); ++i) children[i].finish(exported->children[i]);
-  out = {.length = static_cast<int64_t>(length), .null_count = static_cast<int64_t>(null_count), .n_buffers = std::ssize(pointers), .buffers = pointers.data()};
+  out = {.length = static_cast<int64_t>(length),
+         .null_count = static_cast<int64_t>(null_count),
+         .n_buffers = std::ssize(pointers),
+         .buffers = pointers.data()};
   ExportedArray::hand_over(std::move(exported), out);
 }
 
@@ -38,14 +42,17 @@ const Vector& child_of(const Vector& source, size_t child) {
 
 }  // namespace
 
-ArrayBuilder::ArrayBuilder(const LogicalType& type, bool is_required) : layout_(result_layout(type)), is_required_(is_required) {
-  for (const Field& child : type.children()) children_.emplace_back(child.type, child.type.arrow_form().is_required);
+ArrayBuilder::ArrayBuilder(const LogicalType& type, bool is_required)
+    : layout_(result_layout(type)), is_required_(is_required) {
+  for (const Field& child : type.children())
+    children_.emplace_back(child.type, child.type.arrow_form().is_required);
   // Consumers want buffers even where there is nothing in them.
   values_.resize(1);
   values_.clear();
   bytes_.resize(1);
   bytes_.clear();
-  if (layout_.kind == Kind::Offsets || layout_.kind == Kind::List) values_.resize(layout_.width, std::byte{0});
+  if (layout_.kind == Kind::Offsets || layout_.kind == Kind::List)
+    values_.resize(layout_.width, std::byte{0});
 }
 
 template <typename T>
@@ -57,7 +64,8 @@ T* ArrayBuilder::extend(size_t count) {
 
 void ArrayBuilder::fail_to_fit(const Vector& source, uint32_t entry) const {
   const bool has_form = layout_.type != layout_.type.plain();
-  fail(ErrorKind::Conversion, "The value {} does not fit the Arrow type with format '{}'{}", value_text(source.entries(entry, 1).value_at(0)), arrow_format(layout_.type),
+  fail(ErrorKind::Conversion, "The value {} does not fit the Arrow type with format '{}'{}",
+       value_text(source.entries(entry, 1).value_at(0)), arrow_format(layout_.type),
        has_form ? fmt::format(": cast its column to {}", layout_.type.to_string()) : "");
 }
 
@@ -88,7 +96,8 @@ void ArrayBuilder::append_entries(const Vector& source, std::span<const uint32_t
     case Kind::Bits: {
       values_.resize(bitmap_words(length_ + entries.size()) * sizeof(uint64_t), std::byte{0});
       auto* bits = reinterpret_cast<uint64_t*>(values_.data());
-      for (size_t i = 0; i < entries.size(); ++i) assign_bit(bits, length_ + i, entries[i] < kNull && source.values<uint8_t>()[entries[i]] != 0);
+      for (size_t i = 0; i < entries.size(); ++i)
+        assign_bit(bits, length_ + i, entries[i] < kNull && source.values<uint8_t>()[entries[i]] != 0);
       break;
     }
     case Kind::FixedWidth: append_fixed_width(source, entries); break;
@@ -106,11 +115,14 @@ void ArrayBuilder::append_entries(const Vector& source, std::span<const uint32_t
 }
 
 void ArrayBuilder::append_validity(std::span<const uint32_t> entries) {
-  const auto is_null = [this](uint32_t entry) { return entry == kNull || (entry == kFiller && !is_required_); };
+  const auto is_null = [this](uint32_t entry) {
+    return entry == kNull || (entry == kFiller && !is_required_);
+  };
   const size_t nulls = std::ranges::count_if(entries, is_null);
   null_count_ += nulls;
   if (null_count_ > 0) validity_.resize(bitmap_words(length_ + entries.size()), ~uint64_t{0});
-  for (size_t i = 0; i < entries.size() && nulls > 0; ++i) assign_bit(validity_.data(), length_ + i, !is_null(entries[i]));
+  for (size_t i = 0; i < entries.size() && nulls > 0; ++i)
+    assign_bit(validity_.data(), length_ + i, !is_null(entries[i]));
 }
 
 void ArrayBuilder::append_fixed_width(const Vector& source, std::span<const uint32_t> entries) {
@@ -124,7 +136,8 @@ void ArrayBuilder::append_fixed_width(const Vector& source, std::span<const uint
   if (layout_.revert != nullptr) append_converted(source, unconverted.data(), entries);
 }
 
-void ArrayBuilder::append_converted(const Vector& source, const std::byte* values, std::span<const uint32_t> entries) {
+void ArrayBuilder::append_converted(const Vector& source, const std::byte* values,
+                                    std::span<const uint32_t> entries) {
   const size_t width = layout_.type.width();
   const auto* held = reinterpret_cast<const uint8_t*>(values);
   std::byte* out = extend(entries.size() * layout_.width);
@@ -167,14 +180,16 @@ size_t ArrayBuilder::append_ends(size_t start, size_t count, SizeOf size_of) {
     for (size_t i = 0; i < count; ++i) ends[i] = static_cast<Offset>(start += size_of(i));
   };
   layout_.width == 4 ? append(extend<int32_t>(count)) : append(extend<int64_t>(count));
-  if (layout_.width == 4 && start > INT32_MAX) fail(ErrorKind::OutOfRange, "The strings or lists of one batch exceed Arrow's limit of 2 GiB");
+  if (layout_.width == 4 && start > INT32_MAX)
+    fail(ErrorKind::OutOfRange, "The strings or lists of one batch exceed Arrow's limit of 2 GiB");
   return start;
 }
 
 void ArrayBuilder::append_strings(const Vector& source, std::span<const uint32_t> entries) {
   const auto* views = source.values<StringView>();
   const size_t start = bytes_.size();
-  bytes_.resize(append_ends(start, entries.size(), [=](size_t i) { return entries[i] < kNull ? views[entries[i]].size() : 0; }));
+  bytes_.resize(append_ends(start, entries.size(),
+                            [=](size_t i) { return entries[i] < kNull ? views[entries[i]].size() : 0; }));
   char* out = bytes_.data() + start;
   for (const uint32_t entry : entries) {
     if (entry >= kNull) continue;
@@ -192,11 +207,15 @@ void ArrayBuilder::append_strings(const Vector& source, std::span<const uint32_t
 void ArrayBuilder::append_lists(const Vector& source, std::span<const uint32_t> entries) {
   const auto* lists = source.values<NestedEntry>();
   const bool is_fixed = layout_.kind == Kind::FixedList;
-  const auto length_of = [&](size_t i) -> size_t { return entries[i] < kNull ? lists[entries[i]].length : is_fixed ? layout_.width : 0; };
+  const auto length_of = [&](size_t i) -> size_t {
+    return entries[i] < kNull ? lists[entries[i]].length : is_fixed ? layout_.width : 0;
+  };
   if (!is_fixed) append_ends(children_[0].length_, entries.size(), length_of);
   const Array<uint32_t> rows(kBatchCapacity);
   size_t count = 0;
-  const auto flush = [&] { children_[0].append_rows(child_of(source, 0), {rows.data(), std::exchange(count, 0)}); };
+  const auto flush = [&] {
+    children_[0].append_rows(child_of(source, 0), {rows.data(), std::exchange(count, 0)});
+  };
   for (size_t i = 0; i < entries.size(); ++i) {
     const size_t length = length_of(i);
     if (is_fixed && length != layout_.width) fail_to_fit(source, entries[i]);
@@ -210,19 +229,26 @@ void ArrayBuilder::append_lists(const Vector& source, std::span<const uint32_t> 
 
 void ArrayBuilder::append_structs(const Vector& source, std::span<const uint32_t> entries) {
   const Array<uint32_t> rows(entries.size());
-  for (size_t i = 0; i < entries.size(); ++i) rows[i] = entries[i] < kNull ? source.values<NestedEntry>()[entries[i]].row : kFiller;
-  for (size_t field = 0; field < children_.size(); ++field) children_[field].append_rows(child_of(source, field), rows);
+  for (size_t i = 0; i < entries.size(); ++i)
+    rows[i] = entries[i] < kNull ? source.values<NestedEntry>()[entries[i]].row : kFiller;
+  for (size_t field = 0; field < children_.size(); ++field)
+    children_[field].append_rows(child_of(source, field), rows);
 }
 
-/// Takes rows, NULL ones too: Arrow puts a NULL in a member, and one that came from Arrow goes back to its own.
+/// Takes rows, NULL ones too: Arrow puts a NULL in a member, and one that came from Arrow goes back to its
+/// own.
 void ArrayBuilder::append_unions(const Vector& source, std::span<const uint32_t> rows) {
-  const auto may_be_null = [&](size_t member) { return member < children_.size() && !children_[member].is_required_; };
+  const auto may_be_null = [&](size_t member) {
+    return member < children_.size() && !children_[member].is_required_;
+  };
   const auto nullable = std::ranges::find(children_, false, &ArrayBuilder::is_required_);
   const auto null_member = static_cast<uint32_t>((nullable - children_.begin()) % std::ssize(children_));
   const Array<NestedEntry> values(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) {
-    NestedEntry value = rows[i] < kNull ? source.at<NestedEntry>(rows[i]) : NestedEntry{rows[i], {null_member}};
-    if (rows[i] < kNull && source.is_null(rows[i])) value = {kNull, {may_be_null(value.member) ? value.member : null_member}};
+    NestedEntry value =
+        rows[i] < kNull ? source.at<NestedEntry>(rows[i]) : NestedEntry{rows[i], {null_member}};
+    if (rows[i] < kNull && source.is_null(rows[i]))
+      value = {kNull, {may_be_null(value.member) ? value.member : null_member}};
     values[i] = value;
     bytes_.push_back(static_cast<char>(layout_.type_ids[value.member]));
   }
@@ -247,7 +273,10 @@ size_t ArrayBuilder::variable_size() const {
 }
 
 void ArrayBuilder::finish(ArrowArray& out) const {
-  const auto finish_with = [&](std::vector<Buffer> buffers) { export_array(std::move(buffers), children_, length_, layout_.kind == Kind::Null ? length_ : null_count_, out); };
+  const auto finish_with = [&](std::vector<Buffer> buffers) {
+    export_array(std::move(buffers), children_, length_, layout_.kind == Kind::Null ? length_ : null_count_,
+                 out);
+  };
   switch (layout_.kind) {
     case Kind::Null: return finish_with({});
     case Kind::Offsets: return finish_with({validity_.buffer(), values_.buffer(), bytes_.buffer()});
@@ -259,6 +288,8 @@ void ArrayBuilder::finish(ArrowArray& out) const {
   }
 }
 
-void ArrayBuilder::finish_columns(std::span<const ArrayBuilder> columns, size_t length, ArrowArray& out) { export_array({Buffer()}, columns, length, 0, out); }
+void ArrayBuilder::finish_columns(std::span<const ArrayBuilder> columns, size_t length, ArrowArray& out) {
+  export_array({Buffer()}, columns, length, 0, out);
+}
 
 }  // namespace thresher

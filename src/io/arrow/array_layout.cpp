@@ -2,11 +2,12 @@
 
 #include "io/arrow/array_layout.h"
 
-#include <arrow/c/abi.h>
 #include <fmt/format.h>
+#include "thresher/arrow_c.h"
 
 #include <algorithm>
 #include <bitset>
+#include <utility>
 
 #include "base/error.h"
 #include "io/arrow/flat_formats.h"
@@ -16,14 +17,18 @@ namespace {
 
 using Kind = ArrayLayout::Kind;
 
-[[noreturn]] void fail_malformed(std::string_view format) { fail(ErrorKind::InvalidInput, "the Arrow type with format '{}' is malformed", format); }
+[[noreturn]] void fail_malformed(std::string_view format) {
+  fail(ErrorKind::InvalidInput, "the Arrow type with format '{}' is malformed", format);
+}
 
 /// Metadata is a count, then each key and each value after its length.
 ArrowForm extension_of(const ArrowSchema& schema) {
   ArrowForm form;
   const char* next = schema.metadata;
   if (next == nullptr) return form;
-  const auto take_number = [&] { return load_unaligned<int32_t>(std::exchange(next, next + sizeof(int32_t))); };
+  const auto take_number = [&] {
+    return load_unaligned<int32_t>(std::exchange(next, next + sizeof(int32_t)));
+  };
   const auto take_text = [&] {
     const int32_t size = take_number();
     if (size < 0) fail_malformed(schema.format);
@@ -98,7 +103,8 @@ bool is_union(Kind kind) { return kind == Kind::SparseUnion || kind == Kind::Den
 /// Whether results have the layout's buffers at every depth.
 bool is_reproduced(const ArrayLayout& layout) {
   const Kind kind = layout.kind;
-  return kind != Kind::Views && kind != Kind::ListView && kind != Kind::Dictionary && kind != Kind::RunEnd && std::ranges::all_of(layout.children, is_reproduced);
+  return kind != Kind::Views && kind != Kind::ListView && kind != Kind::Dictionary && kind != Kind::RunEnd &&
+         std::ranges::all_of(layout.children, is_reproduced);
 }
 
 LogicalType without_requirement(const LogicalType& type) {
@@ -117,7 +123,9 @@ struct Place {
 ArrayLayout layout_at(const ArrowSchema& schema, Place place);
 
 void add_children(const ArrowSchema& schema, Place place, ArrayLayout& layout) {
-  const int64_t expected = layout.kind == Kind::Struct ? schema.n_children : is_union(layout.kind) ? std::ssize(layout.type_ids) : 1;
+  const int64_t expected = layout.kind == Kind::Struct ? schema.n_children
+                           : is_union(layout.kind)     ? std::ssize(layout.type_ids)
+                                                       : 1;
   if (schema.n_children != expected || expected < 0) fail_malformed(schema.format);
   std::vector<Field> fields;
   fields.reserve(expected);
@@ -136,21 +144,25 @@ void add_children(const ArrowSchema& schema, Place place, ArrayLayout& layout) {
     if (layout.children[0].kind != Kind::Struct || entry.size() != 2) fail_malformed(schema.format);
     layout.type = LogicalType::map(without_requirement(entry[0].type), entry[1].type);
   } else {
-    layout.type = layout.type.id() == TypeId::List ? LogicalType::list(fields[0].type) : layout.type.with_children(std::move(fields));
+    layout.type = layout.type.id() == TypeId::List ? LogicalType::list(fields[0].type)
+                                                   : layout.type.with_children(std::move(fields));
   }
 }
 
 ArrayLayout storage_layout(const ArrowSchema& schema, Place place) {
   const std::string_view format = schema.format;
   ++place.depth;
-  if (schema.dictionary != nullptr) return encoded_layout(Kind::Dictionary, format, layout_at(*schema.dictionary, place));
+  if (schema.dictionary != nullptr)
+    return encoded_layout(Kind::Dictionary, format, layout_at(*schema.dictionary, place));
   if (format == "+r") {
     if (schema.n_children != 2) fail_malformed(format);
     return encoded_layout(Kind::RunEnd, schema.children[0]->format, layout_at(*schema.children[1], place));
   }
   ArrayLayout layout = layout_of_format(format);
   if (layout.type.is_nested()) add_children(schema, place, layout);
-  const bool is_encoding = layout.kind == Kind::Views || layout.kind == Kind::ListView || (!place.in_extension && (layout.kind == Kind::Offsets || layout.kind == Kind::List));
+  const bool is_encoding =
+      layout.kind == Kind::Views || layout.kind == Kind::ListView ||
+      (!place.in_extension && (layout.kind == Kind::Offsets || layout.kind == Kind::List));
   ArrowForm form;
   if (!is_encoding && format != arrow_format(layout.type)) form.format = format;
   form.has_sorted_keys = format == "+m" && (schema.flags & ARROW_FLAG_MAP_KEYS_SORTED) != 0;
@@ -159,10 +171,12 @@ ArrayLayout storage_layout(const ArrowSchema& schema, Place place) {
 }
 
 ArrayLayout layout_at(const ArrowSchema& schema, Place place) {
-  if (place.depth > LogicalType::kMaxDepth) fail(ErrorKind::InvalidInput, "a type is nested more than {} levels deep", LogicalType::kMaxDepth);
+  if (place.depth > LogicalType::kMaxDepth)
+    fail(ErrorKind::InvalidInput, "a type is nested more than {} levels deep", LogicalType::kMaxDepth);
   const ArrowForm extension = extension_of(schema);
   if (extension.extension_name.empty()) return storage_layout(schema, place);
-  if (extension.extension_name == kUuidExtension && schema.format == flat_format(TypeId::Uuid)) return uuid_layout();
+  if (extension.extension_name == kUuidExtension && schema.format == flat_format(TypeId::Uuid))
+    return uuid_layout();
   place.in_extension = true;
   ArrayLayout layout = storage_layout(schema, place);
   // A consumer that knows the extension could misread other buffers. Arrow's own extensions adapt to them.
@@ -203,7 +217,9 @@ ArrayLayout array_layout(const ArrowSchema& schema) { return layout_at(schema, {
 
 ArrayLayout result_layout(const LogicalType& type) {
   const bool has_format = !type.arrow_form().format.empty();
-  ArrayLayout layout = type.id() == TypeId::Uuid ? uuid_layout() : type.id() == TypeId::Interval && !has_format ? interval_layout() : layout_of_format(arrow_format(type));
+  ArrayLayout layout = type.id() == TypeId::Uuid                      ? uuid_layout()
+                       : type.id() == TypeId::Interval && !has_format ? interval_layout()
+                                                                      : layout_of_format(arrow_format(type));
   layout.type = type;
   return layout;
 }
@@ -216,7 +232,8 @@ std::string arrow_format(const LogicalType& type) {
     case TypeId::Struct: return "+s";
     case TypeId::Union: {
       std::string format = "+us:0";
-      for (size_t member = 1; member < type.children().size(); ++member) format.append(",").append(fmt::format_int(member).c_str());
+      for (size_t member = 1; member < type.children().size(); ++member)
+        format.append(",").append(fmt::format_int(member).c_str());
       return format;
     }
     default: return flat_format(type);
@@ -225,18 +242,24 @@ std::string arrow_format(const LogicalType& type) {
 
 bool has_layout(const ArrowArray& array, const ArrayLayout& layout, int64_t rows) {
   int64_t end = 0;
-  if (array.offset < 0 || array.length < std::max<int64_t>(rows, 0) || __builtin_add_overflow(array.offset, array.length, &end)) return false;
+  if (array.offset < 0 || array.length < std::max<int64_t>(rows, 0) ||
+      __builtin_add_overflow(array.offset, array.length, &end))
+    return false;
   const BufferRule rule = buffer_rule(layout);
   if (array.n_buffers < rule.count) return false;
   for (int64_t i = rule.first_needed; i < rule.needed_end && array.length > 0; ++i) {
     if (array.buffers[i] == nullptr) return false;
   }
-  if (layout.kind == Kind::Dictionary) return array.dictionary != nullptr && has_layout(*array.dictionary, layout.children[0], 0);
+  if (layout.kind == Kind::Dictionary)
+    return array.dictionary != nullptr && has_layout(*array.dictionary, layout.children[0], 0);
   if (layout.kind == Kind::RunEnd) {
-    return array.n_children == 2 && has_layout(*array.children[0], {Kind::FixedWidth}, 0) && has_layout(*array.children[1], layout.children[0], array.children[0]->length);
+    return array.n_children == 2 && has_layout(*array.children[0], {Kind::FixedWidth}, 0) &&
+           has_layout(*array.children[1], layout.children[0], array.children[0]->length);
   }
   if (array.n_children != std::ssize(layout.children)) return false;
-  const size_t per_row = layout.kind == Kind::FixedList ? layout.width : layout.kind == Kind::Struct || layout.kind == Kind::SparseUnion ? 1 : 0;
+  const size_t per_row = layout.kind == Kind::FixedList                                    ? layout.width
+                         : layout.kind == Kind::Struct || layout.kind == Kind::SparseUnion ? 1
+                                                                                           : 0;
   int64_t child_rows = 0;
   if (array.length > 0 && __builtin_mul_overflow(end, per_row, &child_rows)) return false;
   for (size_t child = 0; child < layout.children.size(); ++child) {

@@ -63,8 +63,8 @@ ArrayLayout result_layout(const LogicalType& type);
 /// The format string of that layout.
 std::string arrow_format(const LogicalType& type);
 
-/// Whether an array has at least `rows` rows, and at any depth the buffers and children that the layout needs.
-/// What the buffers hold is checked as it is read.
+/// Whether an array has at least `rows` rows, and at any depth the buffers and children that the layout
+/// needs. What the buffers hold is checked as it is read.
 bool has_layout(const ArrowArray& array, const ArrayLayout& layout, int64_t rows);
 
 }  // namespace thresher

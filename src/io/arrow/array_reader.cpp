@@ -27,18 +27,23 @@ void read_validity(const ArrayWindow& window, Vector& out) {
 
 }  // namespace
 
-ArrayReader::ArrayReader(const ArrayLayout& layout, std::string_view column_name) : layout_(layout), column_name_(column_name) {
+ArrayReader::ArrayReader(const ArrayLayout& layout, std::string_view column_name)
+    : layout_(layout), column_name_(column_name) {
   children_.reserve(layout.children.size());
   for (const ArrayLayout& child : layout.children) children_.emplace_back(child, column_name);
 }
 
-void ArrayReader::fail_invalid(std::string_view problem) const { fail(ErrorKind::InvalidInput, "Arrow column \"{}\" has {}", column_name_, problem); }
-
-void ArrayReader::fail_out_of_range() const {
-  fail(ErrorKind::Conversion, "A value in Arrow column \"{}\" is out of range for {}", column_name_, layout_.type.to_string());
+void ArrayReader::fail_invalid(std::string_view problem) const {
+  fail(ErrorKind::InvalidInput, "Arrow column \"{}\" has {}", column_name_, problem);
 }
 
-void ArrayReader::read(const ArrowArray& array, const Buffer& owner, size_t first, size_t count, Rows wanted, Vector& out) {
+void ArrayReader::fail_out_of_range() const {
+  fail(ErrorKind::Conversion, "A value in Arrow column \"{}\" is out of range for {}", column_name_,
+       layout_.type.to_string());
+}
+
+void ArrayReader::read(const ArrowArray& array, const Buffer& owner, size_t first, size_t count, Rows wanted,
+                       Vector& out) {
   ArrayWindow window{array, owner, array.offset + first, count};
   if (wanted.count < count) {
     window.mode = Mode::InPlace;
@@ -63,7 +68,9 @@ void ArrayReader::read(const ArrayWindow& window, Vector& out) {
     case Kind::SparseUnion:
     case Kind::DenseUnion: return read_union(window, out);
     case Kind::Bits:
-      window.for_each([&, values = out.reset<uint8_t>(layout_.type, count)](size_t entry, size_t row) { values[entry] = window.bit(1, row) ? 1 : 0; });
+      window.for_each([&, values = out.reset<uint8_t>(layout_.type, count)](size_t entry, size_t row) {
+        values[entry] = window.bit(1, row) ? 1 : 0;
+      });
       break;
     case Kind::FixedWidth: read_fixed_width(window, out); break;
     case Kind::OddDecimal: read_odd_decimals(window, out); break;
@@ -79,23 +86,27 @@ void ArrayReader::read(const ArrayWindow& window, Vector& out) {
 }
 
 bool ArrayReader::can_borrow(const ArrowArray& array) const {
-  return layout_.kind == Kind::FixedWidth && layout_.convert == nullptr && (reinterpret_cast<uintptr_t>(array.buffers[1]) & (layout_.width - 1)) == 0;
+  return layout_.kind == Kind::FixedWidth && layout_.convert == nullptr &&
+         (reinterpret_cast<uintptr_t>(array.buffers[1]) & (layout_.width - 1)) == 0;
 }
 
 void ArrayReader::read_fixed_width(const ArrayWindow& window, Vector& out) const {
   const size_t width = layout_.width;
   const size_t count = window.entry_count;
   const uint8_t* stored = window.start(1, width);
-  if (window.mode != Mode::Packed && can_borrow(window.array)) return out.borrow(layout_.type, stored, count, window.owner);
+  if (window.mode != Mode::Packed && can_borrow(window.array))
+    return out.borrow(layout_.type, stored, count, window.owner);
   std::byte* values = out.reset(layout_.type, count);
   const auto convert = [&, held_width = layout_.type.width()](size_t entry, size_t row, size_t rows) {
-    if (layout_.convert != nullptr) return layout_.convert(stored + row * width, width, rows, values + entry * held_width);
+    if (layout_.convert != nullptr)
+      return layout_.convert(stored + row * width, width, rows, values + entry * held_width);
     std::memcpy(values + entry * width, stored + row * width, rows * width);
     return true;
   };
   // Converting rows that nobody wants costs less than a call for each, unless few are wanted.
   constexpr size_t kSparseRatio = 8;
-  const bool is_dense = window.mode == Mode::All || (window.mode == Mode::InPlace && window.picked.size() * kSparseRatio >= count);
+  const bool is_dense = window.mode == Mode::All ||
+                        (window.mode == Mode::InPlace && window.picked.size() * kSparseRatio >= count);
   if (is_dense && convert(0, 0, count)) return;
   window.for_each([&](size_t entry, size_t row) {
     if (!convert(entry, row, 1) && !window.is_null(row)) fail_out_of_range();
@@ -121,9 +132,13 @@ void ArrayReader::read_strings(const ArrayWindow& window, Vector& out) const {
   auto* views = out.reset<StringView>(layout_.type, window.entry_count);
   out.heap().keep(window.owner);
   if (layout_.kind == Kind::Views) return read_views(window, views);
-  if (layout_.kind == Kind::Offsets) return layout_.width == 4 ? read_offset_strings<int32_t>(window, views) : read_offset_strings<int64_t>(window, views);
+  if (layout_.kind == Kind::Offsets)
+    return layout_.width == 4 ? read_offset_strings<int32_t>(window, views)
+                              : read_offset_strings<int64_t>(window, views);
   const auto size = static_cast<uint32_t>(layout_.width);
-  window.for_each([&](size_t entry, size_t row) { views[entry] = StringView(window.buffer<char>(1) + (window.first + row) * size, size); });
+  window.for_each([&](size_t entry, size_t row) {
+    views[entry] = StringView(window.buffer<char>(1) + (window.first + row) * size, size);
+  });
 }
 
 template <typename Offset>
@@ -138,8 +153,10 @@ void ArrayReader::read_offset_strings(const ArrayWindow& window, StringView* out
     const uint64_t end = load_at<Offset>(offsets, row + 1);
     if (begin > end || end > limit) fail_invalid("a string whose offsets are out of order or out of range");
     const auto size = static_cast<uint32_t>(end - begin);
-    if (sizeof(Offset) > 4 && size != end - begin) fail(ErrorKind::OutOfRange, "A string of {} bytes is past the limit of 4 GiB", end - begin);
-    out[entry] = begin + StringView::kInlineSize <= limit ? StringView::from_padded(bytes + begin, size) : StringView(bytes + begin, size);
+    if (sizeof(Offset) > 4 && size != end - begin)
+      fail(ErrorKind::OutOfRange, "A string of {} bytes is past the limit of 4 GiB", end - begin);
+    out[entry] = begin + StringView::kInlineSize <= limit ? StringView::from_padded(bytes + begin, size)
+                                                          : StringView(bytes + begin, size);
   });
 }
 

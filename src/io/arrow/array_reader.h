@@ -6,21 +6,23 @@
 #include "base/array.h"
 #include "io/arrow/array_layout.h"
 #include "io/stored_dictionary.h"
+#include "vector/string_view.h"
 
 namespace thresher {
 
 struct ArrayWindow;
 
-/// Makes vectors of one column's Arrow arrays, which have passed `has_layout`. It borrows values where it can,
-/// and otherwise works only on the rows that are asked for and on what they refer to.
+/// Makes vectors of one column's Arrow arrays, which have passed `has_layout`. It borrows values where it
+/// can, and otherwise works only on the rows that are asked for and on what they refer to.
 class ArrayReader {
  public:
   /// Both arguments outlive the reader.
   ArrayReader(const ArrayLayout& layout, std::string_view column_name);
 
-  /// As `MorselReader::read`, for rows of `array` from `first` on; `count` has no limit if every row is wanted.
-  /// `owner` keeps the array alive, and the array outlives the reader.
-  void read(const ArrowArray& array, const Buffer& owner, size_t first, size_t count, Rows wanted, Vector& out);
+  /// As `MorselReader::read`, for rows of `array` from `first` on; `count` has no limit if every row is
+  /// wanted. `owner` keeps the array alive, and the array outlives the reader.
+  void read(const ArrowArray& array, const Buffer& owner, size_t first, size_t count, Rows wanted,
+            Vector& out);
 
  private:
   [[noreturn]] void fail_invalid(std::string_view problem) const;

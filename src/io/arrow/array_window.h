@@ -1,6 +1,6 @@
 #pragma once
 
-#include <arrow/c/abi.h>
+#include "thresher/arrow_c.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -29,7 +29,9 @@ struct ArrayWindow {
   std::span<const uint32_t> picked;
 
   /// Rows `from` to `from + count` of a child or a dictionary.
-  ArrayWindow range_of(const ArrowArray& child, size_t from, size_t count) const { return {child, owner, child.offset + from, count}; }
+  ArrayWindow range_of(const ArrowArray& child, size_t from, size_t count) const {
+    return {child, owner, child.offset + from, count};
+  }
   /// Some of its rows, which count from `from`.
   ArrayWindow packed_of(const ArrowArray& child, size_t from, std::span<const uint32_t> rows) const {
     return {child, owner, child.offset + from, rows.size(), Mode::Packed, rows};
@@ -41,7 +43,9 @@ struct ArrayWindow {
   }
   /// The bytes of row 0 in a buffer that has `width` for each row.
   const uint8_t* start(size_t index, size_t width) const { return buffer(index) + first * width; }
-  bool bit(size_t index, size_t row) const { return ((buffer(index)[(first + row) / 8] >> ((first + row) % 8)) & 1) != 0; }
+  bool bit(size_t index, size_t row) const {
+    return ((buffer(index)[(first + row) / 8] >> ((first + row) % 8)) & 1) != 0;
+  }
   /// For layouts whose first buffer is their validity.
   bool may_have_nulls() const { return array.null_count != 0 && buffer(0) != nullptr; }
   bool is_null(size_t row) const { return may_have_nulls() && !bit(0, row); }

@@ -1,6 +1,6 @@
 #include "io/arrow/arrow_export.h"
 
-#include <arrow/c/abi.h>
+#include "thresher/arrow_c.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -27,21 +27,24 @@ std::string extension_metadata(const LogicalType& type) {
     bytes.append(reinterpret_cast<const char*>(&encoded), sizeof(encoded));
   };
   append_number(2);
-  for (const std::string_view text : {kExtensionNameKey, name, kExtensionMetadataKey, std::string_view(form.extension_metadata)}) {
+  for (const std::string_view text :
+       {kExtensionNameKey, name, kExtensionMetadataKey, std::string_view(form.extension_metadata)}) {
     append_number(text.size());
     bytes += text;
   }
   return bytes;
 }
 
-void export_field(const std::string& name, const LogicalType& type, std::span<const Field> children, ArrowSchema& out) {
+void export_field(const std::string& name, const LogicalType& type, std::span<const Field> children,
+                  ArrowSchema& out) {
   struct Texts {
     std::string format;
     std::string name;
     std::string metadata;
   };
   using ExportedSchema = Exported<ArrowSchema, Texts>;
-  auto exported = std::make_unique<ExportedSchema>(Texts{arrow_format(type), name, extension_metadata(type)}, children.size());
+  auto exported = std::make_unique<ExportedSchema>(Texts{arrow_format(type), name, extension_metadata(type)},
+                                                   children.size());
   for (size_t i = 0; i < children.size(); ++i) {
     const auto& [child_name, child_type] = children[i];
     ArrowSchema& child = exported->children[i];

@@ -1,6 +1,6 @@
 #include "io/arrow/arrow_hash.h"
 
-#include <arrow/c/abi.h>
+#include "thresher/arrow_c.h"
 
 #include <numeric>
 
@@ -9,7 +9,8 @@
 
 namespace thresher {
 
-void hash_arrow(const ArrowSchema& schema, const ArrowArray& keys, const Hasher& hasher, uint64_t seed, uint64_t* hashes) {
+void hash_arrow(const ArrowSchema& schema, const ArrowArray& keys, const Hasher& hasher, uint64_t seed,
+                uint64_t* hashes) {
   const TableLayout table(schema, "The Arrow data to hash");
   table.check(keys);
   std::vector<Vector> columns(table.fields().size());
@@ -20,7 +21,9 @@ void hash_arrow(const ArrowSchema& schema, const ArrowArray& keys, const Hasher&
   const Buffer no_owner;
   for (size_t first = 0, length = keys.length; first < length; first += kBatchCapacity) {
     const Rows rows = Rows::all(std::min(kBatchCapacity, length - first));
-    for (const size_t column : channels) readers[column].read(*keys.children[column], no_owner, keys.offset + first, rows.count, rows, columns[column]);
+    for (const size_t column : channels)
+      readers[column].read(*keys.children[column], no_owner, keys.offset + first, rows.count, rows,
+                           columns[column]);
     hash_keys(hasher, seed, columns, channels, rows, hashes + first);
   }
 }

@@ -1,6 +1,6 @@
 #include "io/arrow/arrow_source.h"
 
-#include <arrow/c/abi.h>
+#include "thresher/arrow_c.h"
 
 #include <algorithm>
 #include <system_error>
@@ -13,17 +13,6 @@ namespace {
 
 constexpr size_t kMorselRows = 122'880;
 
-/// Owns a structure of the C data interface.
-template <typename T>
-struct Released : T {
-  Released() : T{} {}
-  Released(const Released&) = delete;
-  Released& operator=(const Released&) = delete;
-  ~Released() {
-    if (this->release != nullptr) this->release(this);
-  }
-};
-
 struct Morsel {
   std::shared_ptr<const ArrowArray> batch;
   size_t first_row;
@@ -33,11 +22,11 @@ struct Morsel {
 class ArrowSource final : public TableSource {
  public:
   ArrowSource(std::string name, ArrowArrayStream& stream) : name_(std::move(name)) {
-    Released<ArrowSchema> schema;
+    Owned<ArrowSchema> schema;
     check(stream.get_schema(&stream, &schema), stream);
     table_ = TableLayout(schema, fmt::format("The Arrow stream for \"{}\"", name_));
     while (true) {
-      const auto batch = std::make_shared<Released<ArrowArray>>();
+      const auto batch = std::make_shared<Owned<ArrowArray>>();
       check(stream.get_next(&stream, batch.get()), stream);
       if (batch->release == nullptr) break;
       add_morsels(batch);
@@ -112,7 +101,7 @@ TableSourcePtr import_arrow_stream(std::string name, ArrowArrayStream* stream) {
   if (stream->release == nullptr) {
     fail(ErrorKind::InvalidInput, "The Arrow stream for \"{}\" has already been read", name);
   }
-  Released<ArrowArrayStream> owned;
+  Owned<ArrowArrayStream> owned;
   static_cast<ArrowArrayStream&>(owned) = std::exchange(*stream, {});
   return std::make_shared<ArrowSource>(std::move(name), owned);
 }

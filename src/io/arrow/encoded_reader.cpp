@@ -19,8 +19,10 @@ constexpr int64_t kMostEntriesPerRow = 16;
 bool is_same_array(const ArrowArray* left, const ArrowArray* right) {
   if (left == right || left == nullptr || right == nullptr) return left == right;
   return left->offset == right->offset && left->length == right->length &&
-         std::ranges::equal(std::span(left->buffers, left->n_buffers), std::span(right->buffers, right->n_buffers)) &&
-         std::ranges::equal(std::span(left->children, left->n_children), std::span(right->children, right->n_children), is_same_array) &&
+         std::ranges::equal(std::span(left->buffers, left->n_buffers),
+                            std::span(right->buffers, right->n_buffers)) &&
+         std::ranges::equal(std::span(left->children, left->n_children),
+                            std::span(right->children, right->n_children), is_same_array) &&
          is_same_array(left->dictionary, right->dictionary);
 }
 
@@ -56,7 +58,9 @@ void ArrayReader::read_dictionary(const ArrayWindow& window, Vector& out) {
   out = Vector();
   auto* indices = indices_.reuse<uint32_t>(count);
   if (window.mode == Mode::Packed) {
-    window.for_each([&](size_t entry, size_t row) { layout_.convert(window.start(1, width) + row * width, width, 1, indices + entry); });
+    window.for_each([&](size_t entry, size_t row) {
+      layout_.convert(window.start(1, width) + row * width, width, 1, indices + entry);
+    });
   } else {
     layout_.convert(window.start(1, width), width, count, indices);
   }
@@ -84,7 +88,8 @@ void ArrayReader::read_dictionary(const ArrayWindow& window, Vector& out) {
   });
   StoredDictionary entries(children_[0].read_flat(window.packed_of(*window.array.dictionary, 0, used)));
   // Rows that do not matter need some entry too.
-  for (uint32_t& index : std::span(indices, count)) index = index < used.size() ? index : entries.null_index();
+  for (uint32_t& index : std::span(indices, count))
+    index = index < used.size() ? index : entries.null_index();
   entries.index(indices_, out);
 }
 
@@ -94,7 +99,8 @@ void ArrayReader::read_runs(const ArrayWindow& window, Vector& out) {
   const auto end_of = [&](int64_t run) {
     if (run >= std::min<int64_t>(ends.length, UINT32_MAX)) fail_invalid("rows after its last run");
     uint64_t end = 0;
-    std::memcpy(&end, static_cast<const uint8_t*>(ends.buffers[1]) + (ends.offset + run) * layout_.width, layout_.width);
+    std::memcpy(&end, static_cast<const uint8_t*>(ends.buffers[1]) + (ends.offset + run) * layout_.width,
+                layout_.width);
     return end;
   };
   const auto run_of = [&](size_t row) {
@@ -124,7 +130,8 @@ void ArrayReader::read_runs(const ArrayWindow& window, Vector& out) {
     }
     indices[entry] = static_cast<uint32_t>(runs.size() - 1);
   });
-  out = children_[0].read_flat(window.mode == Mode::All ? window.range_of(values, runs[0], runs.size()) : window.packed_of(values, 0, runs));
+  out = children_[0].read_flat(window.mode == Mode::All ? window.range_of(values, runs[0], runs.size())
+                                                        : window.packed_of(values, 0, runs));
   out.make_dictionary(indices, indices_);
 }
 

@@ -6,8 +6,8 @@
 
 namespace thresher {
 
-/// What an exported ArrowSchema or ArrowArray owns: some `Contents`, and its children. A consumer may move a child
-/// out, which leaves it released.
+/// What an exported ArrowSchema or ArrowArray owns: some `Contents`, and its children. A consumer may move a
+/// child out, which leaves it released.
 template <typename T, typename Contents>
 class Exported {
  public:

@@ -18,7 +18,9 @@ using DaysAndMillis = std::array<int32_t, 2>;
 
 constexpr int64_t kMillisPerDay = kMicrosPerDay / 1000;
 
-bool days_of_millis(int64_t millis, int32_t& out) { return resize_integer(floor_divide(millis, kMillisPerDay), out); }
+bool days_of_millis(int64_t millis, int32_t& out) {
+  return resize_integer(floor_divide(millis, kMillisPerDay), out);
+}
 
 bool millis_of_days(int32_t days, int64_t& out) {
   out = days * kMillisPerDay;
@@ -82,7 +84,12 @@ struct Format {
 
 template <typename Stored, int64_t kMicros>
 constexpr Format coarse_ticks(std::string_view text, TypeId type) {
-  return {text, Kind::FixedWidth, type, sizeof(Stored), convert_each<multiply_ticks<Stored, kMicros>>, convert_each<divide_exactly<Stored, kMicros>>};
+  return {text,
+          Kind::FixedWidth,
+          type,
+          sizeof(Stored),
+          convert_each<multiply_ticks<Stored, kMicros>>,
+          convert_each<divide_exactly<Stored, kMicros>>};
 }
 
 /// The first format of each type is the one that results have. A timestamp's is followed by its zone.
@@ -98,7 +105,8 @@ constexpr auto kFormats = std::to_array<Format>({
     {"I", Kind::FixedWidth, TypeId::UInteger, 4},
     {"L", Kind::FixedWidth, TypeId::UBigInt, 8},
     {"f", Kind::FixedWidth, TypeId::Float, 4},
-    {"e", Kind::FixedWidth, TypeId::Float, 2, convert_each<widen_half_float>, convert_each<narrow_to_half_float>},
+    {"e", Kind::FixedWidth, TypeId::Float, 2, convert_each<widen_half_float>,
+     convert_each<narrow_to_half_float>},
     {"g", Kind::FixedWidth, TypeId::Double, 8},
     {"u", Kind::Offsets, TypeId::Varchar, 4},
     {"U", Kind::Offsets, TypeId::Varchar, 8},
@@ -117,8 +125,10 @@ constexpr auto kFormats = std::to_array<Format>({
     coarse_ticks<int64_t, 1000>("tsm:", TypeId::Timestamp),
     {"tsn:", Kind::FixedWidth, TypeId::TimestampNs, 8},
     {"tin", Kind::FixedWidth, TypeId::IntervalNs, 16},
-    {"tiM", Kind::FixedWidth, TypeId::Interval, 4, convert_each<interval_of_months>, convert_each<months_of_interval>},
-    {"tiD", Kind::FixedWidth, TypeId::Interval, 8, convert_each<interval_of_days_and_millis>, convert_each<days_and_millis_of_interval>},
+    {"tiM", Kind::FixedWidth, TypeId::Interval, 4, convert_each<interval_of_months>,
+     convert_each<months_of_interval>},
+    {"tiD", Kind::FixedWidth, TypeId::Interval, 8, convert_each<interval_of_days_and_millis>,
+     convert_each<days_and_millis_of_interval>},
 });
 
 /// By a third of their scale.
@@ -128,11 +138,15 @@ template <typename Stored>
 ArrayLayout stored_decimal_layout(int precision, int scale) {
   const int added_zeros = std::max(-scale, 0);
   const int digits = std::max(precision + added_zeros, scale);
-  const LogicalType type = digits > LogicalType::kMaxPrecision ? LogicalType::wide_decimal(digits, scale + added_zeros) : LogicalType::decimal(digits, scale + added_zeros);
-  if (digits != precision || !type.is_decimal()) return {.kind = Kind::OddDecimal, .type = type, .width = sizeof(Stored), .added_zeros = added_zeros};
+  const LogicalType type = digits > LogicalType::kMaxPrecision
+                               ? LogicalType::wide_decimal(digits, scale + added_zeros)
+                               : LogicalType::decimal(digits, scale + added_zeros);
+  if (digits != precision || !type.is_decimal())
+    return {.kind = Kind::OddDecimal, .type = type, .width = sizeof(Stored), .added_zeros = added_zeros};
   const auto resizing = [&]<typename Held>() -> ArrayLayout {
     if (std::is_same_v<Stored, Held>) return {Kind::FixedWidth, type, sizeof(Stored)};
-    return {Kind::FixedWidth, type, sizeof(Stored), convert_each<resize_integer<Stored, Held>>, convert_each<resize_integer<Held, Stored>>};
+    return {Kind::FixedWidth, type, sizeof(Stored), convert_each<resize_integer<Stored, Held>>,
+            convert_each<resize_integer<Held, Stored>>};
   };
   return type.fits_int64() ? resizing.template operator()<int64_t>() : resizing.template operator()<Int128>();
 }
@@ -175,16 +189,23 @@ std::optional<ArrayLayout> flat_layout(std::string_view format) {
   const std::string_view name = format.starts_with("ts") ? format.substr(0, 4) : format;
   if (const auto* known = std::ranges::find(kFormats, name, &Format::text); known != kFormats.end()) {
     const TypeId zoned = known->type == TypeId::TimestampNs ? TypeId::TimestampTzNs : TypeId::TimestampTz;
-    return ArrayLayout{known->kind, name == format ? known->type : zoned, known->width, known->convert, known->revert};
+    return ArrayLayout{known->kind, name == format ? known->type : zoned, known->width, known->convert,
+                       known->revert};
   }
   const auto* unit = std::ranges::find(kDurationFormats, format);
   if (unit == kDurationFormats.end()) return std::nullopt;
-  return ArrayLayout{Kind::FixedWidth, LogicalType::duration(3 * static_cast<int>(unit - kDurationFormats.begin())), 8};
+  return ArrayLayout{Kind::FixedWidth,
+                     LogicalType::duration(3 * static_cast<int>(unit - kDurationFormats.begin())), 8};
 }
 
-ArrayLayout uuid_layout() { return {Kind::FixedWidth, TypeId::Uuid, sizeof(UuidBytes), convert_each<load_uuid>, convert_each<store_uuid>}; }
+ArrayLayout uuid_layout() {
+  return {Kind::FixedWidth, TypeId::Uuid, sizeof(UuidBytes), convert_each<load_uuid>,
+          convert_each<store_uuid>};
+}
 
-ArrayLayout interval_layout() { return {Kind::FixedWidth, TypeId::Interval, sizeof(NanoInterval), nullptr, convert_each<nanos_of_interval>}; }
+ArrayLayout interval_layout() {
+  return {Kind::FixedWidth, TypeId::Interval, sizeof(NanoInterval), nullptr, convert_each<nanos_of_interval>};
+}
 
 std::string flat_format(const LogicalType& type) {
   switch (type.id()) {

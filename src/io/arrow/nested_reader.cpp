@@ -8,7 +8,6 @@
 #include "io/arrow/array_reader.h"
 #include "io/arrow/array_window.h"
 
-
 namespace thresher {
 namespace {
 
@@ -23,7 +22,9 @@ struct ItemBounds {
 
 template <typename Offset>
 auto list_bounds(const ArrayWindow& window) {
-  return [offsets = window.start(1, sizeof(Offset))](size_t row) { return ItemBounds(load_at<Offset>(offsets, row), load_at<Offset>(offsets, row + 1)); };
+  return [offsets = window.start(1, sizeof(Offset))](size_t row) {
+    return ItemBounds(load_at<Offset>(offsets, row), load_at<Offset>(offsets, row + 1));
+  };
 }
 
 template <typename Offset>
@@ -57,7 +58,9 @@ void ArrayReader::read_struct(const ArrayWindow& window, Vector& out) {
   std::vector<Vector> fields(children_.size());
   for (size_t field = 0; field < fields.size(); ++field) {
     const ArrowArray& child = *window.array.children[field];
-    children_[field].read({child, window.owner, child.offset + window.first, rows.entry_count, rows.mode, rows.picked}, fields[field]);
+    children_[field].read(
+        {child, window.owner, child.offset + window.first, rows.entry_count, rows.mode, rows.picked},
+        fields[field]);
   }
   out.set_children(std::move(fields));
 }
@@ -65,11 +68,18 @@ void ArrayReader::read_struct(const ArrayWindow& window, Vector& out) {
 void ArrayReader::read_list(const ArrayWindow& window, Vector& out) {
   const size_t width = layout_.width;
   if (layout_.kind == Kind::FixedList) {
-    read_items(window, [width, first = window.first](size_t row) { return ItemBounds{(first + row) * width, (first + row + 1) * width}; }, out);
+    read_items(
+        window,
+        [width, first = window.first](size_t row) {
+          return ItemBounds{(first + row) * width, (first + row + 1) * width};
+        },
+        out);
   } else if (layout_.kind == Kind::List) {
-    width == 4 ? read_items(window, list_bounds<int32_t>(window), out) : read_items(window, list_bounds<int64_t>(window), out);
+    width == 4 ? read_items(window, list_bounds<int32_t>(window), out)
+               : read_items(window, list_bounds<int64_t>(window), out);
   } else {
-    width == 4 ? read_items(window, view_bounds<int32_t>(window), out) : read_items(window, view_bounds<int64_t>(window), out);
+    width == 4 ? read_items(window, view_bounds<int32_t>(window), out)
+               : read_items(window, view_bounds<int64_t>(window), out);
   }
 }
 
@@ -86,7 +96,8 @@ void ArrayReader::read_items(const ArrayWindow& window, Bounds bounds_of, Vector
     entries[entry] = {};
     if (window.is_null(row)) return;
     const auto [begin, end] = bounds_of(row);
-    if (begin > end || end > child_length) fail_invalid("a list whose offsets are out of order or out of range");
+    if (begin > end || end > child_length)
+      fail_invalid("a list whose offsets are out of order or out of range");
     entries[entry] = {static_cast<uint32_t>(begin), {static_cast<uint32_t>(end - begin)}};
     is_contiguous &= begin == highest || lowest == UINT64_MAX;
     lowest = std::min(lowest, begin);
@@ -96,7 +107,8 @@ void ArrayReader::read_items(const ArrayWindow& window, Bounds bounds_of, Vector
   lowest = std::min(lowest, highest);
   const uint64_t span = highest - lowest;
   if (std::max(span, total) > INT32_MAX) {
-    fail(ErrorKind::OutOfRange, "The lists in one batch of Arrow column \"{}\" span more than {} items", column_name_, INT32_MAX);
+    fail(ErrorKind::OutOfRange, "The lists in one batch of Arrow column \"{}\" span more than {} items",
+         column_name_, INT32_MAX);
   }
 
   // Borrowing costs nothing for the items in between, but for a copy of their validity.
@@ -104,7 +116,8 @@ void ArrayReader::read_items(const ArrayWindow& window, Bounds bounds_of, Vector
   ArrayReader& items = children_[0];
   std::vector<Vector> children(1);
   if (is_contiguous || (items.can_borrow(child) && (child.null_count == 0 || span / kBitsPerItem <= total))) {
-    window.for_each([=](size_t entry, size_t /*row*/) { entries[entry].row -= static_cast<uint32_t>(lowest); });
+    window.for_each(
+        [=](size_t entry, size_t /*row*/) { entries[entry].row -= static_cast<uint32_t>(lowest); });
     items.read(window.range_of(child, lowest, span), children[0]);
   } else {
     items.picked_.resize(total);
@@ -126,7 +139,8 @@ void ArrayReader::read_tags(const ArrayWindow& window, NestedEntry* entries) con
   const bool is_dense = layout_.kind == Kind::DenseUnion;
   for (uint32_t member = 0; member < children_.size(); ++member) {
     members[layout_.type_ids[member]] = member;
-    limits[layout_.type_ids[member]] = is_dense ? std::min<int64_t>(window.array.children[member]->length, INT32_MAX) : UINT32_MAX;
+    limits[layout_.type_ids[member]] =
+        is_dense ? std::min<int64_t>(window.array.children[member]->length, INT32_MAX) : UINT32_MAX;
   }
   const uint8_t* type_ids = window.start(0, 1);
   const auto read_all = [&](auto child_row) {
@@ -134,13 +148,17 @@ void ArrayReader::read_tags(const ArrayWindow& window, NestedEntry* entries) con
       const uint8_t id = type_ids[row];
       const NestedEntry value{child_row(row), {members[id]}};
       if (value.row >= limits[id]) [[unlikely]] {
-        fail_invalid(std::ranges::count(layout_.type_ids, id) > 0 ? "a union offset that is out of range" : fmt::format("a union with the unknown type id {}", static_cast<int8_t>(id)));
+        fail_invalid(std::ranges::count(layout_.type_ids, id) > 0
+                         ? "a union offset that is out of range"
+                         : fmt::format("a union with the unknown type id {}", static_cast<int8_t>(id)));
       }
       entries[entry] = value;
     });
   };
   if (is_dense) {
-    read_all([offsets = window.start(1, sizeof(uint32_t))](size_t row) { return load_at<uint32_t>(offsets, row); });
+    read_all([offsets = window.start(1, sizeof(uint32_t))](size_t row) {
+      return load_at<uint32_t>(offsets, row);
+    });
   } else {
     read_all([](size_t row) { return static_cast<uint32_t>(row); });
   }
@@ -156,7 +174,8 @@ void ArrayReader::read_union(const ArrayWindow& window, Vector& out) {
   // Members are borrowed whole if they can be. The others get the rows that select them, packed.
   std::array<bool, LogicalType::kMaxUnionMembers> is_borrowed{};
   std::array<uint32_t, LogicalType::kMaxUnionMembers + 1> starts{};
-  for (size_t member = 0; member < member_count; ++member) is_borrowed[member] = children_[member].can_borrow(*arrays[member]);
+  for (size_t member = 0; member < member_count; ++member)
+    is_borrowed[member] = children_[member].can_borrow(*arrays[member]);
   Array<uint32_t> rows;
   if (!std::all_of(is_borrowed.begin(), is_borrowed.begin() + member_count, std::identity())) {
     window.for_each([&](size_t entry, size_t /*row*/) { ++starts[entries[entry].member + 1]; });
@@ -178,17 +197,22 @@ void ArrayReader::read_union(const ArrayWindow& window, Vector& out) {
     if (is_borrowed[member]) {
       // It needs no validity, since an entry that refers to a NULL is NULL itself.
       const ArrayWindow whole = window.range_of(array, from, array.length - from);
-      members[member].borrow(layout.type, whole.entry_count == 0 ? nullptr : whole.start(1, layout.width), whole.entry_count, window.owner);
+      members[member].borrow(layout.type, whole.entry_count == 0 ? nullptr : whole.start(1, layout.width),
+                             whole.entry_count, window.owner);
       may_have_nulls |= whole.may_have_nulls();
     } else {
-      children_[member].read(window.packed_of(array, from, {rows.data() + starts[member], rows.data() + starts[member + 1]}), members[member]);
+      children_[member].read(
+          window.packed_of(array, from, {rows.data() + starts[member], rows.data() + starts[member + 1]}),
+          members[member]);
       may_have_nulls |= members[member].may_have_nulls();
     }
   }
   if (may_have_nulls) {
     window.for_each([&, validity = out.mutable_validity()](size_t entry, size_t /*row*/) {
       const NestedEntry value = entries[entry];
-      const bool is_null = is_borrowed[value.member] ? window.range_of(*arrays[value.member], from, 0).is_null(value.row) : members[value.member].is_null(value.row);
+      const bool is_null = is_borrowed[value.member]
+                               ? window.range_of(*arrays[value.member], from, 0).is_null(value.row)
+                               : members[value.member].is_null(value.row);
       assign_bit(validity, entry, !is_null);
     });
   }

@@ -1,13 +1,14 @@
 #include "io/arrow/table_layout.h"
 
-#include <arrow/c/abi.h>
+#include "thresher/arrow_c.h"
 
 #include "base/error.h"
 
 namespace thresher {
 
 TableLayout::TableLayout(const ArrowSchema& schema, std::string subject) : subject_(std::move(subject)) {
-  if (std::string_view(schema.format) != "+s" || schema.n_children <= 0) fail(ErrorKind::InvalidInput, "{} is not a table with columns", subject_);
+  if (std::string_view(schema.format) != "+s" || schema.n_children <= 0)
+    fail(ErrorKind::InvalidInput, "{} is not a table with columns", subject_);
   for (const ArrowSchema* column : std::span(schema.children, schema.n_children)) {
     std::string name = column->name != nullptr ? column->name : "";
     try {
@@ -21,12 +22,15 @@ TableLayout::TableLayout(const ArrowSchema& schema, std::string subject) : subje
 
 void TableLayout::check(const ArrowArray& batch) const {
   int64_t end = 0;
-  if (batch.n_children != std::ssize(fields_) || batch.offset < 0 || batch.length < 0 || __builtin_add_overflow(batch.offset, batch.length, &end)) {
+  if (batch.n_children != std::ssize(fields_) || batch.offset < 0 || batch.length < 0 ||
+      __builtin_add_overflow(batch.offset, batch.length, &end)) {
     fail(ErrorKind::InvalidInput, "{} does not match its schema", subject_);
   }
   for (size_t column = 0; column < fields_.size(); ++column) {
     if (!has_layout(*batch.children[column], layouts_[column], end)) {
-      fail(ErrorKind::InvalidInput, "{} does not match its schema: column \"{}\" lacks rows, buffers or children", subject_, fields_[column].name);
+      fail(ErrorKind::InvalidInput,
+           "{} does not match its schema: column \"{}\" lacks rows, buffers or children", subject_,
+           fields_[column].name);
     }
   }
 }
