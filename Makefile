@@ -3,15 +3,15 @@
 BIN := .venv/bin
 PYTHON := $(BIN)/python
 JOBS ?= $(shell nproc)
-CXX_SOURCES = $(shell find src tests $(wildcard include benchmarks) -name '*.h' -o -name '*.cpp')
+CXX_SOURCES = $(shell find include src tests benchmarks examples -name '*.h' -o -name '*.cpp')
 FUZZ_CASES ?= 500
 DEMO_DATA := data/tpch/tpchgen-sf1
 TYPED_PYTHON = $(wildcard python/thresher scripts benchmarks examples)
 
-.PHONY: build demo test test-full sanitize tsan bench lint format packages
+.PHONY: build demo test example test-full sanitize tsan bench lint format packages
 .NOTPARALLEL:
 
-# Leaves the shell at .venv/bin/thresher and the package in .venv.
+# Leaves the shell at .venv/bin/thresher, and the package and the C++ library in .venv.
 build: build/release/build.ninja
 	cmake --build build/release -j $(JOBS)
 	@cmake --install build/release --prefix .venv >/dev/null
@@ -29,7 +29,15 @@ test: lint
 	build/release/tests/unit_tests --gtest_brief=1
 	build/release/sqllogictest tests/sql
 	$(PYTHON) -m pytest -q
-	$(MAKE) sanitize
+	$(MAKE) example sanitize
+
+# Builds and runs the C++ example against the installed library.
+example: build
+	cmake -S examples/cpp -B build/example -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-19 \
+		-DCMAKE_PREFIX_PATH=$(CURDIR)/.venv -DCMAKE_CXX_STANDARD=20 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	cmake --build build/example
+	$(PYTHON) scripts/tidy.py build/example
+	build/example/shard_orders
 
 # Adds what is too slow for every commit: long fuzz runs, large data, the thread sanitizer and packaging.
 test-full: test tsan

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from . import nested
+
 EPOCH = datetime(1970, 1, 1)
 WORDS = ["a", "ab", "b", "é", "twelve bytes", "a long common prefix, one", "a long common prefix, two"]
 COLUMN_KINDS = {"k": "key", "j": "int", "v": "int", "s": "text"}
@@ -21,9 +23,22 @@ class Domain:
     # SQL that gives a key one form whatever its type and spelling, and that form's text.
     shown: str = "{}"
     text: Callable = str
+    quote: str = "'"  # Around a spelling.
 
     def literal(self, rng, key, sql_type):
-        return f"'{rng.choice(self.spellings(key))}'::{sql_type}"
+        return f"{self.quote}{rng.choice(self.spellings(key))}{self.quote}::{sql_type}"
+
+
+def nested_domain(shape):
+    is_union = isinstance(shape, nested.Union)
+    return Domain(
+        [shape.type(integer) for integer in ("INTEGER", "INTEGER", "BIGINT")],
+        lambda rng, count: sorted({shape.random(rng) for _ in range(count)}),
+        lambda key: [shape.sql(key)],
+        shown="union_tag({0})::VARCHAR || {0}::VARCHAR" if is_union else "{}",
+        text=lambda key: (key[0] if is_union else "") + shape.text(key),
+        quote="",
+    )
 
 
 DOMAINS = [
@@ -77,6 +92,7 @@ DOMAINS = [
         text=lambda days: str(EPOCH + timedelta(days=days)),
     ),
     Domain(["BOOLEAN"], lambda rng, count: [False, True], text=lambda key: str(key).lower()),
+    *map(nested_domain, nested.SHAPES),
 ]
 
 
