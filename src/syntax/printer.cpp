@@ -157,7 +157,10 @@ class Printer {
     }
     if (!type.children.empty()) write(")");
   }
-  void print(const FieldAccess& node) { write("(", node.operand, ").", name(node.name)); }
+  void print(const FieldAccess& node) {
+    const bool is_path = node.operand->as<ColumnName>() || node.operand->as<FieldAccess>();
+    write(is_path ? "" : "(", node.operand, is_path ? "." : ").", name(node.name));
+  }
   void print(const Subscript& node) { write(node.operand, "[", node.index, "]"); }
   void print(const Slice& node) {
     write(node.operand, "[");

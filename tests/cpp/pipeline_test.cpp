@@ -93,7 +93,8 @@ class StreamingSinkTest : public testing::Test {
   /// Returns the kind of the error that ended the pipeline, if any.
   std::optional<ErrorKind> run(size_t morsel_count) {
     auto pipeline = std::make_shared<Pipeline>();
-    pipeline->phases = {{.source = std::make_shared<Morsels>(morsel_count), .steps = {{probe}}}, {.finalized = probe}};
+    pipeline->phases = {{.source = std::make_shared<Morsels>(morsel_count), .steps = {{probe}}},
+                        {.finalized = probe}};
     pipeline->sink = std::make_shared<Discard>();
     const auto ended = std::make_shared<std::promise<void>>();
     context.start(run_pipeline(context, std::move(pipeline)), [ended] { ended->set_value(); });

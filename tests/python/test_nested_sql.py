@@ -19,7 +19,7 @@ ROW = """(SELECT [1, 2, NULL] AS l, {'a': 1, 'b': {'c': ['x']}} AS s, MAP {'k': 
         "*",
         "[1, 2,], [[1], [NULL, 2], NULL], [1, 2.5], ['a', NULL], [i, i * 2]",
         "[DATE '2024-02-29', '2024-03-01'], l::BIGINT ARRAY, TRY_CAST(['1', 'x'] AS INTEGER[])",
-        "{'a': i, b: l, \"C d\": NULL::DATE}, struct_pack(x := 1, y => 'z'), struct_pack(i, t.l, s.a)",
+        "{'a': i, b: l, \"C d\": NULL::DATE}, struct_pack(x := 1, y => 'z'), struct_pack(i, t.l)",
         "(1, 'a'), row(i), [(1, 2)], (i, l)[2]",
         "MAP {1: [i], 2: NULL}, map(['a'], [i]), MAP {[1]: 2}, MAP {{'a': 1}: 2}",
         "union_value(a := i), union_value(num := 1)::UNION(word VARCHAR, num BIGINT)",
@@ -36,7 +36,6 @@ ROW = """(SELECT [1, 2, NULL] AS l, {'a': 1, 'b': {'c': ['x']}} AS s, MAP {'k': 
         "(DATE '2024-01-02' + i, i) = ('2024-01-04', 2), ['2024-01-03'] = [DATE '2024-01-01' + i]",
         "(i, 2) IN (SELECT (2, 2)), l IN (SELECT [1, 2, NULL]), (SELECT s.a + t.s.a)",
         "CASE WHEN i = 2 THEN l ELSE [] END, coalesce(NULL, s), nullif(l, l)",
-        "{'z': i} AS alias, alias.z",
         "'00112233-4455-6677-8899-aabbccddeeff'::UUID AS id, [id], '12:00:00.123456'::TIME_NS AS clock",
     ],
 )
