@@ -41,7 +41,7 @@ def random_value(rng: random.Random, arrow_type):
         return rng.randrange(-2000, 2000) / 8
     if types.is_decimal(arrow_type):
         limit = 10 ** rng.randint(1, arrow_type.precision)
-        return Decimal(f"{rng.randrange(1 - limit, limit)}e{-arrow_type.scale}")
+        return Decimal(f"{rng.randrange(1 - limit, limit)}e-{arrow_type.scale}")
     if types.is_date64(arrow_type):
         return rng.randrange(-50_000, 50_000) * 86_400_000
     if types.is_temporal(arrow_type):
@@ -54,7 +54,13 @@ def random_value(rng: random.Random, arrow_type):
 
 def random_array(rng: random.Random, arrow_type, rows: int, *, null_share: float, distinct: int = 500):
     """Values and NULLs come both scattered and in long runs."""
-    pool = pa.array([random_value(rng, arrow_type) for _ in range(distinct)], arrow_type)
+    # pyarrow cannot convert to a decimal with an unusual scale, so the digits are drawn without one.
+    is_decimal = pa.types.is_decimal(arrow_type)
+    drawn = (
+        getattr(pa, f"decimal{arrow_type.bit_width}")(arrow_type.precision, 0) if is_decimal else arrow_type
+    )
+    pool = pa.array([random_value(rng, drawn) for _ in range(distinct)], drawn)
+    pool = pool.view(arrow_type) if is_decimal else pool
     indices = []
     while len(indices) < rows:
         repeats = rng.choice([1] * 200 + [20, 300])

@@ -163,7 +163,7 @@ CALLS = [
     ("(SELECT -x FROM (VALUES ({})) t(x))", "number"),
     ("round({}, {})", "number", "count"),
     ("power({}, {})", "double", "double"),
-    ("greatest({}, NULL, {})", "number", "number"),
+    ("greatest({}, {}, NULL)", "number", "number"),
     ("least({}, {})", "text", "text"),
     ("{}::{}", "number", "number_type"),
     ("TRY_CAST({} AS {})", "number", "number_type"),

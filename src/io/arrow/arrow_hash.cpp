@@ -4,20 +4,17 @@
 
 #include <numeric>
 
-#include "io/arrow/table_layout.h"
 #include "kernels/hash.h"
 
 namespace thresher {
 
-void hash_arrow(const ArrowSchema& schema, const ArrowArray& keys, const Hasher& hasher, uint64_t seed,
-                uint64_t* hashes) {
-  const TableLayout table(schema, "The Arrow data to hash");
-  table.check(keys);
-  std::vector<Vector> columns(table.fields().size());
+void ArrowKeys::hash(const ArrowArray& keys, const Hasher& hasher, uint64_t seed, uint64_t* hashes) const {
+  table_.check(keys);
+  std::vector<Vector> columns(table_.fields().size());
   std::vector<size_t> channels(columns.size());
   std::iota(channels.begin(), channels.end(), 0);
   std::vector<ArrayReader> readers;
-  for (const size_t column : channels) readers.push_back(table.reader(column));
+  for (const size_t column : channels) readers.push_back(table_.reader(column));
   const Buffer no_owner;
   for (size_t first = 0, length = keys.length; first < length; first += kBatchCapacity) {
     const Rows rows = Rows::all(std::min(kBatchCapacity, length - first));
