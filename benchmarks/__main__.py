@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from benchmarks.engines import ENGINES
 from benchmarks.model import Query
 from benchmarks.report import Report
-from benchmarks.runner import SWAPPED, interpreter, run_query
-from benchmarks.workloads import joins, tpch
+from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_query
+from benchmarks.workloads import hashing, joins, nested, spill, tpch
 
 
 def listed(variable: str) -> list[str]:
@@ -42,7 +42,7 @@ def is_wanted(name: str) -> bool:
 
 def main() -> int:
     engines = chosen("ENGINES", ENGINES)
-    workloads = chosen("WORKLOAD", ["tpch", "joins"])
+    workloads = chosen("WORKLOAD", ["tpch", "joins", "nested", "spill", "hashing"])
     writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
     scale = positive("SCALE", 1)
     threads = math.ceil(positive("THREADS", len(os.sched_getaffinity(0))))
@@ -53,23 +53,34 @@ def main() -> int:
         suites |= {f"TPC-H written by {writer}": tpch.queries(scale, writer, is_wanted) for writer in writers}
     if "joins" in workloads:
         suites["Joins"] = joins.queries(scale, is_wanted)
+    if "nested" in workloads:
+        suites["Nested keys"] = nested.queries(scale, is_wanted)
+    if "spill" in workloads and set(engines) & set(spill.ENGINES):
+        suites["Under a memory limit"] = spill.queries(scale, is_wanted)
+    hash_cases = [case for case in hashing.CASES if "hashing" in workloads and is_wanted(case.name)]
     suites = {title: queries for title, queries in suites.items() if queries}
-    if not suites:
+    if not suites and not hash_cases:
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
-    for engine in engines:
+    for engine in engines if suites else []:
         interpreter(engine)
 
     failed = False
     for title, queries in suites.items():
         print(f"{title}, scale {scale:g}, {threads} threads: time, ratio to {engines[0]}, peak memory\n")
-        columns = list(engines)
+        is_limited = queries[0].memory_limit is not None
+        able = [engine for engine in engines if engine in spill.ENGINES or not is_limited]
+        columns = list(able)
         if "thresher" in engines and any(query.swapped_sql for query in queries):
             columns.insert(1, SWAPPED)
+        if "thresher" in engines and is_limited:
+            columns.insert(1, UNLIMITED)
         report = Report(columns, [query.name for query in queries])
         for query in queries:
-            report.add(query.name, run_query(query, engines, threads, timeout))
+            report.add(query.name, run_query(query, able, threads, timeout * (10 if is_limited else 1)))
         report.finish()
         failed |= report.thresher_failed()
+    if hash_cases:
+        failed |= not hashing.run(hash_cases, with_peer="datafusion" in engines)
     return 1 if failed else 0
 
 

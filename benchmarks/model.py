@@ -7,10 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from shutil import rmtree
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pyarrow
+import pyarrow
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "data"
@@ -31,17 +29,42 @@ class Query:
     name: str
     #: In DuckDB's dialect.
     sql: str
-    #: The Parquet file of each table.
+    #: The file of each table: Parquet, or Arrow to be loaded into memory before the query is timed.
     tables: dict[str, Path]
     #: The same query for the engines whose dialect needs other words.
     dialects: dict[str, str] = field(default_factory=dict)
     asof: AsofJoin | None = None
     #: The same query with the sides of its join exchanged.
     swapped_sql: str | None = None
+    #: In bytes.
+    memory_limit: int | None = None
+    #: Whether the result is too large to keep, and only `sample` of it is compared.
+    is_sampled: bool = False
+
+    def parquet_files(self) -> dict[str, Path]:
+        return {name: path for name, path in self.tables.items() if path.suffix == ".parquet"}
+
+    def load_arrow_tables(self) -> dict[str, pyarrow.Table]:
+        files = {name: path for name, path in self.tables.items() if path.suffix == ".arrow"}
+        return {
+            name: pyarrow.ipc.open_file(pyarrow.OSFile(str(path))).read_all() for name, path in files.items()
+        }
 
 
 #: Plans and runs a query from the start, and gives its whole result.
-Run = Callable[[], "pyarrow.Table"]
+Run = Callable[[], pyarrow.Table]
+
+
+def sample(stream: object) -> pyarrow.Table:
+    """Reads an Arrow stream to its end, and keeps its last row and one in every 100,000."""
+    rows: list[dict[str, object]] = []
+    passed = 0
+    for batch in pyarrow.RecordBatchReader.from_stream(stream):
+        for row in range(-passed % 100_000, batch.num_rows, 100_000):
+            rows += batch.slice(row, 1).to_pylist()
+        passed += batch.num_rows
+        last = batch.slice(batch.num_rows - 1)
+    return pyarrow.Table.from_pylist(rows + last.to_pylist())
 
 
 @contextmanager

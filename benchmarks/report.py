@@ -2,7 +2,7 @@
 
 from statistics import geometric_mean
 
-from benchmarks.runner import SWAPPED, Failure, Outcome
+from benchmarks.runner import OURS, Failure, Outcome
 from benchmarks.worker import Measurement
 
 CELL_WIDTH = 25
@@ -51,7 +51,7 @@ class Report:
         return f"{cell} {f'({len(measured)} ran)':>9}"
 
     def print_against_fastest_peer(self) -> None:
-        peers = [column for column in self.columns[1:] if column != SWAPPED]
+        peers = [column for column in self.columns[1:] if column not in OURS]
         fastest = {
             name: min(ratios)
             for name, row in self.rows.items()
@@ -72,7 +72,7 @@ class Report:
             column: outcome.version
             for row in self.rows.values()
             for column, outcome in row.items()
-            if isinstance(outcome, Measurement) and column != SWAPPED
+            if isinstance(outcome, Measurement) and column not in OURS[1:]
         }
         print("Versions:", ", ".join(f"{engine} {version}" for engine, version in versions.items()))
         if "duckdb" not in self.columns:
@@ -84,5 +84,5 @@ class Report:
         print()
 
     def thresher_failed(self) -> bool:
-        ours = (row.get(column) for row in self.rows.values() for column in ("thresher", SWAPPED))
+        ours = (row.get(column) for row in self.rows.values() for column in OURS)
         return any(isinstance(outcome, Failure) for outcome in ours)

@@ -17,6 +17,9 @@ from benchmarks.worker import Job, Measurement
 QUIET_PEERS = {"DO_NOT_TRACK": "true", "DAFT_ANALYTICS_ENABLED": "0", "DAFT_PROGRESS_BAR": "0"}
 #: The column for Thresher on a join whose sides are exchanged.
 SWAPPED = "swapped"
+#: The column for Thresher on a query without its memory limit.
+UNLIMITED = "no limit"
+OURS = ("thresher", SWAPPED, UNLIMITED)
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,8 @@ def run_job(job: Job, timeout: float) -> Outcome:
             process = subprocess.run(
                 [interpreter(job.engine), "-c", script, exchange],
                 cwd=ROOT,
-                env=os.environ | QUIET_PEERS,
+                # What an engine leaves of its spill files goes with the folder.
+                env=os.environ | QUIET_PEERS | {"TMPDIR": folder},
                 capture_output=True,
                 timeout=timeout,
             )
@@ -67,8 +71,12 @@ def run_query(query: Query, engines: list[str], threads: int, timeout: float) ->
     }
     if query.swapped_sql and "thresher" in engines:
         jobs[SWAPPED] = Job("thresher", replace(query, sql=query.swapped_sql), threads)
+    if query.memory_limit and "thresher" in engines:
+        jobs[UNLIMITED] = Job("thresher", replace(query, memory_limit=None), threads)
     outcomes = {column: run_job(job, timeout) for column, job in jobs.items()}
     expected = outcomes.get("duckdb")
+    if query.memory_limit and isinstance(expected, Failure):
+        expected = run_job(Job("duckdb", replace(query, memory_limit=None), threads), timeout)
     if isinstance(expected, Measurement):
         for column, outcome in outcomes.items():
             if isinstance(outcome, Measurement) and (

@@ -6,9 +6,10 @@ from benchmarks.model import Query, Run
 
 def prepare(query: Query, threads: int) -> Run:
     daft.set_runner_native(num_threads=threads)
+    loaded = {name: daft.from_arrow(table) for name, table in query.load_arrow_tables().items()}
 
     def run() -> pyarrow.Table:
-        frames = {name: daft.read_parquet(str(path)) for name, path in query.tables.items()}
+        frames = loaded | {name: daft.read_parquet(str(path)) for name, path in query.parquet_files().items()}
         sql = query.sql
         if asof := query.asof:
             joined = frames["l"].join_asof(frames["r"], on=asof.on, by=asof.by, suffix="_right")

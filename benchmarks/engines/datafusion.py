@@ -6,6 +6,11 @@ from benchmarks.model import Query, Run
 def prepare(query: Query, threads: int) -> Run:
     context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
     context.sql("SET datafusion.runtime.metadata_cache_limit = '0K'")
-    for name, path in query.tables.items():
+    for name, path in query.parquet_files().items():
         context.register_parquet(name, str(path))
+    for name, table in query.load_arrow_tables().items():
+        batches = table.to_batches()
+        context.register_record_batches(
+            name, [batches[first::threads] for first in range(min(threads, len(batches)))]
+        )
     return lambda: context.sql(query.sql).to_arrow_table()

@@ -1,6 +1,9 @@
+from pathlib import Path
+from tempfile import gettempdir
+
 import duckdb
 
-from benchmarks.model import Query, Run, quoted
+from benchmarks.model import Query, Run, quoted, sample
 
 
 def connect(threads: int | None = None) -> duckdb.DuckDBPyConnection:
@@ -16,6 +19,13 @@ def connect(threads: int | None = None) -> duckdb.DuckDBPyConnection:
 
 def prepare(query: Query, threads: int) -> Run:
     connection = connect(threads)
-    for name, path in query.tables.items():
+    if query.memory_limit:
+        connection.execute(f"SET memory_limit = '{query.memory_limit}B'")
+        connection.execute(f"SET temp_directory = {quoted(Path(gettempdir()) / 'duckdb')}")
+    for name, path in query.parquet_files().items():
         connection.execute(f"CREATE VIEW {name} AS SELECT * FROM {quoted(path)}")
-    return lambda: connection.execute(query.sql).to_arrow_table()
+    for name, table in query.load_arrow_tables().items():
+        connection.register(name, table)
+    if query.is_sampled:
+        return lambda: sample(connection.sql(query.sql).to_arrow_reader(2048))
+    return lambda: connection.sql(query.sql).to_arrow_table()

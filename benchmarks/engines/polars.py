@@ -10,8 +10,10 @@ def prepare(query: Query, threads: int) -> Run:
     os.environ["POLARS_MAX_THREADS"] = str(threads)
     import polars
 
+    loaded = {name: polars.DataFrame(table).lazy() for name, table in query.load_arrow_tables().items()}
+
     def run() -> pyarrow.Table:
-        frames = {name: polars.scan_parquet(path) for name, path in query.tables.items()}
+        frames = loaded | {name: polars.scan_parquet(path) for name, path in query.parquet_files().items()}
         sql = query.sql
         if asof := query.asof:
             left, right = (frames[side].sort(asof.on) for side in "lr")

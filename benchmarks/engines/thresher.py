@@ -1,9 +1,13 @@
 import thresher
-from benchmarks.model import Query, Run, quoted
+from benchmarks.model import Query, Run, quoted, sample
 
 
 def prepare(query: Query, threads: int) -> Run:
-    connection = thresher.connect(threads=threads)
-    for name, path in query.tables.items():
+    connection = thresher.connect(threads=threads, memory_limit=query.memory_limit)
+    for name, path in query.parquet_files().items():
         connection.execute(f"CREATE VIEW {name} AS SELECT * FROM {quoted(path)}")
+    for name, table in query.load_arrow_tables().items():
+        connection.register(name, table)
+    if query.is_sampled:
+        return lambda: sample(connection.sql(query.sql))
     return lambda: connection.sql(query.sql).to_arrow()

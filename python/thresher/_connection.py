@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Self
 
 from thresher import _engine
@@ -17,18 +19,51 @@ if TYPE_CHECKING:
 _ROWS_AHEAD = 100_000
 
 
-def connect(*, threads: int | None = None) -> Connection:
-    """Open a new, empty in-memory database that uses `threads` workers, or one for each processor."""
-    return Connection(threads=threads)
+def connect(
+    *,
+    threads: int | None = None,
+    memory_limit: str | int | None = None,
+    temp_directory: str | PathLike[str] | None = None,
+    max_temp_directory_size: str | int | None = None,
+) -> Connection:
+    """Open a new, empty in-memory database. `SET` changes each of these later.
+
+    Args:
+        threads: The number of workers; by default one for each processor.
+        memory_limit: What queries and tables may hold together before they spill to disk, as "512MB" or
+            in bytes; by default 80% of the machine's or the container's memory.
+        temp_directory: Where spill files go; by default the system's. "" forbids spilling.
+        max_temp_directory_size: What spill files may take together; by default there is no limit.
+    """
+    return Connection(
+        threads=threads,
+        memory_limit=memory_limit,
+        temp_directory=temp_directory,
+        max_temp_directory_size=max_temp_directory_size,
+    )
 
 
 class Connection:
     """An in-memory database. Threads may share it: the GIL is released while a statement runs."""
 
-    def __init__(self, *, threads: int | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        threads: int | None = None,
+        memory_limit: str | int | None = None,
+        temp_directory: str | PathLike[str] | None = None,
+        max_temp_directory_size: str | int | None = None,
+    ) -> None:
         self._native: _engine.Connection | None = _engine.Connection()
-        if threads is not None:
-            self._native.set("threads", str(threads))
+        settings = {
+            "threads": threads,
+            "memory_limit": memory_limit,
+            "temp_directory": None if temp_directory is None else fspath(temp_directory),
+            "max_temp_directory_size": max_temp_directory_size,
+        }
+        for name, value in settings.items():
+            if value is not None:
+                self._native.set(name, str(value))
 
     def execute(self, sql: str) -> Result:
         """Run statements separated by semicolons, and return the result of the last."""
@@ -117,6 +152,10 @@ class Relation:
     def to_arrow(self) -> pyarrow.Table:
         """The rows as a `pyarrow.Table`."""
         return self._start().to_arrow()
+
+    def iter_batches(self) -> Iterator[pyarrow.RecordBatch]:
+        """The rows as `pyarrow.RecordBatch`es, computed as they are read. Dropping it stops the query."""
+        return self._start().iter_batches()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The rows as a stream of the Arrow PyCapsule interface, computed as it is read."""

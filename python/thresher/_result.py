@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from thresher import _engine
@@ -50,15 +52,13 @@ class Result:
 
     def to_arrow(self) -> pyarrow.Table:
         """The rows as a `pyarrow.Table`."""
-        import pyarrow
+        with self._arrow_reader() as reader:
+            return reader.read_all()
 
-        try:
-            return pyarrow.RecordBatchReader.from_stream(self).read_all()
-        except (pyarrow.ArrowException, OSError) as error:
-            message = str(error)
-        # Only the text of an error passes through an Arrow stream.
-        self._native.raise_if_failed()
-        raise InvalidInputError(message)
+    def iter_batches(self) -> Iterator[pyarrow.RecordBatch]:
+        """The rows as `pyarrow.RecordBatch`es, computed as they are read."""
+        with self._arrow_reader() as reader:
+            yield from reader
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The rows as a stream of the Arrow PyCapsule interface, always in the result's own types."""
@@ -66,3 +66,16 @@ class Result:
             raise InvalidInputError("A result that fetchone has begun to read cannot be read as Arrow")
         self._native.prefetch(1)
         return self._native.export_stream()
+
+    @contextmanager
+    def _arrow_reader(self) -> Iterator[pyarrow.RecordBatchReader]:
+        import pyarrow
+
+        try:
+            yield pyarrow.RecordBatchReader.from_stream(self)
+            return
+        except (pyarrow.ArrowException, OSError) as error:
+            message = str(error)
+        # Only the text of an error passes through an Arrow stream.
+        self._native.raise_if_failed()
+        raise InvalidInputError(message)

@@ -1,6 +1,8 @@
 #include "api/cursor.h"
 
+#include "base/memory_budget.h"
 #include "exec/query.h"
+#include "kernels/column_codec.h"
 #include "vector/vector.h"
 
 namespace thresher {
@@ -17,6 +19,8 @@ Cursor::Cursor(std::vector<Field> fields, std::shared_ptr<Query> query, Interrup
 Cursor::Cursor(Kind kind, std::vector<Field> fields, const std::vector<Value>& row)
     : kind_(kind), fields_(std::move(fields)) {
   if (row.empty()) return;
+  // A statement that has taken effect must not fail for want of memory.
+  const MemoryBudget::Scope uncharged(nullptr);
   Batch& batch = ready_.emplace_back();
   for (const Value& value : row) batch.columns.push_back(Vector::constant(value).entries(0, 1));
   ready_rows_ = batch.row_count = 1;
@@ -39,7 +43,10 @@ std::optional<Batch> Cursor::next() {
 void Cursor::prefetch(size_t rows) {
   raise_if_failed();
   try {
-    while (query_ && ready_rows_ < rows) pull();
+    for (size_t bytes = 0; query_ && ready_rows_ < rows && bytes <= query_->stream_bytes();) {
+      pull();
+      if (query_ && ready_rows_ < rows) bytes += bytes_of(ready_.back().columns, ready_.back().row_count);
+    }
   } catch (...) {
     failure_ = std::current_exception();
     query_.reset();

@@ -44,7 +44,7 @@ class Cursor {
   /// The next rows: flat, without a selection, never empty. Nothing at the end. Raises the statement's error,
   /// on every later call too.
   std::optional<Batch> next();
-  /// Runs until so many rows are waiting to be read, or to the end.
+  /// Runs until so many rows are waiting to be read, or as many as the memory limit allows, or to the end.
   void prefetch(size_t rows);
   /// Raises the error that reading has met, if any.
   void raise_if_failed() const;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "api/error_report.h"
-#include "base/memory_budget.h"
+#include "base/memory_manager.h"
 #include "binder/binder.h"
 #include "exec/query.h"
 #include "exec/scheduler.h"
@@ -33,7 +33,8 @@ std::vector<Field> fields_of(const Plan& plan) {
 
 Cursor done() { return {Cursor::Kind::Status, {{"Success", TypeId::Boolean}}, {}}; }
 
-Cursor stored(size_t rows) {
+Cursor stored(const MemoryTable& table) {
+  const auto rows = static_cast<Int128>(table.row_count());
   return {Cursor::Kind::Status, {{"Count", TypeId::BigInt}}, {Value::integer(TypeId::BigInt, rows)}};
 }
 
@@ -56,6 +57,19 @@ std::string pass_times_text(const std::vector<PassTime>& times) {
   return fmt::format("Optimizer: {:.3f} ms\n{}", total * 1000, passes);
 }
 
+void configure(MemoryManager& memory, const Settings& settings) {
+  memory.set_limit(settings.memory_limit);
+  memory.directory()->configure(settings.temp_directory, settings.max_temp_directory_size);
+  memory.force_spilling(settings.force_spilling);
+}
+
+/// A table of the rest of the rows.
+std::shared_ptr<const MemoryTable> store(Cursor rows, const MemoryTable& empty) {
+  TableAppender appender(empty);
+  while (const std::optional<Batch> batch = rows.next()) appender.append(*batch);
+  return appender.finish();
+}
+
 void discard(Cursor result) {
   while (result.next()) continue;
 }
@@ -72,7 +86,9 @@ std::vector<Statement> parse_statements(std::string sql) {
 }
 
 Database::Database(InterruptCheck check)
-    : check_(std::move(check)), budget_(std::make_shared<MemoryBudget>()) {}
+    : check_(std::move(check)), budget_(std::make_shared<MemoryBudget>()) {
+  configure(budget_->manager(), settings_);
+}
 
 Cursor Database::execute(const Statement& statement) {
   const MemoryBudget::Scope scope(budget_);
@@ -93,6 +109,7 @@ std::vector<Field> Database::describe(const Statement& statement) const {
 void Database::set(std::string_view name, const std::optional<std::string>& value) {
   const std::lock_guard lock(mutex_);
   settings_.set(name, value);
+  configure(budget_->manager(), settings_);
 }
 
 void Database::register_source(TableSourcePtr source) {
@@ -114,6 +131,8 @@ void Database::interrupt() {
     if (const auto running = query.lock()) running->interrupt();
   }
 }
+
+Database::Usage Database::usage() const { return {budget_->used(), budget_->manager().directory()->used()}; }
 
 Settings Database::settings() {
   const std::lock_guard lock(mutex_);
@@ -182,14 +201,10 @@ Cursor Database::perform(const syntax::CreateFromQuery& create) {
     return done();
   }
   Cursor rows = start(std::move(plan));
-  TableAppender appender(MemoryTable(name, rows.fields(), settings().row_group_size));
-  size_t count = 0;
-  while (const std::optional<Batch> batch = rows.next()) {
-    appender.append(*batch);
-    count += batch->row_count;
-  }
-  catalog_.create({kind, name, appender.finish()}, create.on_conflict);
-  return stored(count);
+  const MemoryTable empty(name, rows.fields(), settings().row_group_size);
+  const auto table = store(std::move(rows), empty);
+  catalog_.create({kind, name, table}, create.on_conflict);
+  return stored(*table);
 }
 
 TableSourcePtr Database::table_to_write(const syntax::Identifier& name) const {
@@ -203,10 +218,8 @@ TableSourcePtr Database::table_to_write(const syntax::Identifier& name) const {
 
 Cursor Database::perform(const syntax::Insert& insert) {
   const std::vector<Field> fields = table_to_write(insert.table)->fields();
-  Cursor rows = start(plan_insert(insert, fields, catalog_));
-  std::vector<Batch> batches;
-  size_t count = 0;
-  while (std::optional<Batch> batch = rows.next()) count += batches.emplace_back(std::move(*batch)).row_count;
+  const auto rows = store(start(plan_insert(insert, fields, catalog_)),
+                          {insert.table.text, fields, settings().row_group_size});
 
   // Holding no lock, an INSERT appends again if another one has got in first.
   while (true) {
@@ -215,8 +228,8 @@ Cursor Database::perform(const syntax::Insert& insert) {
       fail(ErrorKind::Catalog, "The table \"{}\" was replaced during the INSERT", insert.table.text);
     }
     TableAppender appender(static_cast<const MemoryTable&>(*table));
-    for (const Batch& batch : batches) appender.append(batch);
-    if (catalog_.advance(insert.table.text, table, appender.finish())) return stored(count);
+    appender.append(*rows);
+    if (catalog_.advance(insert.table.text, table, appender.finish())) return stored(*rows);
   }
 }
 

@@ -51,6 +51,13 @@ class Database {
   /// Makes every unfinished query end with an Interrupted error.
   void interrupt();
 
+  /// The bytes that its tables, queries and unread results hold.
+  struct Usage {
+    size_t memory;
+    size_t disk;
+  };
+  Usage usage() const;
+
  private:
   struct PreparedPlan {
     Plan plan;

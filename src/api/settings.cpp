@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/memory_size.h"
 #include "io/table/memory_table.h"
 #include "syntax/names.h"
 
@@ -24,10 +25,15 @@ size_t available_processors() {
   return std::clamp<size_t>(count, 1, Settings::kMaxThreads);
 }
 
+constexpr size_t kUnlimited = size_t{1} << 62;
+
+size_t default_memory_limit() { return available_memory() / 5 * 4; }
+
 /// The value in a SET statement, read as one type or another.
 struct Text {
   std::string_view setting;
   std::string text;
+  bool is_default = false;
 
   [[noreturn]] void fail_expecting(std::string_view expected) const {
     fail(ErrorKind::InvalidInput, "The setting {} takes {}, not '{}'", setting, expected, text);
@@ -46,6 +52,13 @@ struct Text {
     const auto found = std::ranges::find(choices, fold_case(text));
     if (found == choices.end()) fail_expecting(fmt::format("one of '{}'", fmt::join(choices, "', '")));
     return found - choices.begin();
+  }
+
+  size_t bytes() const {
+    if (text == "-1" || same_name(text, "none") || same_name(text, "unlimited")) return kUnlimited;
+    const std::optional<size_t> size = parse_memory_size(text);
+    if (!size) fail_expecting("a size such as '512MB' or '2 GiB'");
+    return *size;
   }
 
   bool boolean() const { return choice({"false", "true"}) == 1; }
@@ -78,6 +91,14 @@ const std::vector<Setting>& all_settings() {
   static const std::vector<Setting> settings = {
       {"threads", std::to_string(available_processors()),
        [](Settings& s, const Text& value) { s.threads = value.count(Settings::kMaxThreads); }},
+      {"memory_limit", std::to_string(default_memory_limit()),
+       [](Settings& s, const Text& value) { s.memory_limit = value.bytes(); }},
+      {"temp_directory", "",
+       [](Settings& s, const Text& value) {
+         s.temp_directory = value.is_default ? std::nullopt : std::optional(value.text);
+       }},
+      {"max_temp_directory_size", "unlimited",
+       [](Settings& s, const Text& value) { s.max_temp_directory_size = value.bytes(); }},
       {"debug_batch_size", std::to_string(kBatchCapacity),
        [](Settings& s, const Text& value) { s.execution.batch_size = value.count(kBatchCapacity); }},
       {"debug_build_side", "auto",
@@ -102,19 +123,24 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const Text& value) { s.execution.runtime_filters = value.force(); }},
       {"debug_serialize_plans", "false",
        [](Settings& s, const Text& value) { s.serialize_plans = value.boolean(); }},
+      {"debug_spill", "false", [](Settings& s, const Text& value) { s.force_spilling = value.boolean(); }},
   };
   return settings;
 }
 
 }  // namespace
 
-Settings::Settings() : threads(available_processors()), row_group_size(MemoryTable::kRowGroupSize) {}
+Settings::Settings()
+    : threads(available_processors()),
+      memory_limit(default_memory_limit()),
+      max_temp_directory_size(kUnlimited),
+      row_group_size(MemoryTable::kRowGroupSize) {}
 
 void Settings::set(std::string_view name, const std::optional<std::string>& value) {
   std::vector<std::string> known;
   for (const Setting& setting : all_settings()) {
     if (same_name(setting.name, name)) {
-      return setting.apply(*this, {setting.name, value.value_or(setting.default_value)});
+      return setting.apply(*this, {setting.name, value.value_or(setting.default_value), !value});
     }
     known.emplace_back(setting.name);
   }

@@ -14,13 +14,19 @@ namespace thresher {
 struct Settings {
   static constexpr size_t kMaxThreads = 1024;
 
-  /// One thread for each processor that the process may run on.
+  /// One thread for each processor that the process may run on, and 80% of the memory that it may use.
   Settings();
 
   /// Without a value, restores the default. A bad name or value raises and changes nothing.
   void set(std::string_view name, const std::optional<std::string>& value);
 
   size_t threads;
+  size_t memory_limit;
+  /// Without one, the system's.
+  std::optional<std::string> temp_directory;
+  size_t max_temp_directory_size;
+  /// Setting `debug_spill`: acting as if nothing fitted in memory.
+  bool force_spilling = false;
   /// Setting `debug_serialize_plans`: running each plan as it is read back from its bytes.
   bool serialize_plans = false;
   /// Setting `debug_row_group_size`, for new tables. Small ones let many workers share a few rows.

@@ -1,7 +1,7 @@
 #include "base/block_pool.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,7 @@
 #include <mutex>
 #include <vector>
 
-#include "base/error.h"
+#include "base/memory_size.h"
 
 namespace thresher {
 namespace {
@@ -25,7 +25,8 @@ constexpr bool kPooling = true;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kSmallest = 256;
-constexpr size_t kLargest = size_t{1} << 46;
+/// `free` keeps pages for itself, so after so many bytes it is told to return them.
+constexpr size_t kBytesBetweenTrims = size_t{16} << 20;
 /// Four sizes to each power of two waste at most a fifth of a block.
 constexpr size_t kClassCount = 4 * 47;
 /// Batch-sized blocks stay with their thread, so that reusing them takes no lock.
@@ -110,17 +111,22 @@ class FreeLists {
 /// so pooling hardly raises the peak.
 class SharedPool {
  public:
-  void* acquire(SizeClass wanted) {
+  void* acquire(SizeClass wanted, size_t ceiling) {
     std::vector<Block> evicted;
+    bool trims = false;
     {
       const std::lock_guard lock(mutex_);
       used_ += wanted.size;
       peak_ = std::max(peak_, used_);
       if (void* data = idle_.take(wanted)) return data;
-      const size_t allowed = peak_ + peak_ / 4;
+      const size_t allowed = std::min(peak_ + peak_ / 4, ceiling);
       if (used_ + idle_.bytes() > allowed) evicted = idle_.evict(used_ + idle_.bytes() - allowed);
+      for (const Block block : evicted) untrimmed_ += is_mapped(block.size) ? 0 : block.size;
+      trims = allowed == ceiling && untrimmed_ >= kBytesBetweenTrims;
+      if (trims) untrimmed_ = 0;
     }
     std::ranges::for_each(evicted, system_free);
+    if (trims) malloc_trim(0);
     void* data = system_allocate(wanted.size);
     if (data == nullptr) {
       const std::lock_guard lock(mutex_);
@@ -143,8 +149,9 @@ class SharedPool {
   FreeLists idle_;
   size_t used_ = 0;
   size_t peak_ = 0;
+  size_t untrimmed_ = 0;
   /// An idle process keeps at most an eighth of the machine's memory.
-  size_t idle_limit_ = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 8;
+  size_t idle_limit_ = available_memory() / 8;
 };
 
 /// Never destroyed: exported results may release their buffers while the process exits.
@@ -170,19 +177,16 @@ FreeLists* thread_cache(size_t size) {
 
 }  // namespace
 
-Block acquire_block(size_t bytes) {
-  Block block{nullptr, bytes};
-  if (bytes <= kLargest && kPooling) {
-    const SizeClass wanted = size_class(bytes);
-    FreeLists* cache = thread_cache(wanted.size);
-    block = {cache != nullptr ? cache->take(wanted) : nullptr, wanted.size};
-    if (block.data == nullptr) block.data = shared_pool().acquire(wanted);
-  } else if (bytes <= kLargest) {
-    block.size = (bytes + kCacheLine - 1) / kCacheLine * kCacheLine;
-    block.data = system_allocate(block.size);
-  }
-  if (block.data == nullptr) fail(ErrorKind::OutOfMemory, "could not allocate {} bytes", bytes);
-  return block;
+size_t block_size_for(size_t bytes) {
+  return kPooling ? size_class(bytes).size : (bytes + kCacheLine - 1) / kCacheLine * kCacheLine;
+}
+
+void* acquire_block(size_t size, size_t ceiling) {
+  if (!kPooling) return system_allocate(size);
+  const SizeClass wanted = size_class(size);
+  FreeLists* cache = thread_cache(size);
+  void* data = cache != nullptr ? cache->take(wanted) : nullptr;
+  return data != nullptr ? data : shared_pool().acquire(wanted, ceiling);
 }
 
 void release_block(Block block) {

@@ -6,17 +6,36 @@
 
 #include "base/block_pool.h"
 #include "base/error.h"
-#include "base/memory_budget.h"
+#include "base/fault_injection.h"
+#include "base/memory_manager.h"
+#include "base/memory_size.h"
 
 namespace thresher {
 
+namespace {
+
+[[noreturn]] void refuse(size_t bytes) {
+  fail(ErrorKind::OutOfMemory,
+       "The system has no room for {} more. A lower memory_limit makes queries spill sooner",
+       memory_size_text(bytes));
+}
+
+}  // namespace
+
 Buffer::Buffer(size_t bytes) {
   constexpr size_t kOverhead = sizeof(Header) + kPadding;
-  if (bytes > SIZE_MAX - kOverhead) fail(ErrorKind::OutOfMemory, "could not allocate {} bytes", bytes);
-  const Block block = acquire_block(bytes + kOverhead);
-  header_ =
-      new (block.data) Header{{1}, block.size - kOverhead, block.size, MemoryBudget::current(), nullptr};
-  if (header_->budget) header_->budget->charge(block.size);
+  if (bytes > kLargestBlock - kOverhead) refuse(bytes);
+  const size_t size = block_size_for(bytes + kOverhead);
+  const std::shared_ptr<MemoryBudget>& budget = MemoryBudget::current();
+  if (budget) budget->charge(size);
+  void* block = is_injected(Fault::Allocation)
+                    ? nullptr
+                    : acquire_block(size, budget ? budget->manager().limit() : SIZE_MAX);
+  if (block == nullptr) {
+    if (budget) budget->release(size);
+    refuse(bytes);
+  }
+  header_ = new (block) Header{{1}, size - kOverhead, size, budget, nullptr};
 }
 
 Buffer Buffer::keeping(std::shared_ptr<const void> owner) {

@@ -6,26 +6,43 @@
 
 namespace thresher {
 
-/// Counts the bytes that buffers hold. Budgets nest: a query's is charged to its database's too.
-/// Thread-safe.
+class MemoryManager;
+class SpillFile;
+
+/// Counts the bytes that buffers hold. Budgets nest: a worker's is part of its query's, and that of its
+/// database's, whose manager enforces the limit. Thread-safe.
 class MemoryBudget {
  public:
-  explicit MemoryBudget(std::shared_ptr<MemoryBudget> parent = nullptr) : parent_(std::move(parent)) {}
+  /// A database's.
+  MemoryBudget();
+  /// The parent is charged in whole `quantum`s, a power of two. A child of a database's has its own spill
+  /// file.
+  explicit MemoryBudget(std::shared_ptr<MemoryBudget> parent, size_t quantum = 1);
+  /// For one worker: small allocations then touch nothing that others share.
+  static std::shared_ptr<MemoryBudget> for_worker(std::shared_ptr<MemoryBudget> parent = current());
 
+  /// Moves pages to disk if the database is then past its limit. Raises, having charged nothing, if that
+  /// fails.
   void charge(size_t bytes);
   void release(size_t bytes);
+  void count_spilled(size_t bytes);
 
   size_t used() const { return used_.load(std::memory_order_relaxed); }
   size_t peak() const { return peak_.load(std::memory_order_relaxed); }
+  size_t spilled() const { return spilled_.load(std::memory_order_relaxed); }
+  MemoryManager& manager() const { return *manager_; }
+  const std::shared_ptr<SpillFile>& spill_file() const { return spill_file_; }
 
   /// The budget that this thread's allocations are charged to, if any.
   static const std::shared_ptr<MemoryBudget>& current();
+  /// Replaces that, and returns the previous one. For coroutines, which change threads within a scope.
+  static std::shared_ptr<MemoryBudget> exchange_current(std::shared_ptr<MemoryBudget> budget);
 
   /// Makes a budget the thread's current one for its lifetime.
   class Scope {
    public:
-    explicit Scope(std::shared_ptr<MemoryBudget> budget);
-    ~Scope();
+    explicit Scope(std::shared_ptr<MemoryBudget> budget) : previous_(exchange_current(std::move(budget))) {}
+    ~Scope() { exchange_current(std::move(previous_)); }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
 
@@ -34,9 +51,17 @@ class MemoryBudget {
   };
 
  private:
-  std::shared_ptr<MemoryBudget> parent_;
+  /// Returns whether the database's count grew.
+  bool add(size_t bytes);
+  size_t whole_quanta(size_t bytes) const { return bytes & -quantum_; }
+
+  const std::shared_ptr<MemoryBudget> parent_;
+  const size_t quantum_ = 1;
+  const std::shared_ptr<MemoryManager> manager_;
+  const std::shared_ptr<SpillFile> spill_file_;
   std::atomic<size_t> used_{0};
   std::atomic<size_t> peak_{0};
+  std::atomic<size_t> spilled_{0};
 };
 
 }  // namespace thresher

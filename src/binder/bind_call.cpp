@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "binder/expression_binder.h"
+#include "expr/fold.h"
 #include "functions/aggregate_function.h"
 #include "syntax/names.h"
 #include "syntax/printer.h"
@@ -18,9 +19,16 @@ std::set<std::string_view> as_set(const std::vector<std::string_view>& names) {
   return {names.begin(), names.end()};
 }
 
+/// These are bound as `array_to_string` of a list.
+bool is_string_agg(std::string_view name) {
+  return name == "string_agg" || name == "group_concat" || name == "listagg";
+}
+
+bool is_list(std::string_view name) { return name == "list" || name == "array_agg"; }
+
 bool is_aggregate(std::string_view name) {
   static const auto names = as_set(aggregate_function_names());
-  return name == "count_star" || names.contains(name);
+  return name == "count_star" || is_string_agg(name) || names.contains(name);
 }
 
 bool is_scalar(std::string_view name) {
@@ -30,6 +38,7 @@ bool is_scalar(std::string_view name) {
 
 [[noreturn]] void fail_unknown_function(const std::string& name) {
   std::vector<std::string> known(std::begin(kSpecialForms), std::end(kSpecialForms));
+  known.emplace_back("string_agg");
   for (const std::string_view each : aggregate_function_names()) known.emplace_back(each);
   for (const std::string_view each : scalar_function_names()) known.emplace_back(each);
   fail(ErrorKind::Catalog, "There is no function named \"{}\"{}", name, suggestion(name, known));
@@ -48,17 +57,31 @@ std::string argument_name(const syntax::Call& call, size_t index) {
   return given.empty() && packs ? last_name(*call.arguments[index]).value_or("") : given;
 }
 
-/// FILTER hides a row by making its arguments NULL, which every aggregate skips.
+/// FILTER hides a row by making its arguments NULL, and an aggregate that would not skip that gets one more.
 void apply_filter(const syntax::Call& call, const ExprPtr& filter, ExprList& arguments) {
-  if (call.name == "count_star") arguments.push_back(make_boolean(true));
+  if (call.name == "count_star" || is_list(call.name)) arguments.push_back(make_boolean(true));
   for (ExprPtr& argument : arguments)
     argument = make_case({filter, argument, make_constant(Value(argument->type))});
 }
 
+/// Leaves the value, as text, in `arguments`.
+ExprPtr take_separator(const syntax::Call& call, ExprList& arguments) {
+  if (arguments.size() == 1) arguments.push_back(make_constant(Value::string(",")));
+  if (arguments.size() != 2) fail(ErrorKind::Binder, "{} takes a value and perhaps a separator", call.name);
+  ExprPtr separator = fold_expression(arguments[1]);
+  if (separator->kind != ExprKind::Constant)
+    fail(ErrorKind::Binder, "The separator of {} must be a constant", call.name);
+  arguments = {convert(arguments[0], TypeId::Varchar)};
+  return separator;
+}
+
 AggregateNode::Call call_aggregate(const syntax::Call& call, ExprList arguments) {
+  std::string_view name = call.name == "count_star" ? "count" : std::string_view(call.name);
+  if (is_string_agg(name)) arguments.push_back(arguments[0]);
+  if (is_string_agg(name) || (is_list(name) && call.filter)) name = kFilteredList;
   std::vector<LogicalType> types;
   for (const ExprPtr& argument : arguments) types.push_back(argument->type);
-  auto function = bind_aggregate_function(call.name == "count_star" ? "count" : call.name, std::move(types));
+  auto function = bind_aggregate_function(name, std::move(types));
   for (size_t i = 0; i < arguments.size(); ++i)
     arguments[i] = convert(arguments[i], function->parameter_types[i]);
   const bool distinct = call.distinct && !function->ignores_duplicates;
@@ -113,6 +136,8 @@ ExprPtr ExpressionBinder::bind_aggregate(const syntax::Call& call, const syntax:
   std::vector<Subquery> earlier_subqueries = take_subqueries();
   ExprList arguments;
   for (const Operand& operand : bind_all(call.arguments)) arguments.push_back(operand.expr);
+  if (is_list(call.name)) expect_arguments(call, 1);
+  const ExprPtr separator = is_string_agg(call.name) ? take_separator(call, arguments) : nullptr;
   if (call.filter) apply_filter(call, bind_condition(*call.filter), arguments);
   std::vector<Subquery> subqueries = std::exchange(subqueries_, std::move(earlier_subqueries));
   clause_ = clause;
@@ -126,7 +151,9 @@ ExprPtr ExpressionBinder::bind_aggregate(const syntax::Call& call, const syntax:
   if (owner.aggregation->has_call_among(columns))
     fail(ErrorKind::Binder, "Aggregate functions cannot be nested");
   owner.aggregation->add_subqueries(std::move(subqueries));
-  return owner.aggregation->add_call(call_aggregate(call, std::move(arguments)), syntax::to_sql(whole));
+  const ExprPtr result =
+      owner.aggregation->add_call(call_aggregate(call, std::move(arguments)), syntax::to_sql(whole));
+  return separator ? call_scalar("array_to_string", std::array{Operand{result}, Operand{separator}}) : result;
 }
 
 /// An aggregate belongs to the innermost query whose columns it reads.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -28,8 +27,6 @@ class Driver {
   /// Returns false if the sink has no room for more.
   bool step(const Waker& wake);
   bool pass_on(const Waker& wake);
-  /// Books the time since the last call to `op`.
-  void charge(Operator& op);
 
   QueryContext& context_;
   const Phase& phase_;
@@ -46,7 +43,7 @@ class Driver {
   size_t depth_ = 0;
   size_t flushed_ = 0;
   Batch batch_;
-  std::chrono::steady_clock::time_point last_charge_;
+  std::shared_ptr<MemoryBudget> budget_;
 };
 
 }  // namespace thresher

@@ -11,6 +11,15 @@
 
 namespace thresher {
 
+/// What EXPLAIN ANALYZE shows of an operator. It outlives the operator, and keeps none of its data.
+struct OperatorProfile {
+  /// Shared by the operators of one plan node.
+  std::shared_ptr<MemoryBudget> budget;
+  /// Summed over the workers.
+  std::atomic<int64_t> nanoseconds{0};
+  std::vector<std::string> notes;
+};
+
 /// A step of a pipeline, shared by its workers. What changes with each batch lives in a state per worker.
 class Operator {
  public:
@@ -19,8 +28,8 @@ class Operator {
   /// Adds what it decided and counted to its lines in EXPLAIN ANALYZE.
   virtual void add_notes(std::vector<std::string>& /*notes*/) const {}
 
-  /// Summed over the workers, when the query is profiled.
-  std::atomic<int64_t> nanoseconds{0};
+  /// Null unless the query is profiled.
+  std::shared_ptr<OperatorProfile> profile;
 };
 
 /// The answer to a request for a morsel or a batch.
@@ -128,6 +137,12 @@ class Sink : public Operator {
   virtual Job finish(QueryContext& context, SinkStates states) = 0;
   /// Whether it wants no more input.
   virtual bool is_satisfied() const { return false; }
+};
+
+/// The source gives the result once the sink has finished.
+struct BlockingOperator {
+  std::shared_ptr<Sink> sink;
+  std::shared_ptr<Source> source;
 };
 
 /// A state that gives one batch for each that it takes.

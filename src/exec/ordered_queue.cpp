@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/memory_manager.h"
+#include "kernels/column_codec.h"
 #include "kernels/take.h"
 
 namespace thresher {
@@ -11,8 +13,7 @@ namespace {
 /// About a morsel for each worker, so that all can run while the first is being read.
 constexpr size_t kRowsPerThread = 64 * kBatchCapacity;
 
-/// A small batch holds more memory than its rows.
-size_t weight_of(const Batch& batch) { return std::max(batch.row_count, kBatchCapacity / 16); }
+constexpr size_t kSmallestWeight = kBatchCapacity / 16;
 
 class QueueSource final : public Source {
  public:
@@ -56,7 +57,9 @@ class OrderedQueue::Writer final : public SinkState {
   OrderedQueue& queue_;
 };
 
-OrderedQueue::OrderedQueue(size_t threads) : capacity_(threads * kRowsPerThread) {}
+OrderedQueue::OrderedQueue(const QueryContext& context)
+    : capacity_(context.thread_count() * kRowsPerThread),
+      bytes_per_row_(context.memory().stream_bytes() / capacity_ + 1) {}
 
 std::unique_ptr<SinkState> OrderedQueue::make_state() { return std::make_unique<Writer>(*this); }
 
@@ -68,10 +71,12 @@ Job OrderedQueue::finish(QueryContext& /*context*/, SinkStates /*states*/) {
 }
 
 void OrderedQueue::push(Batch batch, uint64_t sequence) {
+  const size_t weight =
+      std::max({batch.row_count, kSmallestWeight, bytes_of(batch.columns, batch.row_count) / bytes_per_row_});
   const std::lock_guard lock(mutex_);
   if (closed_) return;
-  held_rows_ += weight_of(batch);
-  morsels_[sequence].batches.push_back(std::move(batch));
+  held_rows_ += weight;
+  morsels_[sequence].batches.push_back({std::move(batch), weight});
   if (sequence == next_sequence_) wake_readers();
 }
 
@@ -98,11 +103,11 @@ Supply OrderedQueue::pop(Batch& batch, uint64_t& number, const Waker& wake) {
     readers_.push_back(wake);
     return Supply::Blocked;
   }
-  std::deque<Batch>& batches = morsels_.begin()->second.batches;
-  batch = std::move(batches.front());
+  std::deque<Held>& batches = morsels_.begin()->second.batches;
+  batch = std::move(batches.front().batch);
+  held_rows_ -= batches.front().weight;
   batches.pop_front();
   number = popped_++;
-  held_rows_ -= weight_of(batch);
   drop_ended_morsels();
   wake_writers();
   return Supply::Ready;

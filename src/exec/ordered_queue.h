@@ -15,7 +15,7 @@ namespace thresher {
 /// it runs. Workers that get too far ahead are blocked. Thread-safe.
 class OrderedQueue final : public Sink {
  public:
-  explicit OrderedQueue(size_t threads);
+  explicit OrderedQueue(const QueryContext& context);
 
   std::unique_ptr<SinkState> make_state() override;
   Job finish(QueryContext& context, SinkStates states) override;
@@ -28,8 +28,13 @@ class OrderedQueue final : public Sink {
 
  private:
   class Writer;
+  struct Held {
+    Batch batch;
+    /// In rows. One that is small or wide counts for more than it has.
+    size_t weight;
+  };
   struct Morsel {
-    std::deque<Batch> batches;
+    std::deque<Held> batches;
     bool ended = false;
   };
 
@@ -44,6 +49,7 @@ class OrderedQueue final : public Sink {
   void wake_readers();
 
   const size_t capacity_;
+  const size_t bytes_per_row_;
   std::mutex mutex_;
   std::map<uint64_t, Morsel> morsels_;
   uint64_t next_sequence_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/memory_budget.h"
 #include "exec/driver.h"
 #include "exec/ordered_queue.h"
 
@@ -17,10 +18,22 @@ struct PipelineRun {
   uint64_t next_sequence = 0;
 };
 
-Job timed(Operator& op, Job job) {
+void record_notes(const Operator& op) {
+  if (!op.profile) return;
+  op.profile->notes.clear();
+  op.add_notes(op.profile->notes);
+}
+
+Job profiled(Operator& op, Job job) {
+  if (!op.profile) {
+    co_await job;
+    co_return;
+  }
   const auto start = std::chrono::steady_clock::now();
+  std::shared_ptr<MemoryBudget> previous = MemoryBudget::exchange_current(op.profile->budget);
   co_await job;
-  op.nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
+  MemoryBudget::exchange_current(std::move(previous));
+  op.profile->nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
 }
 
 Job push_morsels(QueryContext& context, const Phase& phase, PipelineRun& run) {
@@ -39,6 +52,9 @@ Job push_morsels(QueryContext& context, const Phase& phase, PipelineRun& run) {
     run.next_sequence += driver->morsels_claimed();
     driver->return_states();
   }
+  drivers.clear();
+  record_notes(*phase.source);
+  for (const Phase::Step& step : phase.steps) record_notes(*step.transform);
   if (phase.queue) phase.queue->close();
 }
 
@@ -52,8 +68,12 @@ Job run_phase(QueryContext& context, Phase phase, PipelineRun& run) {
     co_return;
   }
   if (phase.producer) co_await run_pipeline(context, phase.producer);
-  if (phase.finalized) co_await timed(*phase.finalized, phase.finalized->finalize(context, phase.source));
+  if (phase.finalized) {
+    co_await profiled(*phase.finalized, phase.finalized->finalize(context, phase.source));
+    if (phase.source) phase.source->profile = phase.finalized->profile;
+  }
   if (phase.source) co_await push_morsels(context, phase, run);
+  if (phase.finalized) record_notes(*phase.finalized);
 }
 
 }  // namespace
@@ -67,7 +87,8 @@ Job run_pipeline(QueryContext& context, std::shared_ptr<Pipeline> pipeline) {
   for (Phase& phase : phases) {
     if (!sink->is_satisfied()) co_await run_phase(context, std::move(phase), run);
   }
-  co_await timed(*sink, sink->finish(context, std::move(run.sink_states)));
+  co_await profiled(*sink, sink->finish(context, std::move(run.sink_states)));
+  record_notes(*sink);
 }
 
 }  // namespace thresher

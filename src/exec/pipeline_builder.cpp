@@ -42,13 +42,18 @@ Stream PipelineBuilder::translate(const PlanNode& node, Demand demand) {
   return stream;
 }
 
-void PipelineBuilder::own(std::shared_ptr<Operator> op) {
-  if (options().profile) operators_[current_].push_back(std::move(op));
+void PipelineBuilder::own(Operator& op) {
+  if (!options().profile) return;
+  auto& profiles = profiles_[current_];
+  op.profile = std::make_shared<OperatorProfile>();
+  op.profile->budget =
+      profiles.empty() ? std::make_shared<MemoryBudget>(MemoryBudget::current()) : profiles[0]->budget;
+  profiles.push_back(op.profile);
 }
 
 Stream PipelineBuilder::start(std::shared_ptr<Source> source, const std::vector<PlanColumn>& columns,
                               std::shared_ptr<Pipeline> producer) {
-  own(source);
+  own(*source);
   Stream stream{.phases = {{.source = std::move(source), .producer = std::move(producer)}}};
   for (const PlanColumn& column : columns) {
     stream.layout.push_back(column.id);
@@ -57,10 +62,10 @@ Stream PipelineBuilder::start(std::shared_ptr<Source> source, const std::vector<
   return stream;
 }
 
-void PipelineBuilder::append(Stream& stream, std::shared_ptr<Transform> transform,
+void PipelineBuilder::append(Stream& stream, const std::shared_ptr<Transform>& transform,
                              std::shared_ptr<Pipeline> prerequisite) {
   for (Phase& phase : stream.phases) phase.steps.push_back({transform, prerequisite});
-  own(std::move(transform));
+  own(*transform);
 }
 
 void PipelineBuilder::append_streaming_sink(Stream& stream, std::shared_ptr<StreamingSink> sink,
@@ -92,15 +97,15 @@ void PipelineBuilder::consolidate(Stream& stream) {
 
 std::shared_ptr<Pipeline> PipelineBuilder::end(Stream stream, std::shared_ptr<Sink> sink) {
   consolidate(stream);
-  own(sink);
+  own(*sink);
   return std::make_shared<Pipeline>(Pipeline{std::move(stream.phases), std::move(sink)});
 }
 
 /// What comes before the queue and what comes after it run at once, each on as many workers as it can use.
 void PipelineBuilder::pass_through_queue(Stream& stream) {
-  const auto queue = std::make_shared<OrderedQueue>(context_.thread_count());
+  const auto queue = std::make_shared<OrderedQueue>(context_);
   context_.on_stop([queue] { queue->close(); });
-  own(queue);
+  own(*queue);
   const auto producer = std::make_shared<Pipeline>(Pipeline{std::move(stream.phases), queue});
   stream.phases = {{.source = make_queue_source(queue), .producer = producer, .queue = queue}};
   stream.serial_rows.reset();

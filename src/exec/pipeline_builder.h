@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "exec/materialize.h"
 #include "exec/pipeline.h"
-#include "exec/row_set.h"
 #include "expr/evaluator.h"
 #include "io/runtime_filter.h"
 #include "plan/nodes.h"
@@ -47,20 +47,21 @@ size_t place_in(ExprList& list, const ExprPtr& expr);
 /// Turns an optimized plan into pipelines. It makes no choices that the plan has not made.
 class PipelineBuilder {
  public:
-  using OperatorsByNode = std::unordered_map<const PlanNode*, std::vector<std::shared_ptr<Operator>>>;
+  using ProfilesByNode = std::unordered_map<const PlanNode*, std::vector<std::shared_ptr<OperatorProfile>>>;
 
   explicit PipelineBuilder(QueryContext& context) : context_(context) {}
 
   /// The pipeline that puts the plan's result into `queue`.
   std::shared_ptr<Pipeline> build(const Plan& plan, std::shared_ptr<OrderedQueue> queue);
   /// Filled only when the query is profiled.
-  OperatorsByNode take_operators() { return std::move(operators_); }
+  ProfilesByNode take_profiles() { return std::move(profiles_); }
 
   // For the translations of nodes. What they add belongs to the node that is being translated.
 
+  QueryContext& context() const { return context_; }
   const ExecutionOptions& options() const { return context_.options(); }
   Stream translate(const PlanNode& node, Demand demand);
-  void append(Stream& stream, std::shared_ptr<Transform> transform,
+  void append(Stream& stream, const std::shared_ptr<Transform>& transform,
               std::shared_ptr<Pipeline> prerequisite = nullptr);
   void append_streaming_sink(Stream& stream, std::shared_ptr<StreamingSink> sink,
                              std::shared_ptr<Pipeline> prerequisite = nullptr);
@@ -73,14 +74,14 @@ class PipelineBuilder {
  private:
   struct SharedRows {
     std::shared_ptr<Pipeline> pipeline;
-    std::shared_ptr<RowCollector> collector;
+    std::shared_ptr<Materializer> rows;
     Layout layout;
   };
 
   Stream start(std::shared_ptr<Source> source, const std::vector<PlanColumn>& columns,
                std::shared_ptr<Pipeline> producer = nullptr);
   void pass_through_queue(Stream& stream);
-  void own(std::shared_ptr<Operator> op);
+  void own(Operator& op);
 
   Stream translate_by_kind(const PlanNode& node, Demand demand);
   Stream translate_scan(const ScanNode& scan, const Demand& demand);
@@ -96,7 +97,7 @@ class PipelineBuilder {
 
   QueryContext& context_;
   const PlanNode* current_ = nullptr;
-  OperatorsByNode operators_;
+  ProfilesByNode profiles_;
   std::map<uint32_t, SharedRows> shared_;
 };
 

@@ -7,11 +7,22 @@
 
 #include "base/error.h"
 #include "base/memory_budget.h"
+#include "base/memory_manager.h"
+#include "base/memory_size.h"
 #include "exec/ordered_queue.h"
 #include "exec/pipeline_builder.h"
 #include "plan/explain.h"
 
 namespace thresher {
+
+namespace {
+
+std::string memory_text(const MemoryBudget& budget) {
+  return memory_size_text(budget.peak()) +
+         (budget.spilled() > 0 ? ", spilled: " + memory_size_text(budget.spilled()) : "");
+}
+
+}  // namespace
 
 struct Query::State {
   State(Plan query_plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> pool,
@@ -20,7 +31,7 @@ struct Query::State {
         scheduler(std::move(pool)),
         budget(std::make_shared<MemoryBudget>(std::move(parent))),
         context(options, *scheduler, budget),
-        results(std::make_shared<OrderedQueue>(scheduler->thread_count())) {}
+        results(std::make_shared<OrderedQueue>(context)) {}
 
   void signal(bool& flag) {
     const std::lock_guard lock(mutex);
@@ -33,7 +44,7 @@ struct Query::State {
   std::shared_ptr<MemoryBudget> budget;
   QueryContext context;
   std::shared_ptr<OrderedQueue> results;
-  PipelineBuilder::OperatorsByNode operators;
+  PipelineBuilder::ProfilesByNode profiles;
 
   /// The reader's own.
   std::optional<Batch> ready;
@@ -49,9 +60,10 @@ Query::Query(Plan plan, const ExecutionOptions& options, std::shared_ptr<Schedul
              std::shared_ptr<MemoryBudget> budget)
     : state_(std::make_unique<State>(std::move(plan), options, std::move(scheduler), std::move(budget))) {
   State& state = *state_;
+  const MemoryBudget::Scope scope(state.budget);
   PipelineBuilder builder(state.context);
   std::shared_ptr<Pipeline> pipeline = builder.build(state.plan, state.results);
-  state.operators = builder.take_operators();
+  state.profiles = builder.take_profiles();
   state.context.on_stop([&state] { state.results->close(); });
   state.context.start(run_pipeline(state.context, std::move(pipeline)),
                       [&state] { state.signal(state.has_ended); });
@@ -92,22 +104,25 @@ std::optional<Batch> Query::next() {
   return std::exchange(state_->ready, std::nullopt);
 }
 
+size_t Query::stream_bytes() const { return state_->context.memory().stream_bytes(); }
+
 void Query::interrupt() {
   state_->context.stop(std::make_exception_ptr(Error(ErrorKind::Interrupted, "the query was interrupted")));
 }
 
 std::string Query::explain_analyze() const {
   PlanNotes notes;
-  for (const auto& [node, operators] : state_->operators) {
+  for (const auto& [node, profiles] : state_->profiles) {
     int64_t nanoseconds = 0;
-    for (const auto& op : operators) {
-      op->add_notes(notes[node]);
-      nanoseconds += op->nanoseconds;
+    for (const auto& profile : profiles) {
+      std::ranges::copy(profile->notes, std::back_inserter(notes[node]));
+      nanoseconds += profile->nanoseconds;
     }
-    notes[node].push_back(fmt::format("time: {:.2f} ms", static_cast<double>(nanoseconds) / 1e6));
+    notes[node].push_back(fmt::format("time: {:.2f} ms, peak memory: {}",
+                                      static_cast<double>(nanoseconds) / 1e6,
+                                      memory_text(*profiles[0]->budget)));
   }
-  return explain_plan(state_->plan, notes) +
-         fmt::format("Peak memory: {:.1f} MB\n", static_cast<double>(state_->budget->peak()) / 1e6);
+  return explain_plan(state_->plan, notes) + fmt::format("Peak memory: {}\n", memory_text(*state_->budget));
 }
 
 }  // namespace thresher

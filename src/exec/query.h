@@ -31,6 +31,9 @@ class Query {
   /// The next rows, in order: the plan's result columns, flat, without a selection, never empty. Nothing
   /// at the end. Raises the query's error, on every later call too.
   std::optional<Batch> next();
+  /// About the most that a reader should keep of the rows.
+  size_t stream_bytes() const;
+
   /// Makes the query end with an Interrupted error.
   void interrupt();
 

@@ -8,6 +8,8 @@ namespace thresher {
 
 namespace {
 
+thread_local bool runs_inline = false;
+
 /// A coroutine that nobody awaits. It frees itself.
 struct Detached {
   struct Promise {
@@ -61,7 +63,7 @@ class QueryContext::TaskGroup {
       : done(count), context_(context), task_(std::move(task)), arrivals_(count) {}
 
   void submit(size_t index) {
-    context_.submit([this, index] { run(index); });
+    context_.submit(budget_, [this, index] { run(index); });
   }
 
   void run(size_t index) {
@@ -88,6 +90,7 @@ class QueryContext::TaskGroup {
 
   QueryContext& context_;
   Task task_;
+  const std::shared_ptr<MemoryBudget> budget_ = MemoryBudget::current();
   std::vector<std::atomic<uint32_t>> arrivals_;
 };
 
@@ -103,15 +106,27 @@ void QueryContext::raise_if_stopped() const {
   if (is_stopped()) std::rethrow_exception(error_);
 }
 
-void QueryContext::submit(std::function<void()> task) {
-  scheduler_.submit([budget = budget_, task = std::move(task)] {
+size_t QueryContext::thread_count() const { return runs_inline ? 1 : scheduler_.thread_count(); }
+
+MemoryManager& QueryContext::memory() const { return budget_->manager(); }
+
+void QueryContext::submit(std::shared_ptr<MemoryBudget> budget, std::function<void()> task) {
+  scheduler_.submit([budget = std::move(budget), task = std::move(task)] {
     const MemoryBudget::Scope scope(budget);
     task();
   });
 }
 
 void QueryContext::start(Job job, std::function<void()> on_end) {
-  submit(run_detached(*this, std::move(job), std::move(on_end)).handle);
+  submit(budget_, run_detached(*this, std::move(job), std::move(on_end)).handle);
+}
+
+void QueryContext::run_inline(Job job) {
+  const Detached detached = run_detached(*this, std::move(job), [] {});
+  const bool was_inline = std::exchange(runs_inline, true);
+  detached.handle.resume();
+  runs_inline = was_inline;
+  raise_if_stopped();
 }
 
 Job QueryContext::run_tasks(size_t count, Task task) {

@@ -15,6 +15,7 @@
 namespace thresher {
 
 class MemoryBudget;
+class MemoryManager;
 
 /// Why a task returned.
 enum class Progress : uint8_t {
@@ -34,7 +35,9 @@ class QueryContext {
       : options_(options), scheduler_(scheduler), budget_(std::move(budget)) {}
 
   const ExecutionOptions& options() const { return options_; }
-  size_t thread_count() const { return scheduler_.thread_count(); }
+  /// 1 inside `run_inline`.
+  size_t thread_count() const;
+  MemoryManager& memory() const;
   bool should_yield() const { return scheduler_.has_backlog(); }
 
   /// Ends the query. The first error is the one that it reports.
@@ -47,7 +50,11 @@ class QueryContext {
   /// Runs a job in the pool, and `on_end` after it. An error stops the query.
   void start(Job job, std::function<void()> on_end);
 
-  // Each of these ends when all of its work has, and then raises if the query is stopped.
+  /// Runs a job that only awaits `for_each` and `for_each_batch` to its end, on this thread alone.
+  void run_inline(Job job);
+
+  // Each of these ends when all of its work has, and then raises if the query is stopped. The work is charged
+  // to the current budget.
 
   /// Calls the task with each index, again and again until it is done.
   Job run_tasks(size_t count, Task task);
@@ -60,7 +67,7 @@ class QueryContext {
  private:
   class TaskGroup;
 
-  void submit(std::function<void()> task);
+  void submit(std::shared_ptr<MemoryBudget> budget, std::function<void()> task);
 
   const ExecutionOptions options_;
   Scheduler& scheduler_;

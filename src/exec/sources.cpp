@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "exec/row_set.h"
+#include "exec/row_range_source.h"
 #include "expr/fold.h"
 
 namespace thresher {

@@ -137,7 +137,7 @@ Stream PipelineBuilder::translate_aggregate(const AggregateNode& aggregate, cons
   project(stream, inputs);
   const auto [sink, source] = key_types.empty()
                                   ? make_ungrouped_aggregate(std::move(calls))
-                                  : make_grouped_aggregate(std::move(key_types), std::move(calls), options());
+                                  : make_grouped_aggregate(context_, std::move(key_types), std::move(calls));
   return start(source, aggregate.output(), end(std::move(stream), sink));
 }
 
@@ -157,9 +157,9 @@ Stream PipelineBuilder::translate_sort(const SortNode& sort, Demand demand) {
   for (const SortNode::Key& key : sort.keys)
     keys.push_back({place_in(inputs, key.expr), key.descending, key.nulls_first});
   project(stream, inputs);
-  const auto sink = make_sort(stream.types, std::move(keys), sort.limit);
-  return start(make_collected_source(sink, std::move(channels), options().batch_size), output,
-               end(std::move(stream), sink));
+  const auto [sink, source] = make_sort(
+      context_, {stream.types, std::move(keys), std::move(channels), sort.limit.value_or(UINT64_MAX)});
+  return start(source, output, end(std::move(stream), sink));
 }
 
 Stream PipelineBuilder::translate_limit(const LimitNode& limit, Demand demand) {
@@ -202,8 +202,8 @@ Stream PipelineBuilder::translate_with(const WithNode& with, Demand demand) {
   project(stream, stream.references(reused));
   SharedRows& shared = shared_[with.subplan];
   shared.layout = stream.layout;
-  shared.collector = std::make_shared<RowCollector>(stream.types);
-  shared.pipeline = end(std::move(stream), shared.collector);
+  shared.rows = std::make_shared<Materializer>();
+  shared.pipeline = end(std::move(stream), shared.rows);
   return translate(*with.inputs[1], std::move(demand));
 }
 
@@ -212,7 +212,7 @@ Stream PipelineBuilder::translate_reuse(const ReuseNode& reuse) {
   std::vector<size_t> channels;
   for (const ReuseNode::Column& column : reuse.columns)
     channels.push_back(channel_of(shared.layout, column.original));
-  return start(make_collected_source(shared.collector, std::move(channels), options().batch_size),
+  return start(make_materialized_source(shared.rows, std::move(channels), options().batch_size),
                reuse.output(), shared.pipeline);
 }
 

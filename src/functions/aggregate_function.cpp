@@ -57,18 +57,28 @@ bool bind_logical(AggregateFunction& function) {
   return type.id() == TypeId::Boolean && bind_choice<kChoice>(function);
 }
 
+bool bind_list(AggregateFunction& function) {
+  function.result_type = LogicalType::list(function.parameter_types[0]);
+  function.make_accumulator = [list = function.result_type] { return make_list_collector(list); };
+  return true;
+}
+
 struct Entry {
   std::string_view name;
   bool (*bind)(AggregateFunction&);
   size_t fewest_arguments = 1;
+  size_t most_arguments = 1;
 };
 
 constexpr std::array kAggregates{
     Entry{"any_value", bind_choice<Choice::Any>},
+    Entry{"array_agg", bind_list},
     Entry{"avg", bind_average},
     Entry{"bool_and", bind_logical<Choice::Least>},
     Entry{"bool_or", bind_logical<Choice::Greatest>},
     Entry{"count", bind_count, 0},
+    Entry{kFilteredList, bind_list, 2, 2},
+    Entry{"list", bind_list},
     Entry{"max", bind_choice<Choice::Greatest>},
     Entry{"mean", bind_average},
     Entry{"min", bind_choice<Choice::Least>},
@@ -83,7 +93,7 @@ std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_vie
   if (entry == kAggregates.end()) fail(ErrorKind::Catalog, "there is no aggregate function named {}", name);
   AggregateFunction function{
       .name = std::string(name), .argument_types = argument_types, .parameter_types = argument_types};
-  if (argument_types.size() < entry->fewest_arguments || argument_types.size() > 1 ||
+  if (argument_types.size() < entry->fewest_arguments || argument_types.size() > entry->most_arguments ||
       !entry->bind(function)) {
     std::vector<std::string> types;
     for (const LogicalType& type : argument_types) types.push_back(type.to_string());
@@ -95,7 +105,9 @@ std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_vie
 
 std::vector<std::string_view> aggregate_function_names() {
   std::vector<std::string_view> names;
-  for (const Entry& entry : kAggregates) names.push_back(entry.name);
+  for (const Entry& entry : kAggregates) {
+    if (entry.name != kFilteredList) names.push_back(entry.name);
+  }
   return names;
 }
 

@@ -29,6 +29,8 @@ class Accumulator {
   virtual void resize(size_t group_count) = 0;
   /// Folds in one row of the arguments, which have any encoding, for each id.
   virtual void update(std::span<const Vector> arguments, GroupIds groups) = 0;
+  // After either `export_states` or `finalize`, no row is folded in until the states have been dropped.
+
   /// Appends the states of the given groups to `columns`, as `state_width` flat vectors.
   virtual void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) = 0;
   /// Folds in one exported state for each id.
@@ -59,7 +61,10 @@ struct AggregateFunction {
 std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_view name,
                                                                  std::vector<LogicalType> argument_types);
 
-/// Every name that `bind_aggregate_function` knows.
+/// `list` with a second argument, which leaves out the rows where it is NULL. SQL cannot name it.
+inline constexpr std::string_view kFilteredList = "filtered list";
+
+/// Every other name that `bind_aggregate_function` knows.
 std::vector<std::string_view> aggregate_function_names();
 
 }  // namespace thresher

@@ -63,5 +63,6 @@ void add_like_functions(FunctionTable& table);
 void add_list_functions(FunctionTable& table);
 void add_struct_functions(FunctionTable& table);
 void add_hash_function(FunctionTable& table);
+void add_array_to_string(FunctionTable& table);
 
 }  // namespace thresher

@@ -15,8 +15,8 @@ const FunctionTable& function_table() {
     for (const auto add_family :
          {add_arithmetic_functions, add_bitwise_functions, add_math_functions, add_rounding_functions,
           add_extreme_functions, add_temporal_arithmetic_functions, add_date_part_functions,
-          add_string_functions, add_like_functions, add_list_functions, add_struct_functions,
-          add_hash_function}) {
+          add_string_functions, add_like_functions, add_array_to_string, add_list_functions,
+          add_struct_functions, add_hash_function}) {
       add_family(functions);
     }
     return functions;

@@ -41,7 +41,10 @@ void Repartitioner::push(const Batch& batch) {
 
 void Repartitioner::append(size_t partition, const Batch& batch, const uint32_t* rows, size_t count) {
   Partition& held = partitions_[partition];
-  if (held.row_count + count > kBatchCapacity) emit(partition);
+  if (held.row_count + count > kBatchCapacity) {
+    emit(partition);
+    for (ColumnBuilder& column : held.columns) column.reserve(kBatchCapacity);
+  }
   for (size_t channel = 0; channel < batch.columns.size(); ++channel) {
     if (channel == held.columns.size()) held.columns.emplace_back(batch.columns[channel].type());
     held.columns[channel].append(batch.columns[channel], rows, count);

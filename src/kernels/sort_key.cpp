@@ -54,6 +54,14 @@ std::pair<UInt128, UInt128> code_range(const Vector& column, size_t count) {
   });
 }
 
+int compare_rows(const SortKey& key, EntryComparator compare, const Vector& left, size_t left_row,
+                 const Vector& right, size_t right_row) {
+  const bool left_null = left.is_null_entry(left_row);
+  if (left_null != right.is_null_entry(right_row)) return left_null == key.nulls_first ? -1 : 1;
+  const int order = left_null ? 0 : compare(left, left_row, right, right_row);
+  return key.descending ? -order : order;
+}
+
 }  // namespace
 
 int64_t ordered_bits(double value) {
@@ -114,12 +122,16 @@ void RowOrder::sort(std::span<SortEntry> entries) const {
   }
 }
 
+int compare_by_key(const SortKey& key, const Vector& left, size_t left_row, const Vector& right,
+                   size_t right_row) {
+  return compare_rows(key, entry_comparator(left.type().physical()), left, left_row, right, right_row);
+}
+
 bool RowOrder::less_by_columns(uint32_t left, uint32_t right) const {
   for (const Part& part : std::span(parts_).subspan(exact_parts_)) {
-    const bool left_null = part.column.is_null(left);
-    if (left_null != part.column.is_null(right)) return left_null == part.key.nulls_first;
-    if (const int order = left_null ? 0 : part.compare(part.column, left, part.column, right); order != 0)
-      return (order < 0) != part.key.descending;
+    if (const int order = compare_rows(part.key, part.compare, part.column, left, part.column, right);
+        order != 0)
+      return order < 0;
   }
   return left < right;
 }

@@ -17,6 +17,10 @@ struct SortKey {
   bool nulls_first = false;
 };
 
+/// Negative, zero or positive as a row of one flat column goes before, with or after a row of another.
+int compare_by_key(const SortKey& key, const Vector& left, size_t left_row, const Vector& right,
+                   size_t right_row);
+
 /// A row's number in the low 32 bits, under a prefix of its keys that orders as an unsigned number.
 using SortEntry = UInt128;
 

@@ -66,7 +66,7 @@ int run_shell(int argc, char** argv) {
       {"table", print_table}, {"csv", print_csv}, {"json", print_json}};
   Session session;
   std::string format = "table";
-  std::optional<std::string> threads;
+  std::map<std::string, std::optional<std::string>> settings;
 
   CLI::App app(
       "Runs SQL on Parquet files. -c and -f may be repeated and run in order; without them, the SQL is "
@@ -76,7 +76,17 @@ int run_shell(int argc, char** argv) {
       app.add_option("-c,--command", "Run these statements")->type_name("SQL")->take_all();
   const CLI::Option* files =
       app.add_option("-f,--file", "Run the statements in this file")->type_name("PATH")->take_all();
-  app.add_option("--threads", threads, "Worker threads (default: one per processor)")->type_name("N");
+  app.add_option("--threads", settings["threads"], "Worker threads (default: one per processor)")
+      ->type_name("N");
+  app.add_option("--memory-limit", settings["memory_limit"],
+                 "Spill to disk past this, as 512MB (default: 80% of the memory)")
+      ->type_name("SIZE");
+  app.add_option("--temp-directory", settings["temp_directory"],
+                 "Where spill files go (default: the system's)")
+      ->type_name("PATH");
+  app.add_option("--max-temp-directory-size", settings["max_temp_directory_size"],
+                 "The most that spill files may take")
+      ->type_name("SIZE");
   app.add_option("--format", format, "How results are printed (default: table)")
       ->check(CLI::IsMember(printers));
   app.add_flag("--timer", session.shows_times, "Print each statement's time to standard error");
@@ -91,7 +101,7 @@ int run_shell(int argc, char** argv) {
 
   try {
     session.print = printers.at(format);
-    session.database.set("threads", threads);
+    for (const auto& [name, value] : settings) session.database.set(name, value);
     std::map<const CLI::Option*, size_t> used;
     for (const CLI::Option* option : app.parse_order()) {
       if (option == commands) session.run(commands->results().at(used[option]++));

@@ -20,6 +20,7 @@ SETTINGS = {
     "debug_build_side": ["auto", "left", "right"],
     "debug_colliding_hashes": [False, False, False, True],
     "debug_serialize_plans": [False, False, True],
+    "debug_spill": [False, False, True],
     "debug_compaction": FORCED,
     "debug_direct_index": FORCED,
     "debug_preaggregation": FORCED,
@@ -58,7 +59,8 @@ class Case:
         )
 
 
-def make_case(seed):
+def make_case(seed, forced=()):
+    """`forced` has SET statements that override the random ones."""
     rng = random.Random(seed)
     # Tables, nesting and rows: one join of larger tables, a tree of joins, or nested subqueries.
     table_count, depth, most_rows = rng.choice(
@@ -82,7 +84,7 @@ def make_case(seed):
         )
         for name in ("a", "b", "c")
     ]
-    settings = [f"SET {name} = '{rng.choice(values)}'" for name, values in SETTINGS.items()]
+    settings = [f"SET {name} = '{rng.choice(values)}'" for name, values in SETTINGS.items()] + [*forced]
     statements = [statement for table in tables for statement in table.statements]
     # Most random queries give no rows, which shows little.
     for _ in range(4):

@@ -28,7 +28,7 @@ struct Mode {
 
 std::vector<Mode> all_modes() {
   const std::pair<std::string, std::string> one = {"threads", "1"}, four = {"threads", "4"},
-                                            tiny = {"debug_batch_size", "3"};
+                                            tiny = {"debug_batch_size", "3"}, spill = {"debug_spill", "true"};
   std::vector<Mode> modes = {
       {{one}},
       {{four}},
@@ -36,6 +36,7 @@ std::vector<Mode> all_modes() {
       {{four, tiny}},
       {{four, {"debug_row_group_size", "2"}}},
       {{four}, true},
+      {{one, spill}},
       {{four, {"debug_serialize_plans", "true"}}},
       {{four, {"debug_colliding_hashes", "true"}, {"debug_direct_index", "never"}}},
       {{four, {"debug_reorder_terms", "false"}}},
@@ -44,6 +45,7 @@ std::vector<Mode> all_modes() {
   for (const char* side : {"left", "right"}) {
     modes.push_back({{one, {"debug_build_side", side}}});
     modes.push_back({{four, tiny, {"debug_build_side", side}}});
+    modes.push_back({{four, spill, {"debug_build_side", side}}});
   }
   for (const char* name : {"debug_compaction", "debug_direct_index", "debug_preaggregation",
                            "debug_range_sort", "debug_runtime_filters"}) {

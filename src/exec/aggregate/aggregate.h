@@ -8,17 +8,11 @@
 
 namespace thresher {
 
-/// The source gives the keys and then the aggregates, once the sink has finished.
-struct AggregateOperators {
-  std::shared_ptr<Sink> sink;
-  std::shared_ptr<Source> source;
-};
-
-/// The keys are the input's first columns.
-AggregateOperators make_grouped_aggregate(std::vector<LogicalType> key_types,
-                                          std::vector<AggregateCall> calls, const ExecutionOptions& options);
+/// The keys are the input's first columns. Gives the keys and then the aggregates.
+BlockingOperator make_grouped_aggregate(QueryContext& context, std::vector<LogicalType> key_types,
+                                        std::vector<AggregateCall> calls);
 
 /// Gives exactly one row.
-AggregateOperators make_ungrouped_aggregate(std::vector<AggregateCall> calls);
+BlockingOperator make_ungrouped_aggregate(std::vector<AggregateCall> calls);
 
 }  // namespace thresher

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "exec/aggregate/aggregate.h"
 #include "exec/aggregate/preaggregator.h"
+#include "exec/page_partitioner.h"
 
 namespace thresher {
 
@@ -20,15 +22,14 @@ class GroupedAggregate final : public Sink {
     size_t partial_groups;
   };
 
-  GroupedAggregate(std::vector<LogicalType> types, std::vector<AggregateCall> aggregates,
-                   const ExecutionOptions& settings)
-      : key_types(std::move(types)), calls(std::move(aggregates)), options(settings) {}
+  GroupedAggregate(QueryContext& query, std::vector<LogicalType> types, std::vector<AggregateCall> aggregates)
+      : context(query), key_types(std::move(types)), calls(std::move(aggregates)) {}
 
   std::unique_ptr<SinkState> make_state() override {
-    return std::make_unique<Preaggregator>(key_types, calls, options);
+    return std::make_unique<Preaggregator>(key_types, calls, context);
   }
 
-  Job finish(QueryContext& context, SinkStates states) override {
+  Job finish(QueryContext& /*context*/, SinkStates states) override {
     const auto worker = [&](size_t index) -> Preaggregator& {
       return static_cast<Preaggregator&>(*states[index]);
     };
@@ -42,8 +43,8 @@ class GroupedAggregate final : public Sink {
     Morsel morsel{};
     while (morsel.end_partition < kGroupPartitions) {
       const size_t partition = morsel.end_partition++;
-      for (const PartialGroups& partial : partials)
-        morsel.partial_groups += partial.starts[partition + 1] - partial.starts[partition];
+      for (const PagePtr& partial : partials)
+        morsel.partial_groups += partial->row_count(partition, partition + 1);
       if (morsel.partial_groups < (morsel.end_partition == kGroupPartitions ? 1 : kGroupsPerMorsel)) continue;
       morsels.push_back(morsel);
       morsel = {morsel.end_partition, morsel.end_partition, 0};
@@ -57,10 +58,10 @@ class GroupedAggregate final : public Sink {
                     counts_.rows - counts_.in_runs - counts_.indexed - counts_.passed_on, counts_.passed_on));
   }
 
+  QueryContext& context;
   const std::vector<LogicalType> key_types;
   const std::vector<AggregateCall> calls;
-  const ExecutionOptions options;
-  std::vector<PartialGroups> partials;
+  std::vector<PagePtr> partials;
   std::vector<Morsel> morsels;
 
  private:
@@ -77,18 +78,33 @@ class MergedGroups final : public IndexedSource {
   std::unique_ptr<SourceState> make_state() override { return std::make_unique<Merger>(*this, *aggregate_); }
 
  private:
+  /// Partial groups that no others share a key with: some segments of each of the pages.
+  struct Part {
+    std::vector<PagePtr> pages;
+    size_t first_segment = 0;
+    size_t end_segment = 1;
+    size_t level = 0;
+  };
+
   class Merger final : public State {
    public:
     Merger(IndexedSource& source, const GroupedAggregate& aggregate)
         : State(source),
           aggregate_(aggregate),
-          table_(aggregate.key_types, aggregate.options.colliding_hashes),
+          context_(aggregate.context),
+          table_(aggregate.key_types, context_.options().colliding_hashes),
           states_(aggregate.calls) {}
 
     bool next(Batch& batch) override {
-      if (next_group_ == group_count_) return false;
+      if (next_group_ == group_count_) {
+        if (pending_.empty()) return false;
+        const Part part = std::move(pending_.back());
+        pending_.pop_back();
+        if (!merge(part)) split(part);
+        return true;
+      }
       batch =
-          window_of(keys_, next_group_, std::min(aggregate_.options.batch_size, group_count_ - next_group_));
+          window_of(keys_, next_group_, std::min(context_.options().batch_size, group_count_ - next_group_));
       states_.finalize(next_group_, batch.row_count, batch.columns);
       next_group_ += batch.row_count;
       return true;
@@ -97,27 +113,65 @@ class MergedGroups final : public IndexedSource {
    private:
     void open(size_t index) override {
       const GroupedAggregate::Morsel& morsel = aggregate_.morsels[index];
-      states_.resize(0);
-      table_.reserve(std::min(morsel.partial_groups, 8 * kGroupsPerMorsel));
-      for (const PartialGroups& partial : aggregate_.partials) {
-        const size_t end = partial.starts[morsel.end_partition];
-        for (size_t first = partial.starts[morsel.first_partition]; first < end; first += kBatchCapacity) {
-          merge(window_of(partial.columns, first, std::min(kBatchCapacity, end - first)));
-        }
-      }
-      next_group_ = 0;
-      group_count_ = table_.size();
-      keys_ = table_.take_keys();
+      pending_.push_back({aggregate_.partials, morsel.first_partition, morsel.end_partition});
     }
 
-    void merge(const Batch& partial) {
-      table_.find_or_add(partial.columns, partial.rows(), groups_.data());
-      states_.resize(table_.size());
-      states_.merge(std::span(partial.columns).subspan(aggregate_.key_types.size()),
-                    {groups_.data(), partial.row_count});
+    /// Returns false, holding nothing, if the groups do not fit in memory.
+    bool merge(const Part& part) {
+      keys_.clear();
+      states_.resize(0);
+      next_group_ = group_count_ = 0;
+      const auto budget = MemoryBudget::for_worker();
+      const MemoryBudget::Scope scope(budget);
+      size_t rows = 0;
+      for (const PagePtr& page : part.pages) rows += page->row_count(part.first_segment, part.end_segment);
+      table_.reserve(
+          std::min({rows, 8 * kGroupsPerMorsel, context_.memory().share(context_.thread_count()) / 256}));
+      for (const PagePtr& page : part.pages) {
+        context_.raise_if_stopped();
+        for (const Batch& partial : page->read_batches(part.first_segment, part.end_segment)) {
+          table_.find_or_add(partial.columns, partial.rows(), groups_.data());
+          states_.resize(table_.size());
+          states_.merge(std::span(partial.columns).subspan(aggregate_.key_types.size()),
+                        {groups_.data(), partial.row_count});
+        }
+        if (table_.size() > 1 && must_split(part, budget->used())) {
+          table_.take_keys();
+          states_ = AggregateStates(aggregate_.calls);
+          return false;
+        }
+      }
+      group_count_ = table_.size();
+      keys_ = table_.take_keys();
+      return true;
+    }
+
+    bool must_split(const Part& part, size_t bytes) {
+      if (context_.memory().is_forced()) return part.level == 0;
+      if (bytes < kUngrantedBytes) return false;
+      if (grant_.bytes() == 0) grant_ = context_.memory().grant_share(context_.thread_count());
+      // Growing copies what it holds.
+      return 2 * bytes > grant_.bytes() && part.level < PagePartitioner::kDeepestLevel;
+    }
+
+    void split(const Part& part) {
+      std::vector<size_t> keys(aggregate_.key_types.size());
+      std::iota(keys.begin(), keys.end(), 0);
+      const size_t room = std::max(grant_.bytes(), kUngrantedBytes);
+      PagePartitioner partitioner(std::move(keys), PagePartitioner::fan_out(room), part.level, room);
+      for (const PagePtr& page : part.pages) {
+        context_.raise_if_stopped();
+        for (const Batch& partial : page->read_batches(part.first_segment, part.end_segment))
+          partitioner.push(partial);
+      }
+      for (PageList& pages : partitioner.finish())
+        pending_.push_back({.pages = std::move(pages).release(), .level = part.level + 1});
     }
 
     const GroupedAggregate& aggregate_;
+    const QueryContext& context_;
+    Grant grant_;
+    std::vector<Part> pending_;
     GroupTable table_;
     AggregateStates states_;
     Array<uint32_t> groups_{kBatchCapacity};
@@ -131,9 +185,9 @@ class MergedGroups final : public IndexedSource {
 
 }  // namespace
 
-AggregateOperators make_grouped_aggregate(std::vector<LogicalType> key_types,
-                                          std::vector<AggregateCall> calls, const ExecutionOptions& options) {
-  const auto sink = std::make_shared<GroupedAggregate>(std::move(key_types), std::move(calls), options);
+BlockingOperator make_grouped_aggregate(QueryContext& context, std::vector<LogicalType> key_types,
+                                        std::vector<AggregateCall> calls) {
+  const auto sink = std::make_shared<GroupedAggregate>(context, std::move(key_types), std::move(calls));
   return {sink, std::make_shared<MergedGroups>(sink)};
 }
 

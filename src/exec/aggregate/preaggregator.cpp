@@ -14,22 +14,33 @@ namespace {
 constexpr size_t kJudgedGroups = 64 * 1024;
 /// A table that still reduces may grow to this, and is then flushed.
 constexpr size_t kMostGroups = 2 * 1024 * 1024;
+
+/// Enough for that many groups of an ordinary size.
+constexpr size_t kLargestGrant = size_t{768} << 20;
 constexpr size_t kFlushesBetweenTrials = 32;
 constexpr size_t kBatchesBetweenRunTrials = 32;
 
 }  // namespace
 
 Preaggregator::Preaggregator(const std::vector<LogicalType>& key_types, std::span<const AggregateCall> calls,
-                             const ExecutionOptions& options)
-    : options_(options),
+                             const QueryContext& context)
+    : context_(context),
+      options_(context.options()),
       key_count_(key_types.size()),
       has_fixed_width_keys_(std::ranges::all_of(key_types, &LogicalType::is_fixed_width)),
-      table_(key_types, options.colliding_hashes),
-      cache_(key_types.size(), options.direct_index == Force::Always),
+      table_(key_types, options_.colliding_hashes),
+      cache_(key_types.size(), options_.direct_index == Force::Always),
       states_(calls),
-      flushes_to_pass_on_(options.preaggregation == Force::Never ? SIZE_MAX : 0) {}
+      flushes_to_pass_on_(options_.preaggregation == Force::Never ? SIZE_MAX : 0) {}
 
 void Preaggregator::consume(Batch&& batch, uint64_t /*sequence*/) {
+  if (!budget_) budget_ = MemoryBudget::for_worker();
+  add(batch);
+  reconsider();
+}
+
+void Preaggregator::add(Batch& batch) {
+  const MemoryBudget::Scope scope(budget_);
   apply_selection(batch);
   flatten_fixed_width(batch);
   const Rows starts = run_starts(batch);
@@ -47,7 +58,6 @@ void Preaggregator::consume(Batch&& batch, uint64_t /*sequence*/) {
   states_.update(batch.columns, {groups, batch.row_count});
   counts.rows += batch.row_count;
   counts.in_runs += batch.row_count - starts.count;
-  reconsider();
 }
 
 /// Several aggregates and several passes over a key read each of these; strings stay dictionaries.
@@ -87,9 +97,18 @@ void Preaggregator::find_groups(const Batch& batch, Rows rows) {
   }
 }
 
+bool Preaggregator::is_out_of_memory() {
+  if (context_.memory().is_forced()) return lookups_ >= counts.rows / 4;
+  if (budget_->used() < kUngrantedBytes) return false;
+  if (grant_.bytes() == 0) grant_ = context_.memory().grant_share(context_.thread_count(), kLargestGrant);
+  // Both growing and flushing copy what it holds.
+  return 3 * budget_->used() > grant_.bytes();
+}
+
 void Preaggregator::reconsider() {
   const size_t groups = table_.size();
-  if (groups < kJudgedGroups) return;
+  const bool is_full = is_out_of_memory();
+  if (groups < kJudgedGroups && !is_full) return;
   if (flushes_to_pass_on_ > 0) {
     --flushes_to_pass_on_;
     return flush();
@@ -99,14 +118,14 @@ void Preaggregator::reconsider() {
   const bool reduces =
       (lookups_ - groups) * 2 * kMostGroups >= groups * groups || options_.preaggregation == Force::Always;
   if (!reduces) flushes_to_pass_on_ = kFlushesBetweenTrials;
-  if (!reduces || groups >= kMostGroups) flush();
+  if (!reduces || is_full || groups >= kMostGroups) flush();
 }
 
 void Preaggregator::flush() {
   const size_t count = table_.size();
   if (count == 0) return;
   const std::vector<Vector> keys = table_.take_keys();
-  PartialGroups partial{};
+  std::vector<uint32_t> starts(kGroupPartitions + 1);
   Array<uint8_t> partitions(count);
   Array<uint64_t> hashes(kBatchCapacity);
   for (size_t first = 0; first < count; first += kBatchCapacity) {
@@ -114,20 +133,22 @@ void Preaggregator::flush() {
     table_.hash(piece.columns, piece.rows(), hashes.data());
     // These bits are not among those that tables use.
     for (size_t i = 0; i < piece.row_count; ++i)
-      ++partial.starts[(partitions[first + i] = static_cast<uint8_t>(hashes[i] >> 24)) + 1];
+      ++starts[(partitions[first + i] = static_cast<uint8_t>(hashes[i] >> 24)) + 1];
   }
-  std::partial_sum(partial.starts.begin(), partial.starts.end(), partial.starts.begin());
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
   Array<uint32_t> order(count);
-  auto places = partial.starts;
+  auto places = starts;
   for (size_t group = 0; group < count; ++group)
     order[places[partitions[group]]++] = static_cast<uint32_t>(group);
 
-  for (const Vector& key : keys) take(key, order.data(), count, partial.columns.emplace_back());
-  states_.export_states({order.data(), count}, partial.columns);
-  output.push_back(std::move(partial));
+  std::vector<Vector> columns;
+  for (const Vector& key : keys) take(key, order.data(), count, columns.emplace_back());
+  states_.export_states({order.data(), count}, columns);
+  output.push_back(Page::make(std::move(columns), std::move(starts)));
   states_.resize(0);
   cache_.forget();
   lookups_ = 0;
+  budget_ = nullptr;
 }
 
 }  // namespace thresher

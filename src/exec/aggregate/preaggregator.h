@@ -8,16 +8,13 @@
 #include "exec/aggregate/group_cache.h"
 #include "exec/aggregate/group_table.h"
 #include "exec/operator.h"
+#include "kernels/page.h"
 
 namespace thresher {
 
 inline constexpr size_t kGroupPartitions = 256;
-
-/// Partial groups, as keys and then states, ordered by the partition that their hash names.
-struct PartialGroups {
-  std::vector<Vector> columns;
-  std::array<uint32_t, kGroupPartitions + 1> starts;
-};
+/// A table as small as this asks for no grant.
+inline constexpr size_t kUngrantedBytes = size_t{512} << 10;
 
 /// One worker's side of a grouped aggregate: reduces its rows for as long as that pays, and puts out
 /// partial groups.
@@ -31,22 +28,29 @@ class Preaggregator final : public SinkState {
   };
 
   Preaggregator(const std::vector<LogicalType>& key_types, std::span<const AggregateCall> calls,
-                const ExecutionOptions& options);
+                const QueryContext& context);
 
   void consume(Batch&& batch, uint64_t sequence) override;
   /// Moves the groups that it holds to `output`.
   void flush();
 
-  std::vector<PartialGroups> output;
+  /// Partial groups, as keys and then states, with a segment for each partition of their hashes.
+  std::vector<PagePtr> output;
   Counts counts;
 
  private:
   void flatten_fixed_width(Batch& batch);
   Rows run_starts(const Batch& batch);
   void find_groups(const Batch& batch, Rows rows);
+  void add(Batch& batch);
+  bool is_out_of_memory();
   void reconsider();
 
+  const QueryContext& context_;
   const ExecutionOptions& options_;
+  /// Counts what has been allocated since the last flush.
+  std::shared_ptr<MemoryBudget> budget_;
+  Grant grant_;
   size_t key_count_;
   bool has_fixed_width_keys_;
   GroupTable table_;

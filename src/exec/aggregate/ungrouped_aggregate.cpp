@@ -1,5 +1,5 @@
 #include "exec/aggregate/aggregate.h"
-#include "exec/row_set.h"
+#include "exec/row_range_source.h"
 #include "kernels/take.h"
 
 namespace thresher {
@@ -54,7 +54,7 @@ class ResultRow final : public RowRangeSource {
 
 }  // namespace
 
-AggregateOperators make_ungrouped_aggregate(std::vector<AggregateCall> calls) {
+BlockingOperator make_ungrouped_aggregate(std::vector<AggregateCall> calls) {
   const auto sink = std::make_shared<UngroupedAggregate>(std::move(calls));
   return {sink, std::make_shared<ResultRow>(sink)};
 }

@@ -4,27 +4,26 @@
 
 #include <array>
 
+#include "exec/collector.h"
 #include "exec/join/key_table.h"
 #include "kernels/hash.h"
 
 namespace thresher {
 
-Job JoinBuild::finish(QueryContext& context, SinkStates states) {
-  co_await RowCollector::finish(context, std::move(states));
+Job JoinBuild::finish(QueryContext& context, const std::vector<LogicalType>& types, PageList pages) {
+  co_await concatenate(context, types, std::move(pages), rows_);
   for (size_t channel = 0; channel < rows_.columns.size(); ++channel)
     dictionary_ids_.push_back(new_dictionary_id());
-  co_await matches.index->build(context, rows_);
-  if (unknowns) co_await unknowns->index->build(context, rows_);
-  for (const FilterOutput& output : filters) {
-    if (output.filter->scanned_rows > 0) co_await fill_filter(context, output);
+  for (PairSearch* search : {&matches, unknowns ? &*unknowns : nullptr}) {
+    if (search == nullptr) continue;
+    search->index = search->make_index();
+    co_await search->index->build(context, rows_);
   }
-  is_finished_ = true;
 }
 
-Job JoinBuild::fill_filter(QueryContext& context, const FilterOutput& output) {
-  RuntimeFilter& filter = *output.filter;
-  const Vector& column = rows_.columns[output.channel];
-  filter.bitmap = matches.index->bitmap_of(output.channel);
+Job JoinBuild::fill_filter(QueryContext& context, size_t channel, RuntimeFilter& filter) const {
+  const Vector& column = rows_.columns[channel];
+  filter.bitmap = matches.index->bitmap_of(channel);
   if (filter.bitmap) {
     filter.range = filter.bitmap->range();
     co_return;
@@ -48,11 +47,6 @@ Job JoinBuild::fill_filter(QueryContext& context, const FilterOutput& output) {
     bloom->insert(hashes.data(), count);
   });
   filter.bloom = bloom;
-}
-
-void JoinBuild::add_notes(std::vector<std::string>& notes) const {
-  if (is_finished_)
-    notes.push_back(fmt::format("build rows: {}, method: {}", rows_.row_count, matches.index->name()));
 }
 
 }  // namespace thresher

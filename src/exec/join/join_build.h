@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -16,40 +17,40 @@ struct PairColumns {
   std::vector<size_t> build;
 };
 
+using IndexMaker = std::function<JoinIndexPtr()>;
+
 /// Defines a set of pairs: those that the index gives and the residual predicate, if any, passes.
 struct PairSearch {
-  JoinIndexPtr index;
+  IndexMaker make_index;
   ExprPtr residual;
   PairColumns residual_columns;
   Layout residual_layout;
+  /// Set only in a finished `JoinBuild`.
+  std::shared_ptr<JoinIndex> index;
 };
 
-/// Collects a join's build side and indexes it. Once finished it is the probes' immutable shared state.
-class JoinBuild final : public RowCollector {
+/// Build rows in memory, and their indexes. Once finished it is the probes' immutable shared state.
+class JoinBuild {
  public:
-  struct FilterOutput {
-    size_t channel;
-    std::shared_ptr<RuntimeFilter> filter;
-  };
+  JoinBuild(PairSearch match_search, std::optional<PairSearch> unknown_search, Grant grant = {})
+      : matches(std::move(match_search)), unknowns(std::move(unknown_search)), grant_(std::move(grant)) {}
 
-  using RowCollector::RowCollector;
+  Job finish(QueryContext& context, const std::vector<LogicalType>& types, PageList pages);
+  /// Describes the keys in a column to the scans that hold the filter.
+  Job fill_filter(QueryContext& context, size_t channel, RuntimeFilter& filter) const;
 
-  Job finish(QueryContext& context, SinkStates states) override;
-  void add_notes(std::vector<std::string>& notes) const override;
-
+  const RowSet& rows() const { return rows_; }
   /// The identity of a column's entries as a dictionary, which lets later operators work once per build row.
   uint64_t dictionary_id(size_t channel) const { return dictionary_ids_[channel]; }
 
   PairSearch matches;
   /// Of a Mark join whose test can be NULL: the pairs for which it is.
   std::optional<PairSearch> unknowns;
-  std::vector<FilterOutput> filters;
 
  private:
-  Job fill_filter(QueryContext& context, const FilterOutput& output);
-
+  Grant grant_;
+  RowSet rows_;
   std::vector<uint64_t> dictionary_ids_;
-  bool is_finished_ = false;
 };
 
 }  // namespace thresher

@@ -5,8 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "exec/row_set.h"
+#include "exec/query_context.h"
 #include "kernels/key_set.h"
+#include "kernels/page.h"
 #include "types/comparison.h"
 
 namespace thresher {

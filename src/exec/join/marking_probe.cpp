@@ -1,3 +1,4 @@
+#include "exec/join/pair_finder.h"
 #include "exec/join/probes.h"
 
 namespace thresher {
@@ -13,7 +14,7 @@ class MarkingState final : public TransformState {
 
   void push(Batch&& input) override {
     input_ = std::move(input);
-    is_repeat_.clear(input_.row_count);
+    is_repeat_.start(input_.row_count);
     finder_.start(input_, input_.rows());
   }
 
@@ -44,11 +45,9 @@ class MarkingState final : public TransformState {
   Batch input_;
 };
 
-class MarkingProbe final : public StreamingSink {
+class MarkingProbe final : public Probe {
  public:
-  MarkingProbe(ProbeSetup setup, Verdict verdict) : setup_(std::move(setup)), verdict_(verdict) {}
-
-  bool ignores_input() const override { return setup_.build->rows().row_count == 0; }
+  MarkingProbe(ProbeSetup setup, Verdict verdict) : Probe(std::move(setup)), verdict_(verdict) {}
   std::unique_ptr<TransformState> make_state() override { return std::make_unique<MarkingState>(setup_); }
   void return_state(TransformState& state) override {
     marks_->add(std::move(static_cast<MarkingState&>(state).build_marks));
@@ -56,25 +55,20 @@ class MarkingProbe final : public StreamingSink {
 
   Job finalize(QueryContext& context, std::shared_ptr<Source>& rest) override {
     co_await marks_->merge(context, *setup_.build);
+    setup_.build_counts->add(marks_->marked_rows(), setup_.build->rows().row_count);
     rest = make_marked_rows_source(setup_.build, marks_, verdict_, {}, setup_.output.build,
                                    setup_.options.batch_size);
   }
 
-  void add_notes(std::vector<std::string>& notes) const override {
-    notes.push_back(
-        match_note("build", marks_->marked_rows(), setup_.build->rows().row_count - marks_->marked_rows()));
-  }
-
  private:
-  ProbeSetup setup_;
   Verdict verdict_;
   std::shared_ptr<BuildMarks> marks_ = std::make_shared<BuildMarks>();
 };
 
 }  // namespace
 
-std::shared_ptr<StreamingSink> make_marking_probe(ProbeSetup setup, Verdict verdict) {
-  return std::make_shared<MarkingProbe>(std::move(setup), verdict);
+std::unique_ptr<Probe> make_marking_probe(ProbeSetup setup, Verdict verdict) {
+  return std::make_unique<MarkingProbe>(std::move(setup), verdict);
 }
 
 }  // namespace thresher

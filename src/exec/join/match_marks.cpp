@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 
+#include "exec/row_range_source.h"
 #include "kernels/select.h"
 
 namespace thresher {
@@ -60,6 +61,19 @@ class MarkedRowsSource final : public RowRangeSource {
 
 }  // namespace
 
+void ProbeMarks::start(size_t row_count) {
+  rows_before_ += flags_.size();
+  flags_.assign(row_count, 0);
+  for (size_t row = 0; carried_ != nullptr && row < row_count; ++row)
+    flags_[row] = get_bit(carried_, rows_before_ + row);
+}
+
+bool ProbeMarks::settle() {
+  for (size_t row = 0; !is_last_block_ && row < flags_.size(); ++row)
+    assign_bit(carried_, rows_before_ + row, flags_[row] != 0);
+  return is_last_block_;
+}
+
 void ProbeMarks::mark(const Pairs& pairs) {
   uint8_t* flags = flags_.data();
   for (const uint32_t row : std::span(pairs.probe_rows, pairs.count)) flags[row] = 1;
@@ -96,10 +110,6 @@ std::shared_ptr<Source> make_marked_rows_source(std::shared_ptr<const JoinBuild>
                                                 std::vector<size_t> channels, size_t batch_size) {
   return std::make_shared<MarkedRowsSource>(std::move(build), std::move(marks), verdict, padding,
                                             std::move(channels), batch_size);
-}
-
-std::string match_note(std::string_view side, uint64_t matched, uint64_t unmatched) {
-  return fmt::format("{} rows matched: {}, unmatched: {}", side, matched, unmatched);
 }
 
 }  // namespace thresher

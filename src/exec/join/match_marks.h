@@ -5,13 +5,32 @@
 #include <vector>
 
 #include "exec/join/join_build.h"
+#include "exec/operator.h"
 
 namespace thresher {
+
+/// What earlier blocks of build rows have told of each probe row, in the order in which the rows are read.
+struct CarriedMarks {
+  explicit CarriedMarks(size_t row_count)
+      : matched(bitmap_words(row_count), 0), unknown(bitmap_words(row_count), 0) {}
+
+  Array<uint64_t> matched;
+  Array<uint64_t> unknown;
+  bool is_last_block = false;
+};
 
 /// Which rows of a probe batch have met a match.
 class ProbeMarks {
  public:
-  void clear(size_t row_count) { flags_.assign(row_count, 0); }
+  explicit ProbeMarks(CarriedMarks* carried = nullptr,
+                      Array<uint64_t> CarriedMarks::* bits = &CarriedMarks::matched)
+      : carried_(carried != nullptr ? (carried->*bits).data() : nullptr),
+        is_last_block_(carried == nullptr || carried->is_last_block) {}
+
+  /// Moves to the next batch.
+  void start(size_t row_count);
+  /// Ends the batch. Returns whether its marks are final, or else keeps them for the next block.
+  bool settle();
   void mark(const Pairs& pairs);
   /// A flag, 0 or 1, for each row of the batch.
   uint8_t* flags() const { return flags_.data(); }
@@ -20,8 +39,12 @@ class ProbeMarks {
   const Buffer& buffer() const { return selected_; }
 
  private:
-  Array<uint8_t> flags_{kBatchCapacity};
+  Array<uint8_t> flags_;
   Buffer selected_;
+  uint64_t* carried_;
+  bool is_last_block_;
+  /// The rows of the batches before this one.
+  size_t rows_before_ = 0;
 };
 
 /// Which build rows have met a match: a bitmap from each worker, and after `merge` their OR.
@@ -58,8 +81,5 @@ std::shared_ptr<Source> make_marked_rows_source(std::shared_ptr<const JoinBuild>
                                                 std::shared_ptr<const BuildMarks> marks, Verdict verdict,
                                                 const std::vector<LogicalType>& padding,
                                                 std::vector<size_t> channels, size_t batch_size);
-
-/// For EXPLAIN ANALYZE.
-std::string match_note(std::string_view side, uint64_t matched, uint64_t unmatched);
 
 }  // namespace thresher

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 
-#include "exec/row_set.h"
+#include "base/array.h"
+#include "exec/query_context.h"
+#include "kernels/page.h"
 
 namespace thresher {
 

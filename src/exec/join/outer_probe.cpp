@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "exec/join/pair_finder.h"
 #include "exec/join/probes.h"
 
 namespace thresher {
@@ -12,7 +13,10 @@ namespace {
 class OuterState final : public TransformState {
  public:
   OuterState(const ProbeSetup& setup, OuterSides sides)
-      : setup_(setup), sides_(sides), finder_(*setup.build, setup.build->matches, setup.options) {
+      : setup_(setup),
+        sides_(sides),
+        finder_(*setup.build, setup.build->matches, setup.options),
+        probe_marks_(setup.carried) {
     if (sides.keeps_build) build_marks = BuildMarks::make_bitmap(*setup.build);
     for (const size_t channel : setup.output.build)
       padding_.push_back(Vector::null_constant(setup.build->rows().columns[channel].type()));
@@ -20,14 +24,14 @@ class OuterState final : public TransformState {
 
   void push(Batch&& input) override {
     input_ = std::move(input);
-    probe_marks_.clear(input_.row_count);
+    probe_marks_.start(input_.row_count);
     finder_.start(input_, input_.rows());
   }
 
   bool pull(Batch& output) override {
     if (input_.row_count == 0) return false;
     if (finder_.is_done()) {
-      emit_unmatched(output);
+      if (probe_marks_.settle()) emit_unmatched(output);
       input_.clear();
       return true;
     }
@@ -43,8 +47,6 @@ class OuterState final : public TransformState {
   }
 
   BuildMarks::Bitmap build_marks;
-  uint64_t matched = 0;
-  uint64_t unmatched = 0;
 
  private:
   void refuse_second_matches(const Pairs& pairs) {
@@ -61,8 +63,8 @@ class OuterState final : public TransformState {
   /// In a batch of their own, unmatched rows need only a selection and constant NULLs.
   void emit_unmatched(Batch& output) {
     const size_t count = probe_marks_.select(input_.rows(), false).count;
-    unmatched += count;
-    matched += input_.selected_count() - count;
+    if (setup_.options.profile)
+      setup_.probe_counts->add(input_.selected_count() - count, input_.selected_count());
     if (!sides_.keeps_probe || count == 0) return;
     for (const size_t channel : setup_.output.probe) output.columns.push_back(input_.columns[channel]);
     output.columns.insert(output.columns.end(), padding_.begin(), padding_.end());
@@ -78,49 +80,37 @@ class OuterState final : public TransformState {
   Batch input_;
 };
 
-class OuterProbe final : public StreamingSink {
+class OuterProbe final : public Probe {
  public:
-  OuterProbe(ProbeSetup setup, OuterSides sides) : setup_(std::move(setup)), sides_(sides) {}
+  OuterProbe(ProbeSetup setup, OuterSides sides) : Probe(std::move(setup)), sides_(sides) {}
 
   bool ignores_input() const override { return !sides_.keeps_probe && setup_.build->rows().row_count == 0; }
   std::unique_ptr<TransformState> make_state() override {
     return std::make_unique<OuterState>(setup_, sides_);
   }
 
-  void return_state(TransformState& returned) override {
-    auto& state = static_cast<OuterState&>(returned);
-    matched_ += state.matched;
-    unmatched_ += state.unmatched;
-    if (sides_.keeps_build) marks_->add(std::move(state.build_marks));
+  void return_state(TransformState& state) override {
+    if (sides_.keeps_build) marks_->add(std::move(static_cast<OuterState&>(state).build_marks));
   }
 
   Job finalize(QueryContext& context, std::shared_ptr<Source>& rest) override {
     if (!sides_.keeps_build) co_return;
     co_await marks_->merge(context, *setup_.build);
     if (sides_.is_single && marks_->has_overlap()) raise_second_row();
+    setup_.build_counts->add(marks_->marked_rows(), setup_.build->rows().row_count);
     rest = make_marked_rows_source(setup_.build, marks_, Verdict::KeepUnmatched, setup_.probe_types,
                                    setup_.output.build, setup_.options.batch_size);
   }
 
-  void add_notes(std::vector<std::string>& notes) const override {
-    notes.push_back(match_note("probe", matched_, unmatched_));
-    if (sides_.keeps_build)
-      notes.push_back(
-          match_note("build", marks_->marked_rows(), setup_.build->rows().row_count - marks_->marked_rows()));
-  }
-
  private:
-  ProbeSetup setup_;
   OuterSides sides_;
   std::shared_ptr<BuildMarks> marks_ = std::make_shared<BuildMarks>();
-  uint64_t matched_ = 0;
-  uint64_t unmatched_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<StreamingSink> make_outer_probe(ProbeSetup setup, OuterSides sides) {
-  return std::make_shared<OuterProbe>(std::move(setup), sides);
+std::unique_ptr<Probe> make_outer_probe(ProbeSetup setup, OuterSides sides) {
+  return std::make_unique<OuterProbe>(std::move(setup), sides);
 }
 
 }  // namespace thresher

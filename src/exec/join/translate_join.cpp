@@ -2,13 +2,17 @@
 #include <array>
 
 #include "base/error.h"
-#include "exec/join/probes.h"
+#include "exec/join/join.h"
 #include "exec/pipeline_builder.h"
 #include "plan/join_condition.h"
 
 namespace thresher {
 
 namespace {
+
+// What an index takes for each build row, at its peak.
+constexpr size_t kHashIndexBytes = 24;
+constexpr size_t kSortedIndexBytes = 80;
 
 /// One input of the join, and the columns that the join has it compute.
 struct JoinInput {
@@ -36,7 +40,8 @@ class JoinTranslator {
 
   Stream translate(const Demand& demand) {
     Stream output;
-    ProbeSetup setup{.options = builder_.options()};
+    ProbeSetup& setup = spec_.setup;
+    setup.options = builder_.options();
     setup.output.probe = pass_columns(probe_, demand, output);
     setup.probe_types = output.types;
     setup.output.build = pass_columns(build_, demand, output);
@@ -48,21 +53,18 @@ class JoinTranslator {
 
     ExprList terms = join_.conditions;
     if (join_.test) std::ranges::copy(conjuncts_of(join_.test), std::back_inserter(terms));
-    PairSearch matches = plan_search(terms, !join_.gives_right() && !builds_left_);
-    std::optional<PairSearch> unknowns;
-    if (join_.test) unknowns = plan_unknowns();
-    std::vector<JoinBuild::FilterOutput> filters = offer_filters();
+    spec_.matches = plan_search(terms, !join_.gives_right() && !builds_left_);
+    if (join_.test) spec_.unknowns = plan_unknowns();
+    plan_partitioning();
+    offer_filters();
+    choose_probe();
 
     Stream build_stream = translate_input(build_);
-    const auto build = std::make_shared<JoinBuild>(build_stream.types);
-    build->matches = std::move(matches);
-    build->unknowns = std::move(unknowns);
-    build->filters = std::move(filters);
-    setup.build = build;
+    spec_.build_types = build_stream.types;
+    const auto [build, probe] = make_join_operators(builder_.context(), std::move(spec_));
     std::shared_ptr<Pipeline> build_pipeline = builder_.end(std::move(build_stream), build);
-
     Stream stream = translate_input(probe_);
-    append_probe(stream, std::move(setup), std::move(build_pipeline));
+    builder_.append_streaming_sink(stream, probe, std::move(build_pipeline));
     output.phases = std::move(stream.phases);
     output.may_be_sparse = true;
     return output;
@@ -106,12 +108,27 @@ class JoinTranslator {
     }
   }
 
-  std::vector<JoinBuild::FilterOutput> offer_filters() {
-    std::vector<JoinBuild::FilterOutput> filters;
+  void plan_partitioning() {
+    const auto add_keys = [&](ExprList terms, std::vector<size_t> JoinSpec::Keys::* channels) {
+      for (const KeyComparison& key : extract_keys(terms, std::mem_fn(&SidedComparison::is_equality))) {
+        (spec_.probe_keys.*channels).push_back(key.probe);
+        (spec_.build_keys.*channels).push_back(key.build);
+      }
+    };
+    add_keys(join_.conditions, &JoinSpec::Keys::equal);
+    if (join_.test) {
+      add_keys(conjuncts_of(join_.test), &JoinSpec::Keys::equal);
+      add_keys(conjuncts_of(join_.test), &JoinSpec::Keys::tested);
+    }
+    spec_.needs_whole_keys = join_.nearest != nullptr;
+  }
+
+  void offer_filters() {
+    std::vector<JoinSpec::FilterOutput>& filters = spec_.filters;
     const JoinKind kind = join_.join_kind;
     const bool drops_unmatched_probe_rows =
         kind == JoinKind::Inner || kind == JoinKind::Semi || (builds_left_ && kind != JoinKind::Full);
-    if (!drops_unmatched_probe_rows || builder_.options().runtime_filters == Force::Never) return filters;
+    if (!drops_unmatched_probe_rows || builder_.options().runtime_filters == Force::Never) return;
     for (const ExprPtr& term : join_.conditions) {
       const auto sides = as_sided_comparison(*term, probe_.ids);
       if (!sides || sides->comparison != Comparison::Equal || sides->first->kind != ExprKind::Column)
@@ -119,7 +136,6 @@ class JoinTranslator {
       filters.push_back({build_.channel_for(sides->second), std::make_shared<RuntimeFilter>()});
       probe_.demand.key_filters.push_back({sides->first->column, filters.back().filter});
     }
-    return filters;
   }
 
   KeyComparison key_for(const SidedComparison& sides) {
@@ -144,23 +160,30 @@ class JoinTranslator {
 
   PairSearch plan_search(ExprList terms, bool existence_only) {
     std::vector<KeyComparison> keys = extract_keys(terms, std::mem_fn(&SidedComparison::is_equality));
-    JoinIndexPtr index;
+    IndexMaker index;
     if (join_.nearest) {
       const auto nearest = as_sided_comparison(*join_.nearest, probe_.ids);
       if (!nearest || !terms.empty())
         fail(ErrorKind::NotImplemented,
              "an ASOF JOIN whose conditions do not each compare one side with the other");
-      return with_residual(make_asof_index(on_own_channels(std::move(keys)), key_for(*nearest)), terms);
+      spec_.index_bytes_per_row += kSortedIndexBytes;
+      return with_residual(
+          std::bind_front(make_asof_index, on_own_channels(std::move(keys)), key_for(*nearest)), terms);
     }
     if (keys.empty()) keys = extract_one_sided(terms);
     if (const ExprPtr sorted = most_bounded(terms)) {
       index = plan_ranges(on_own_channels(std::move(keys)), *sorted, terms);
     } else if (keys.empty()) {
-      index = make_nested_loop_index();
+      index = make_nested_loop_index;
     } else {
-      index = make_equality_index(std::move(keys), existence_only && terms.empty());
+      index = hashed(std::move(keys), existence_only && terms.empty());
     }
     return with_residual(std::move(index), terms);
+  }
+
+  IndexMaker hashed(std::vector<KeyComparison> keys, bool existence_only = false) {
+    spec_.index_bytes_per_row += kHashIndexBytes;
+    return std::bind_front(make_equality_index, std::move(keys), existence_only);
   }
 
   std::vector<KeyComparison> on_own_channels(std::vector<KeyComparison> keys) {
@@ -213,7 +236,7 @@ class JoinTranslator {
   }
 
   /// Takes every bound on `sorted`, and one on another expression.
-  JoinIndexPtr plan_ranges(std::vector<KeyComparison> keys, const Expr& sorted, ExprList& terms) {
+  IndexMaker plan_ranges(std::vector<KeyComparison> keys, const Expr& sorted, ExprList& terms) {
     std::vector<KeyComparison> bounds;
     std::vector<KeyComparison> others;
     for (const ExprPtr& term : std::exchange(terms, {})) {
@@ -223,7 +246,8 @@ class JoinTranslator {
       if (is_taken) (is_on_sorted ? bounds : others).push_back(key_for(*sides));
       if (!is_taken || !keys.empty()) terms.push_back(term);
     }
-    return make_range_index(std::move(keys), std::move(bounds), std::move(others));
+    spec_.index_bytes_per_row += kSortedIndexBytes;
+    return std::bind_front(make_range_index, std::move(keys), std::move(bounds), std::move(others));
   }
 
   /// A test made of comparisons can be NULL only where an operand is, so only those rows are searched.
@@ -235,18 +259,17 @@ class JoinTranslator {
     terms.push_back(make_is_null(join_.test));
     if (!other_tests.empty()) return plan_search(std::move(terms), false);
     std::vector<KeyComparison> keys = extract_keys(terms, std::mem_fn(&SidedComparison::is_equality));
-    if (keys.empty()) return with_residual(make_null_key_index(std::move(tested)), terms);
-    JoinIndexPtr candidates = make_equality_index(keys);
+    if (keys.empty()) return with_residual([tested] { return make_null_key_index(tested); }, terms);
+    const IndexMaker candidates = hashed(keys);
     ExprList nulls;
     for (const KeyComparison& key : tested) nulls.push_back(make_is_null(build_.columns[key.build]));
     keys.push_back(key_requiring(build_, make_or(nulls)));
-    return with_residual(
-        make_null_key_index(std::move(tested), std::move(candidates), make_equality_index(std::move(keys))),
-        terms);
+    const IndexMaker null_candidates = hashed(std::move(keys));
+    return with_residual([=] { return make_null_key_index(tested, candidates(), null_candidates()); }, terms);
   }
 
-  PairSearch with_residual(JoinIndexPtr index, const ExprList& terms) {
-    PairSearch search{.index = std::move(index)};
+  PairSearch with_residual(IndexMaker index, const ExprList& terms) {
+    PairSearch search{.make_index = std::move(index)};
     if (terms.empty()) return search;
     search.residual = make_and(terms);
     const ColumnSet operands = columns_of(*search.residual);
@@ -261,24 +284,25 @@ class JoinTranslator {
     return search;
   }
 
-  void append_probe(Stream& stream, ProbeSetup setup, std::shared_ptr<Pipeline> build) {
+  void choose_probe() {
     const JoinKind kind = join_.join_kind;
-    if (kind == JoinKind::Inner)
-      return builder_.append(stream, make_inner_probe(std::move(setup)), std::move(build));
-    if (join_.gives_right()) {
+    spec_.keeps_build = kind == JoinKind::Full || (builds_left_ && kind != JoinKind::Inner);
+    if (spec_.keeps_build) spec_.setup.build_counts = std::make_shared<MatchCounts>();
+    if (join_.gives_right() || !builds_left_) spec_.setup.probe_counts = std::make_shared<MatchCounts>();
+    if (kind == JoinKind::Inner) {
+      spec_.make_probe = make_inner_probe;
+    } else if (join_.gives_right()) {
       const OuterSides sides{.keeps_probe = kind == JoinKind::Full || !builds_left_,
-                             .keeps_build = kind == JoinKind::Full || builds_left_,
+                             .keeps_build = spec_.keeps_build,
                              .is_single = kind == JoinKind::Single};
-      return builder_.append_streaming_sink(stream, make_outer_probe(std::move(setup), sides),
-                                            std::move(build));
+      spec_.make_probe = [sides](ProbeSetup setup) { return make_outer_probe(std::move(setup), sides); };
+    } else {
+      const Verdict verdict = kind == JoinKind::Semi   ? Verdict::KeepMatched
+                              : kind == JoinKind::Anti ? Verdict::KeepUnmatched
+                                                       : Verdict::AddMark;
+      spec_.make_probe = [verdict, make = builds_left_ ? make_marking_probe : make_existence_probe](
+                             ProbeSetup setup) { return make(std::move(setup), verdict); };
     }
-    const Verdict verdict = kind == JoinKind::Semi   ? Verdict::KeepMatched
-                            : kind == JoinKind::Anti ? Verdict::KeepUnmatched
-                                                     : Verdict::AddMark;
-    if (builds_left_)
-      return builder_.append_streaming_sink(stream, make_marking_probe(std::move(setup), verdict),
-                                            std::move(build));
-    builder_.append(stream, make_existence_probe(std::move(setup), verdict), std::move(build));
   }
 
   PipelineBuilder& builder_;
@@ -288,6 +312,7 @@ class JoinTranslator {
   JoinInput right_;
   JoinInput& build_;
   JoinInput& probe_;
+  JoinSpec spec_;
 };
 
 }  // namespace

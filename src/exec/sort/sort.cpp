@@ -1,120 +1,158 @@
 #include "exec/sort/sort.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "exec/sort/sort_rows.h"
-#include "kernels/column_builder.h"
-#include "kernels/take.h"
+#include "exec/row_range_source.h"
+#include "exec/sort/runs.h"
+#include "exec/sort/sorted_rows.h"
+#include "exec/sort/top_rows.h"
 
 namespace thresher {
 
 namespace {
 
-/// Above this, keeping the best rows of each worker saves little over sorting them all.
-constexpr uint64_t kLargestTopN = 1 << 18;
-
-class Sort final : public RowCollector {
+class SortedSource final : public RowRangeSource {
  public:
-  Sort(const std::vector<LogicalType>& types, std::vector<SortKey> keys, std::optional<uint64_t> limit)
-      : RowCollector(types), keys_(std::move(keys)), limit_(limit.value_or(UINT64_MAX)) {}
+  SortedSource(SortSpec spec, Grant grant, size_t batch_size)
+      : RowRangeSource(batch_size), spec_(std::move(spec)), grant_(std::move(grant)) {}
 
-  std::unique_ptr<SinkState> make_state() override {
-    if (limit_ == 0 || limit_ > kLargestTopN) return RowCollector::make_state();
-    return std::make_unique<TopRows>(keys_, limit_);
-  }
-
-  Job finish(QueryContext& context, SinkStates states) override {
-    co_await RowCollector::finish(context, std::move(states));
-    co_await sort_rows(context, rows_, keys_, order_.emplace());
-    order_->resize(std::min<uint64_t>(rows_.row_count, limit_));
-  }
+  SortedRows sorted;
 
  private:
-  /// Keeps a worker's best rows, and refuses those whose first key is worse than the last of them.
-  class TopRows final : public State {
+  size_t row_count() const override { return sorted.order.size(); }
+  Batch read(size_t first, size_t count) const override { return sorted.read(spec_, first, count); }
+
+  SortSpec spec_;
+  Grant grant_;
+};
+
+size_t memory_for(const Page& page) { return SortedRows::memory_for(page.row_count(), page.bytes()); }
+
+class Sort final : public Sink {
+ public:
+  Sort(QueryContext& context, SortSpec spec) : context_(context), spec_(std::move(spec)) {}
+
+  std::unique_ptr<SinkState> make_state() override { return std::make_unique<State>(*this); }
+
+  Job finish(QueryContext& context, SinkStates states) override {
+    size_t row_count = 0;
+    for (const auto& state : states) row_count += static_cast<State&>(*state).row_count;
+    std::optional<Grant> grant;
+    if (!makes_runs_ && row_count <= kMostRowsInMemory) grant = context.memory().try_grant(memory_);
+    if (grant) {
+      const auto source =
+          std::make_shared<SortedSource>(spec_, std::move(*grant), context.options().batch_size);
+      co_await source->sorted.sort(context, spec_, take_pages_in_order(states));
+      output = source;
+      co_return;
+    }
+    co_await context.for_each(states.size(),
+                              [&](size_t index) { static_cast<State&>(*states[index]).make_runs(); });
+    std::vector<SortedRun> runs;
+    for (const auto& state : states)
+      std::ranges::move(static_cast<State&>(*state).runs, std::back_inserter(runs));
+    states.clear();
+    run_count_ = runs.size();
+    co_await merge_runs(context, spec_, std::move(runs), room(context.memory().share(context.thread_count())),
+                        output);
+  }
+
+  void add_notes(std::vector<std::string>& notes) const override {
+    if (run_count_ > 0) notes.push_back(fmt::format("sorted runs: {}", run_count_));
+  }
+
+  std::shared_ptr<Source> output;
+
+ private:
+  class State final : public CollectorState {
    public:
-    TopRows(std::span<const SortKey> keys, size_t limit) : keys_(keys), limit_(limit) {}
+    explicit State(Sort& sort) : sort_(sort) {
+      if (sort.spec_.limit > 0 && sort.spec_.limit <= TopRows::kLargestLimit)
+        top_.emplace(sort.spec_.keys, sort.spec_.limit);
+    }
 
     void consume(Batch&& batch, uint64_t sequence) override {
-      if (bound_) refuse_worse(batch);
+      if (top_) top_->refuse_worse(batch);
       if (batch.selected_count() == 0) return;
-      held_ += batch.selected_count();
-      State::consume(std::move(batch), sequence);
-      if (held_ >= 2 * limit_ + 64) trim();
+      CollectorState::consume(std::move(batch), sequence);
+      count(*chunks.back().page);
+      if (!sort_.context_.memory().could_grant(sort_.memory_)) sort_.makes_runs_ = true;
+      if (sort_.makes_runs_) {
+        if (memory_ >= run_memory()) make_runs();
+      } else if (top_ && top_->is_worth_trimming(row_count)) {
+        top_->trim(chunks);
+        sort_.memory_ -= std::exchange(memory_, 0);
+        row_count = 0;
+        for (const Chunk& chunk : chunks) count(*chunk.page);
+      }
     }
+
+    void make_runs() {
+      PageList pages;
+      for (Chunk& chunk : std::exchange(chunks, {})) {
+        pages.add(std::move(chunk.page));
+        if (SortedRows::memory_for(pages.row_count(), pages.bytes()) >= run_memory())
+          runs.push_back(make_run(sort_.context_, sort_.spec_, std::exchange(pages, {})));
+      }
+      if (pages.row_count() > 0) runs.push_back(make_run(sort_.context_, sort_.spec_, std::move(pages)));
+      memory_ = row_count = 0;
+    }
+
+    /// Of `chunks`.
+    size_t row_count = 0;
+    std::vector<SortedRun> runs;
 
    private:
-    void refuse_worse(Batch& batch) {
-      const SortKey& key = keys_[0];
-      const Rows rows = batch.rows();
-      const Vector& values = gathered(batch.columns[key.channel], rows, values_);
-      compare_vectors(key.descending ? Comparison::GreaterEqual : Comparison::LessEqual, values, *bound_,
-                      rows.count, verdicts_);
-      auto* kept = survivors_.reuse<uint32_t>(kBatchCapacity);
-      const bool bound_is_null = bound_->is_null(0);
-      size_t count = 0;
-      for (size_t i = 0; i < rows.count; ++i) {
-        kept[count] = rows[i];
-        count += values.is_null(i) ? key.nulls_first || bound_is_null
-                 : bound_is_null   ? !key.nulls_first
-                                   : verdicts_.values<uint8_t>()[i];
-      }
-      batch.select(survivors_, count);
+    void count(const Page& page) {
+      row_count += page.row_count();
+      memory_ += memory_for(page);
+      sort_.memory_ += memory_for(page);
     }
 
-    void trim() {
-      std::vector<Vector> columns;
-      for (size_t channel = 0; channel < chunks[0].batch.columns.size(); ++channel) {
-        ColumnBuilder column(chunks[0].batch.columns[channel].type());
-        for (const Chunk& chunk : chunks) column.append(chunk.batch.columns[channel], chunk.batch.rows());
-        columns.push_back(column.finish());
-      }
-      Array<uint64_t> sequences;
-      for (const Chunk& chunk : chunks)
-        sequences.resize(sequences.size() + chunk.batch.row_count, chunk.sequence);
-
-      const RowOrder order(columns, keys_, held_);
-      Array<SortEntry> entries(held_);
-      order.encode(0, held_, entries.data());
-      std::ranges::nth_element(entries, &entries[limit_ - 1],
-                               [&](SortEntry a, SortEntry b) { return order.less(a, b); });
-      bound_ = columns[keys_[0].channel].entries(row_of(entries[limit_ - 1]), 1);
-      bound_->make_constant();
-
-      // The survivors keep their morsels and their order, so that ties fall the same way on any threads.
-      Array<uint32_t> best(limit_);
-      std::transform(entries.begin(), entries.begin() + limit_, best.begin(), row_of);
-      std::ranges::sort(best);
-      chunks.clear();
-      for (size_t first = 0, end = 0; first < limit_; first = end) {
-        while (end < limit_ && end - first < kBatchCapacity && sequences[best[end]] == sequences[best[first]])
-          ++end;
-        Batch batch{.columns = std::vector<Vector>(columns.size()), .row_count = end - first};
-        for (size_t channel = 0; channel < columns.size(); ++channel)
-          take(columns[channel], &best[first], batch.row_count, batch.columns[channel]);
-        chunks.push_back({sequences[best[first]], std::move(batch)});
-      }
-      held_ = limit_;
+    size_t run_memory() {
+      if (grant_.bytes() == 0) grant_ = sort_.context_.memory().grant_share(sort_.context_.thread_count());
+      return sort_.room(grant_.bytes());
     }
 
-    std::span<const SortKey> keys_;
-    size_t limit_;
-    size_t held_ = 0;
-    std::optional<Vector> bound_;
-    Vector values_;
-    Vector verdicts_;
-    Buffer survivors_;
+    Sort& sort_;
+    std::optional<TopRows> top_;
+    Grant grant_;
+    size_t memory_ = 0;
   };
 
-  std::vector<SortKey> keys_;
-  uint64_t limit_;
+  /// The size of a run or of a range of keys. Half of a worker's share is for the pages on their way in and
+  /// out.
+  size_t room(size_t share) const {
+    constexpr size_t kLargest = size_t{4} << 30;
+    return context_.memory().is_forced() ? memory_ / 4 + 1 : std::min(share / 2, kLargest);
+  }
+
+  QueryContext& context_;
+  const SortSpec spec_;
+  /// What sorting all the rows so far at once would take.
+  std::atomic<size_t> memory_{0};
+  std::atomic<bool> makes_runs_{false};
+  size_t run_count_ = 0;
+};
+
+class SortOutput final : public Source {
+ public:
+  explicit SortOutput(std::shared_ptr<const Sort> sort) : sort_(std::move(sort)) {}
+
+  size_t max_concurrency() const override { return sort_->output->max_concurrency(); }
+  std::unique_ptr<SourceState> make_state() override { return sort_->output->make_state(); }
+
+ private:
+  std::shared_ptr<const Sort> sort_;
 };
 
 }  // namespace
 
-std::shared_ptr<RowCollector> make_sort(const std::vector<LogicalType>& types, std::vector<SortKey> keys,
-                                        std::optional<uint64_t> limit) {
-  return std::make_shared<Sort>(types, std::move(keys), limit);
+BlockingOperator make_sort(QueryContext& context, SortSpec spec) {
+  const auto sort = std::make_shared<Sort>(context, std::move(spec));
+  return {sort, std::make_shared<SortOutput>(sort)};
 }
 
 }  // namespace thresher

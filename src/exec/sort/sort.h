@@ -1,16 +1,24 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "exec/row_set.h"
+#include "exec/operator.h"
 #include "kernels/sort_key.h"
 
 namespace thresher {
 
-/// Sorts its input. With a limit, it gives only so many first rows and holds few more: a top-N.
-std::shared_ptr<RowCollector> make_sort(const std::vector<LogicalType>& types, std::vector<SortKey> keys,
-                                        std::optional<uint64_t> limit);
+struct SortSpec {
+  std::vector<LogicalType> types;
+  std::vector<SortKey> keys;
+  /// The columns to give.
+  std::vector<size_t> output;
+  /// Only so many first rows will be read, and few more need be held: a top-N.
+  uint64_t limit = UINT64_MAX;
+};
+
+/// Sorts in memory if the rows fit, and then keeps the order of rows with the same keys. Otherwise it makes
+/// sorted runs, and merges them as they are read.
+BlockingOperator make_sort(QueryContext& context, SortSpec spec);
 
 }  // namespace thresher

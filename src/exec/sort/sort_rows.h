@@ -2,7 +2,9 @@
 
 #include <vector>
 
-#include "exec/row_set.h"
+#include "base/array.h"
+#include "exec/query_context.h"
+#include "kernels/page.h"
 #include "kernels/sort_key.h"
 
 namespace thresher {

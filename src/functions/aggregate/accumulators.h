@@ -19,6 +19,10 @@ enum class Choice : uint8_t { Least, Greatest, Any };
 /// Keeps one value that is not NULL. Its state has the argument's type.
 std::unique_ptr<Accumulator> make_chooser(Choice choice, LogicalType type);
 
+/// Makes a list of the first argument, NULLs too, in the rows where a second one, if any, is not NULL. Its
+/// state is such a list.
+std::unique_ptr<Accumulator> make_list_collector(LogicalType list);
+
 /// With up to so many groups, neighbouring rows often share one, and each addition would wait for the last.
 /// Sums and counts then rotate through `kStripes` partial states per group.
 inline constexpr size_t kFewGroups = 32;

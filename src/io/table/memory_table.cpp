@@ -3,17 +3,26 @@
 #include <algorithm>
 
 #include "kernels/column_builder.h"
+#include "kernels/column_codec.h"
 #include "kernels/compare.h"
+#include "kernels/page.h"
 
 namespace thresher {
 
 struct RowGroup {
   size_t row_count;
-  std::vector<Vector> columns;
+  size_t bytes;
+  /// A page for each, so that a scan reads back only what it needs.
+  std::vector<PagePtr> columns;
   std::vector<ColumnStatistics> statistics;
 };
 
 namespace {
+
+/// A row group is built in memory, so under a small limit it ends early.
+size_t most_row_group_bytes() {
+  return MemoryBudget::current() ? MemoryBudget::current()->manager().limit() / 32 : SIZE_MAX;
+}
 
 ColumnStatistics statistics_of(const Vector& column) {
   ColumnStatistics statistics{.null_count = 0};
@@ -32,16 +41,21 @@ class RowGroupReader final : public MorselReader {
   RowGroupReader(std::span<const std::shared_ptr<const RowGroup>> row_groups, std::span<const size_t> columns)
       : row_groups_(row_groups), columns_(columns.begin(), columns.end()) {}
 
-  void open(size_t morsel) override { open_ = row_groups_[morsel].get(); }
+  void open(size_t morsel) override {
+    open_ = row_groups_[morsel].get();
+    loaded_.assign(columns_.size(), std::nullopt);
+  }
 
   void read(size_t slot, uint64_t first_row, size_t count, Rows /*wanted*/, Vector& out) override {
-    out = open_->columns[columns_[slot]].window(first_row, count);
+    if (!loaded_[slot]) loaded_[slot] = open_->columns[columns_[slot]]->read().columns[0];
+    out = loaded_[slot]->window(first_row, count);
   }
 
  private:
   std::span<const std::shared_ptr<const RowGroup>> row_groups_;
   std::vector<size_t> columns_;
   const RowGroup* open_ = nullptr;
+  std::vector<std::optional<Vector>> loaded_;
 };
 
 }  // namespace
@@ -67,24 +81,36 @@ TableAppender::~TableAppender() = default;
 
 void TableAppender::append(const Batch& batch) { append(batch.columns, batch.rows()); }
 
+void TableAppender::append(const MemoryTable& rows) {
+  seal_row_group();
+  table_->row_groups_.insert(table_->row_groups_.end(), rows.row_groups_.begin(), rows.row_groups_.end());
+}
+
 void TableAppender::append(std::span<const Vector> columns, Rows rows) {
   while (rows.count > 0) {
     const size_t count = std::min(rows.count, table_->row_group_size_ - pending_rows_);
+    const bool will_be_full =
+        pending_rows_ >= 4 * kBatchCapacity &&
+        pending_bytes_ / pending_rows_ * table_->row_group_size_ < most_row_group_bytes();
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (pending_rows_ >= 4 * kBatchCapacity) columns_[i].reserve(table_->row_group_size_);
+      if (will_be_full) columns_[i].reserve(table_->row_group_size_);
       columns_[i].append(columns[i], rows.indices, count);
+      pending_bytes_ += bytes_of(columns[i], rows.indices, count);
     }
     pending_rows_ += count;
-    if (pending_rows_ == table_->row_group_size_) seal_row_group();
+    if (pending_rows_ == table_->row_group_size_ || pending_bytes_ >= most_row_group_bytes())
+      seal_row_group();
     rows = {rows.indices + count, rows.count - count};
   }
 }
 
 void TableAppender::seal_row_group() {
   if (pending_rows_ == 0) return;
-  RowGroup group{std::exchange(pending_rows_, 0)};
-  for (ColumnBuilder& column : columns_) {
-    group.statistics.push_back(statistics_of(group.columns.emplace_back(column.finish())));
+  RowGroup group{std::exchange(pending_rows_, 0), std::exchange(pending_bytes_, 0)};
+  for (ColumnBuilder& builder : columns_) {
+    RowSet rows{{builder.finish()}, group.row_count};
+    group.statistics.push_back(statistics_of(rows.columns[0]));
+    group.columns.push_back(Page::make(std::move(rows)));
   }
   table_->row_groups_.push_back(std::make_shared<const RowGroup>(std::move(group)));
 }
@@ -97,13 +123,16 @@ void TableAppender::merge_small_tail() {
     const auto earlier = groups[groups.size() - 2];
     const auto later = groups.back();
     if (earlier->row_count >= 2 * later->row_count ||
-        earlier->row_count + later->row_count > table_->row_group_size_)
+        earlier->row_count + later->row_count > table_->row_group_size_ ||
+        earlier->bytes + later->bytes >= most_row_group_bytes())
       return;
     groups.resize(groups.size() - 2);
     for (const auto& group : {earlier, later}) {
+      std::vector<Vector> columns;
+      for (const PagePtr& page : group->columns) columns.push_back(page->read().columns[0]);
       for (size_t first = 0; first < group->row_count; first += kBatchCapacity) {
         const size_t count = std::min(kBatchCapacity, group->row_count - first);
-        append(window_of(group->columns, first, count));
+        append(window_of(columns, first, count));
       }
     }
     seal_row_group();

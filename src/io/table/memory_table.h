@@ -37,7 +37,7 @@ class MemoryTable final : public TableSource {
   std::vector<std::shared_ptr<const RowGroup>> row_groups_;
 };
 
-/// Builds the next version of a table.
+/// Builds the next version of a table. Its columns are pages of the current budget.
 class TableAppender {
  public:
   explicit TableAppender(const MemoryTable& table);
@@ -47,6 +47,8 @@ class TableAppender {
 
   /// Copies the selected rows of a batch that has the table's types.
   void append(const Batch& batch);
+  /// Appends the rows of a table with the same types, sharing its row groups.
+  void append(const MemoryTable& rows);
   /// Call once, last.
   std::shared_ptr<const MemoryTable> finish();
 
@@ -58,6 +60,7 @@ class TableAppender {
   std::shared_ptr<MemoryTable> table_;
   std::vector<ColumnBuilder> columns_;
   size_t pending_rows_ = 0;
+  size_t pending_bytes_ = 0;
 };
 
 }  // namespace thresher

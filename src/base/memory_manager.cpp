@@ -1,0 +1,125 @@
+#include "base/memory_manager.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "base/memory_size.h"
+
+namespace thresher {
+
+namespace {
+
+/// Enough that a spill is a few full-sized writes.
+constexpr size_t kBytesPerSpill = size_t{8} << 20;
+/// What is never granted is for batches in flight and pages being decoded.
+constexpr double kShareOfWorkers = 0.75;
+/// Whole inputs leave some of that for the workers of the operators after them.
+constexpr double kShareOfWholeInputs = 0.6;
+constexpr size_t kSmallestShare = size_t{256} << 10;
+
+/// What writing allocates is small and brief, and must not start another spill.
+thread_local bool is_spilling = false;
+
+size_t fraction(double part, size_t whole) { return static_cast<size_t>(part * static_cast<double>(whole)); }
+
+}  // namespace
+
+void MemoryManager::offer(const std::shared_ptr<Spillable>& data) {
+  if (is_forced() && directory_->allows_spilling()) return spill({data});
+  const std::lock_guard lock(mutex_);
+  in_memory_.push_back(data);
+  if (in_memory_.size() < 2 * size_after_sweep_ + 64) return;
+  std::erase_if(in_memory_, [](const auto& each) { return each.expired(); });
+  size_after_sweep_ = in_memory_.size();
+}
+
+bool MemoryManager::could_grant(size_t bytes) const {
+  return !is_forced() && granted_ + bytes <= fraction(kShareOfWholeInputs, limit());
+}
+
+std::optional<Grant> MemoryManager::try_grant(size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  return could_grant(bytes) ? std::optional(grant(bytes)) : std::nullopt;
+}
+
+size_t MemoryManager::share(size_t threads) const {
+  const size_t all = fraction(kShareOfWorkers, limit());
+  return std::max((all - std::min<size_t>(granted_, all)) / (threads + 1), kSmallestShare);
+}
+
+Grant MemoryManager::grant(size_t bytes) {
+  Grant grant;
+  grant.granted_ = {&granted_, {bytes, shared_from_this()}};
+  granted_ += bytes;
+  return grant;
+}
+
+void MemoryManager::make_room(size_t request) {
+  if (is_spilling) return;
+  if (!directory_->allows_spilling()) fail_to_allocate(request);
+  std::unique_lock lock(mutex_);
+  while (excess() > 0) {
+    Victims victims = take_oldest();
+    if (victims.empty()) {
+      if (spills_under_way_ == 0) fail_to_allocate(request);
+      spill_ended_.wait(lock);
+      continue;
+    }
+    ++spills_under_way_;
+    lock.unlock();
+    std::exception_ptr error;
+    try {
+      spill(victims);
+    } catch (...) {
+      error = std::current_exception();
+      const std::lock_guard returning(mutex_);
+      in_memory_.insert(in_memory_.begin(), victims.begin(), victims.end());
+    }
+    victims.clear();
+    lock.lock();
+    --spills_under_way_;
+    spill_ended_.notify_all();
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+MemoryManager::Victims MemoryManager::take_oldest() {
+  Victims victims;
+  for (size_t bytes = 0; bytes < std::min(kBytesPerSpill, limit() / 16 + 1) && !in_memory_.empty();
+       in_memory_.pop_front()) {
+    if (std::shared_ptr<Spillable> victim = in_memory_.front().lock())
+      bytes += victims.emplace_back(std::move(victim))->bytes();
+  }
+  return victims;
+}
+
+void MemoryManager::spill(const Victims& victims) {
+  struct Spilling {
+    Spilling() { is_spilling = true; }
+    ~Spilling() { is_spilling = false; }
+  } const spilling;
+
+  std::map<SpillFile*, std::shared_ptr<SpilledBytes>> outputs;
+  std::vector<size_t> sizes;
+  for (const auto& victim : victims) {
+    std::shared_ptr<SpilledBytes>& out = outputs[victim->owner_->spill_file().get()];
+    if (!out) out = std::make_shared<SpilledBytes>(victim->owner_->spill_file());
+    const uint64_t start = out->size();
+    victim->write(*out);
+    sizes.push_back(out->size() - start);
+  }
+  for (const auto& [file, out] : outputs) out->flush();
+  for (size_t i = 0; i < victims.size(); ++i) {
+    victims[i]->leave_memory(outputs[victims[i]->owner_->spill_file().get()]);
+    victims[i]->owner_->count_spilled(sizes[i]);
+  }
+}
+
+void MemoryManager::fail_to_allocate(size_t request) const {
+  fail(ErrorKind::OutOfMemory, "Could not allocate {} within a memory_limit of {}. Raise memory_limit or {}",
+       memory_size_text(request), memory_size_text(limit()),
+       directory_->allows_spilling() ? "lower threads" : "set temp_directory");
+}
+
+}  // namespace thresher

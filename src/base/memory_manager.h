@@ -1,0 +1,118 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "base/memory_budget.h"
+#include "base/spill_file.h"
+
+namespace thresher {
+
+/// Unchanging data that any thread may move to disk when memory runs short.
+class Spillable {
+ public:
+  /// `owner` counts what is spilled, and has the file for it.
+  Spillable(std::shared_ptr<MemoryBudget> owner, size_t bytes) : owner_(std::move(owner)), bytes_(bytes) {}
+  virtual ~Spillable() = default;
+
+  /// About as many as it would take on disk.
+  size_t bytes() const { return bytes_; }
+
+ private:
+  friend class MemoryManager;
+
+  virtual void write(SpilledBytes& out) = 0;
+  /// What `write` appended is now on disk.
+  virtual void leave_memory(std::shared_ptr<const SpilledBytes> written) = 0;
+
+  std::shared_ptr<MemoryBudget> owner_;
+  size_t bytes_;
+};
+
+/// A claim on memory that cannot move to disk, such as a hash table's. It allocates nothing: it tells its
+/// holder how large to plan, and makes others plan smaller for as long as it lives.
+class Grant {
+ public:
+  Grant() = default;
+  size_t bytes() const { return granted_ ? granted_.get_deleter().bytes : 0; }
+
+ private:
+  friend class MemoryManager;
+
+  struct GiveBack {
+    size_t bytes;
+    /// Keeps the count alive.
+    std::shared_ptr<MemoryManager> manager;
+    void operator()(std::atomic<size_t>* granted) const { *granted -= bytes; }
+  };
+  std::unique_ptr<std::atomic<size_t>, GiveBack> granted_;
+};
+
+/// Keeps a database within its memory limit. The allocation that passes the limit spills the oldest data,
+/// whichever query or table holds it, and nothing ever waits for another query to free memory. Thread-safe.
+class MemoryManager : public std::enable_shared_from_this<MemoryManager> {
+ public:
+  /// `database` outlives every budget, and so every use of this.
+  explicit MemoryManager(const MemoryBudget& database) : database_(database) {}
+
+  size_t limit() const { return limit_.load(std::memory_order_relaxed); }
+  size_t used() const { return database_.used(); }
+  void set_limit(size_t bytes) { limit_ = bytes; }
+  /// For tests: data goes to disk at once, and operators act as if nothing fitted.
+  void force_spilling(bool forced) { is_forced_ = forced; }
+  bool is_forced() const { return is_forced_.load(std::memory_order_relaxed); }
+  const std::shared_ptr<SpillDirectory>& directory() const { return directory_; }
+
+  void offer(const std::shared_ptr<Spillable>& data);
+
+  /// What a buffer of rows on their way, which cannot be spilled, may hold.
+  size_t stream_bytes() const { return limit() / 32; }
+  /// Whether an operator may hold so much that cannot be spilled, beside what has been granted.
+  bool could_grant(size_t bytes) const;
+  std::optional<Grant> try_grant(size_t bytes);
+  /// The working memory of one of `threads` workers: a fraction of what is left, so that there is always
+  /// more.
+  size_t share(size_t threads) const;
+  Grant grant_share(size_t threads, size_t wanted = SIZE_MAX) {
+    return grant(std::min(share(threads), wanted));
+  }
+
+  // For `MemoryBudget::charge`.
+  void refuse_past_limit(size_t request) const {
+    if (request > limit()) fail_to_allocate(request);
+  }
+  void enforce_limit(size_t request) {
+    if (excess() > 0) make_room(request);
+  }
+
+ private:
+  using Victims = std::vector<std::shared_ptr<Spillable>>;
+
+  int64_t excess() const { return static_cast<int64_t>(used() - limit()); }
+  Grant grant(size_t bytes);
+  void make_room(size_t request);
+  Victims take_oldest();
+  void spill(const Victims& victims);
+  [[noreturn]] void fail_to_allocate(size_t request) const;
+
+  const MemoryBudget& database_;
+  const std::shared_ptr<SpillDirectory> directory_ = std::make_shared<SpillDirectory>();
+  std::atomic<size_t> limit_{size_t{1} << 62};
+  std::atomic<size_t> granted_{0};
+  std::atomic<bool> is_forced_{false};
+
+  std::mutex mutex_;
+  std::condition_variable spill_ended_;
+  size_t spills_under_way_ = 0;
+  /// Oldest first. Those that have expired are swept out when it has doubled.
+  std::deque<std::weak_ptr<Spillable>> in_memory_;
+  size_t size_after_sweep_ = 0;
+};
+
+}  // namespace thresher

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace thresher {
+
+/// The memory of the machine, or of the process's control group if that is less.
+size_t available_memory();
+
+/// Reads "512MB", "1.5 GiB" or a number of bytes. KB, MB, GB and TB are powers of 1,000.
+std::optional<size_t> parse_memory_size(std::string_view text);
+
+/// As "512 MB", with three digits.
+std::string memory_size_text(size_t bytes);
+
+}  // namespace thresher

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "exec/operator.h"
+#include "kernels/page.h"
+
+namespace thresher {
+
+/// One worker's part of an input that is kept whole.
+class CollectorState : public SinkState {
+ public:
+  struct Chunk {
+    uint64_t sequence;
+    PagePtr page;
+  };
+
+  void consume(Batch&& batch, uint64_t sequence) override {
+    chunks.push_back({sequence, Page::make(std::move(batch))});
+  }
+
+  std::vector<Chunk> chunks;
+};
+
+/// Takes the pages out of collector states, in the order of the input.
+PageList take_pages_in_order(const SinkStates& states);
+
+/// Row numbers are signed 32-bit indices to the gather instructions.
+inline constexpr size_t kMostRowsInMemory = INT32_MAX;
+
+/// Copies pages into whole columns, letting go of each when it is done.
+Job concatenate(QueryContext& context, const std::vector<LogicalType>& types, PageList pages, RowSet& rows);
+
+}  // namespace thresher

@@ -1,0 +1,70 @@
+#include "exec/materialize.h"
+
+#include <algorithm>
+
+namespace thresher {
+
+namespace {
+
+constexpr size_t kPagesPerMorsel = 8;
+
+class MaterializedSource final : public IndexedSource {
+ public:
+  MaterializedSource(std::shared_ptr<const Materializer> rows, std::vector<size_t> channels,
+                     size_t batch_size)
+      : rows_(std::move(rows)), channels_(std::move(channels)), batch_size_(batch_size) {}
+
+  size_t morsel_count() const override { return (pages().size() + kPagesPerMorsel - 1) / kPagesPerMorsel; }
+  std::unique_ptr<SourceState> make_state() override { return std::make_unique<Reader>(*this); }
+
+ private:
+  class Reader final : public State {
+   public:
+    explicit Reader(MaterializedSource& source) : State(source), owner_(source) {}
+
+    bool next(Batch& batch) override {
+      if (next_row_ == rows_.row_count) {
+        if (unread_.empty()) return false;
+        rows_ = unread_.front()->read();
+        unread_ = unread_.subspan(1);
+        next_row_ = 0;
+      }
+      batch.row_count = std::min(owner_.batch_size_, rows_.row_count - next_row_);
+      for (const size_t channel : owner_.channels_)
+        batch.columns.push_back(rows_.columns[channel].window(next_row_, batch.row_count));
+      next_row_ += batch.row_count;
+      return true;
+    }
+
+   private:
+    void open(size_t morsel) override {
+      unread_ = owner_.pages().subspan(morsel * kPagesPerMorsel);
+      unread_ = unread_.first(std::min(unread_.size(), kPagesPerMorsel));
+    }
+
+    const MaterializedSource& owner_;
+    std::span<const PagePtr> unread_;
+    RowSet rows_;
+    size_t next_row_ = 0;
+  };
+
+  std::span<const PagePtr> pages() const { return rows_->pages().pages(); }
+
+  std::shared_ptr<const Materializer> rows_;
+  std::vector<size_t> channels_;
+  size_t batch_size_;
+};
+
+}  // namespace
+
+Job Materializer::finish(QueryContext& /*context*/, SinkStates states) {
+  pages_ = take_pages_in_order(states);
+  co_return;
+}
+
+std::shared_ptr<Source> make_materialized_source(std::shared_ptr<const Materializer> rows,
+                                                 std::vector<size_t> channels, size_t batch_size) {
+  return std::make_shared<MaterializedSource>(std::move(rows), std::move(channels), batch_size);
+}
+
+}  // namespace thresher

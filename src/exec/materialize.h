@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "exec/collector.h"
+
+namespace thresher {
+
+/// Keeps the rows of a subplan that is read more than once.
+class Materializer final : public Sink {
+ public:
+  std::unique_ptr<SinkState> make_state() override { return std::make_unique<CollectorState>(); }
+  Job finish(QueryContext& context, SinkStates states) override;
+
+  const PageList& pages() const { return pages_; }
+
+ private:
+  PageList pages_;
+};
+
+/// Gives the columns that `channels` names, once the rows have all come.
+std::shared_ptr<Source> make_materialized_source(std::shared_ptr<const Materializer> rows,
+                                                 std::vector<size_t> channels, size_t batch_size);
+
+}  // namespace thresher

@@ -1,0 +1,181 @@
+#include "exec/sort/runs.h"
+
+#include <algorithm>
+
+#include "exec/collector.h"
+#include "exec/sort/sorted_rows.h"
+#include "kernels/column_builder.h"
+
+namespace thresher {
+
+namespace {
+
+/// Each range of keys reads one block of every run that another range reads too. With this many, up to some
+/// hundreds of runs at most double the reading.
+constexpr size_t kBlocksPerRun = 256;
+
+class MergedRuns final : public IndexedSource {
+ public:
+  MergedRuns(QueryContext& context, SortSpec spec, std::vector<SortedRun> runs)
+      : context_(context), spec_(std::move(spec)), runs_(std::move(runs)) {}
+
+  /// Walks through the blocks in the order of their fences, and cuts wherever enough have passed.
+  Job plan(size_t room) {
+    SortSpec of_fences;
+    for (const SortKey& key : spec_.keys) {
+      of_fences.keys.push_back({of_fences.types.size(), key.descending, key.nulls_first});
+      of_fences.types.push_back(spec_.types[key.channel]);
+    }
+    PageList pages;
+    std::vector<uint32_t> run_of;
+    for (uint32_t run = 0; run < runs_.size(); ++run) {
+      pages.add(std::move(runs_[run].fences));
+      run_of.resize(pages.row_count(), run);
+    }
+    co_await fences_.sort(context_, of_fences, std::move(pages));
+
+    std::vector<uint32_t> passed(runs_.size());
+    size_t memory = room;
+    for (const uint32_t fence : fences_.order) {
+      const uint32_t run = run_of[fence];
+      if (memory >= room) {
+        cuts_.push_back({fence, run, passed});
+        memory = 0;
+      }
+      const Page& block = *runs_[run].blocks[passed[run]++];
+      memory += SortedRows::memory_for(block.row_count(), block.bytes());
+    }
+  }
+
+  size_t morsel_count() const override { return cuts_.size(); }
+  std::unique_ptr<SourceState> make_state() override { return std::make_unique<Reader>(*this); }
+
+ private:
+  /// The place in the order just before a block's first row. Rows with the same keys go by their runs.
+  struct Cut {
+    uint32_t fence;
+    uint32_t run;
+    /// For each run, the blocks that start before it.
+    std::vector<uint32_t> blocks_before;
+  };
+
+  class Reader final : public State {
+   public:
+    explicit Reader(MergedRuns& source)
+        : State(source),
+          runs_(source),
+          grant_(source.context_.memory().grant_share(source.context_.thread_count())) {}
+
+    bool next(Batch& batch) override {
+      const size_t count = std::min(runs_.context_.options().batch_size, range_.order.size() - next_);
+      if (count > 0) batch = range_.read(runs_.spec_, next_, count);
+      next_ += count;
+      return count > 0;
+    }
+
+   private:
+    void open(size_t morsel) override {
+      range_ = {};
+      next_ = 0;
+      runs_.context_.run_inline(range_.sort(runs_.context_, runs_.spec_, runs_.pages_of(morsel)));
+    }
+
+    const MergedRuns& runs_;
+    Grant grant_;
+    SortedRows range_;
+    size_t next_ = 0;
+  };
+
+  /// How many rows of one of a run's blocks lie before a cut that may run through it.
+  size_t rows_before(const Cut& cut, size_t run, const RowSet& block) const {
+    const auto is_before = [&](size_t row) {
+      for (size_t i = 0; i < spec_.keys.size(); ++i) {
+        const int order = compare_by_key(spec_.keys[i], block.columns[spec_.keys[i].channel], row,
+                                         fences_.rows.columns[i], cut.fence);
+        if (order != 0) return order < 0;
+      }
+      return run <= cut.run;
+    };
+    size_t low = 0;
+    for (size_t high = block.row_count; low < high;) {
+      const size_t middle = (low + high) / 2;
+      if (is_before(middle)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  PageList pages_of(size_t morsel) const {
+    const Cut& from = cuts_[morsel];
+    const Cut* to = morsel + 1 < cuts_.size() ? &cuts_[morsel + 1] : nullptr;
+    PageList pages;
+    for (size_t run = 0; run < runs_.size(); ++run) {
+      context_.raise_if_stopped();
+      const std::vector<PagePtr>& blocks = runs_[run].blocks;
+      const size_t begin = from.blocks_before[run];
+      const size_t end = to != nullptr ? to->blocks_before[run] : blocks.size();
+      for (size_t block = std::max<size_t>(begin, 1) - 1; block < end; ++block) {
+        const bool ends_early = to != nullptr && block + 1 == end;
+        if (block >= begin && !ends_early) {
+          pages.add(blocks[block]);
+          continue;
+        }
+        const RowSet rows = blocks[block]->read();
+        const size_t first = block < begin ? rows_before(from, run, rows) : 0;
+        const size_t count = (ends_early ? rows_before(*to, run, rows) : rows.row_count) - first;
+        if (count > 0) pages.add(Page::make(window_of(rows.columns, first, count)));
+      }
+    }
+    return pages;
+  }
+
+  QueryContext& context_;
+  const SortSpec spec_;
+  std::vector<SortedRun> runs_;
+  SortedRows fences_;
+  std::vector<Cut> cuts_;
+};
+
+/// Copies strings too, so that the result is all that needs to be kept.
+Vector copy_rows(const Vector& column, std::span<const uint32_t> rows) {
+  ColumnBuilder copy(column.type());
+  for (size_t first = 0; first < rows.size(); first += kBatchCapacity)
+    copy.append(column, &rows[first], std::min(kBatchCapacity, rows.size() - first));
+  return copy.finish();
+}
+
+}  // namespace
+
+SortedRun make_run(QueryContext& context, const SortSpec& spec, PageList pages) {
+  SortedRows sorted;
+  context.run_inline(sorted.sort(context, spec, std::move(pages)));
+  const std::span order(sorted.order.data(), sorted.order.size());
+  const size_t block_rows = std::clamp<size_t>(order.size() / kBlocksPerRun, 2, kBatchCapacity);
+  SortedRun run;
+  std::vector<uint32_t> first_rows;
+  for (size_t first = 0; first < order.size(); first += block_rows) {
+    context.raise_if_stopped();
+    RowSet block{.row_count = std::min(block_rows, order.size() - first)};
+    for (const Vector& column : sorted.rows.columns)
+      block.columns.push_back(copy_rows(column, order.subspan(first, block.row_count)));
+    run.blocks.push_back(Page::make(std::move(block)));
+    first_rows.push_back(order[first]);
+  }
+  RowSet fences{.row_count = first_rows.size()};
+  for (const SortKey& key : spec.keys)
+    fences.columns.push_back(copy_rows(sorted.rows.columns[key.channel], first_rows));
+  run.fences = Page::make(std::move(fences));
+  return run;
+}
+
+Job merge_runs(QueryContext& context, SortSpec spec, std::vector<SortedRun> runs, size_t room,
+               std::shared_ptr<Source>& merged) {
+  const auto source = std::make_shared<MergedRuns>(context, std::move(spec), std::move(runs));
+  co_await source->plan(room);
+  merged = source;
+}
+
+}  // namespace thresher

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "exec/collector.h"
+#include "kernels/sort_key.h"
+
+namespace thresher {
+
+/// What lets one worker of a top-N keep only its best rows.
+class TopRows {
+ public:
+  /// Above this, keeping the best rows of each worker saves little over sorting them all.
+  static constexpr uint64_t kLargestLimit = 1 << 18;
+
+  TopRows(std::span<const SortKey> keys, size_t limit) : keys_(keys), limit_(limit) {}
+
+  /// Deselects the rows whose first key is worse than that of the last row that `trim` kept.
+  void refuse_worse(Batch& batch);
+  bool is_worth_trimming(size_t row_count) const { return row_count >= 2 * limit_ + 64; }
+  /// Leaves the best of at least `limit` rows.
+  void trim(std::vector<CollectorState::Chunk>& chunks);
+
+ private:
+  std::span<const SortKey> keys_;
+  size_t limit_;
+  std::optional<Vector> bound_;
+  Vector values_;
+  Vector verdicts_;
+  Buffer survivors_;
+};
+
+}  // namespace thresher
