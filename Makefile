@@ -41,6 +41,7 @@ example: build
 
 # Adds what is too slow for every commit: long fuzz runs, large data, the thread sanitizer and packaging.
 test-full: test tsan
+	THRESHER_TEST_FULL=1 build/release/tests/unit_tests --gtest_brief=1
 	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
 	scripts/check_wheel.sh
 

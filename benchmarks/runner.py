@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,8 @@ SWAPPED = "swapped"
 #: The column for Thresher on a query without its memory limit.
 UNLIMITED = "no limit"
 OURS = ("thresher", SWAPPED, UNLIMITED)
+#: The share of the machine's memory past which an engine is stopped, before it brings the machine down.
+MOST_MEMORY = 0.8
 
 
 @dataclass(frozen=True)
@@ -39,22 +42,35 @@ def interpreter(engine: str) -> Path:
     return python_with(engine, [engine, "pyarrow"], upgrade=True)
 
 
+def watch(process: subprocess.Popen[bytes], timeout: float) -> Failure | None:
+    """Waits for the process to end, or gives the reason to end it."""
+    deadline = time.monotonic() + timeout
+    most_pages = MOST_MEMORY * os.sysconf("SC_PHYS_PAGES")
+    while process.poll() is None:
+        if time.monotonic() > deadline:
+            return Failure("timed out", f"two runs took over {timeout:g} s")
+        if int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) > most_pages:
+            return Failure("out of memory", f"it took over {MOST_MEMORY:.0%} of the machine's")
+        time.sleep(0.1)
+    return None
+
+
 def run_job(job: Job, timeout: float) -> Outcome:
     with TemporaryDirectory() as folder:
         exchange = Path(folder) / "job"
         exchange.write_bytes(pickle.dumps(job))
         script = "import sys, benchmarks.worker; benchmarks.worker.main(sys.argv[1])"
-        try:
-            process = subprocess.run(
-                [interpreter(job.engine), "-c", script, exchange],
-                cwd=ROOT,
-                # What an engine leaves of its spill files goes with the folder.
-                env=os.environ | QUIET_PEERS | {"TMPDIR": folder},
-                capture_output=True,
-                timeout=timeout,
-            )
-        except subprocess.TimeoutExpired:
-            return Failure("timed out", f"two runs took over {timeout:g} s")
+        with subprocess.Popen(
+            [interpreter(job.engine), "-c", script, exchange],
+            cwd=ROOT,
+            # What an engine leaves of its spill files goes with the folder.
+            env=os.environ | QUIET_PEERS | {"TMPDIR": folder},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            if failure := watch(process, timeout):
+                process.kill()
+                return failure
         outcome = pickle.loads(exchange.read_bytes())
     if isinstance(outcome, Measurement):
         return outcome

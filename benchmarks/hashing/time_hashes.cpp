@@ -34,14 +34,14 @@ int main(int argc, char** argv) {
     return 1;
   const thresher::Hasher& hasher =
       arguments[4] == "stable" ? thresher::stable_hasher() : thresher::fast_hasher();
-  const thresher::ArrowKeys columns(schema);
+  const thresher::TableLayout table(schema, arguments[0]);
   std::vector<uint64_t> hashes(keys.length);
 
   auto fastest = std::chrono::nanoseconds::max();
   for (const auto deadline = Clock::now() + std::chrono::milliseconds(std::stoll(arguments[3]));
        Clock::now() < deadline;) {
     const auto start = Clock::now();
-    columns.hash(keys, hasher, 0, hashes.data());
+    thresher::hash_batch(table, keys, hasher, 0, hashes.data());
     fastest = std::min<std::chrono::nanoseconds>(fastest, Clock::now() - start);
   }
   fmt::print("{}\n{}\n", fastest.count(), fmt::join(hashes, "\n"));

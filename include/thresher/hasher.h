@@ -18,7 +18,7 @@ class Hasher {
   virtual uint64_t fold_bytes(uint64_t hash, std::string_view bytes) const = 0;
 };
 
-/// For tables inside one process. Its values may change from release to release.
+/// For tables inside one process. Its values differ between CPUs and between releases.
 [[gnu::visibility("default")]] const Hasher& fast_hasher();
 
 /// For partitioning: well mixed, and the same on every machine and in every release. It is not cryptographic.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "api/result_factory.h"
-#include "api/table_hashing.h"
+#include "api/table_partitioning.h"
 #include "base/error.h"
 #include "io/arrow/arrow_hash.h"
 #include "io/arrow/arrow_source.h"
@@ -20,7 +20,7 @@ void hash_rows(const ArrowSchema& schema, const ArrowArray& keys, std::span<uint
     fail(ErrorKind::InvalidInput, "There are {} rows to hash, but room for {} hashes", keys.length,
          hashes.size());
   }
-  hash_arrow(schema, keys, hasher, seed, hashes.data());
+  hash_batch({schema, "The Arrow data to hash"}, keys, hasher, seed, hashes.data());
 }
 
 std::vector<Selection> partition_rows(const ArrowSchema& schema, const ArrowArray& keys, size_t count,

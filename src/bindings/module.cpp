@@ -7,11 +7,12 @@
 #include <atomic>
 
 #include "api/database.h"
-#include "api/table_hashing.h"
+#include "api/table_partitioning.h"
 #include "base/error.h"
 #include "bindings/python_errors.h"
 #include "bindings/python_values.h"
 #include "io/arrow/arrow_export.h"
+#include "io/arrow/arrow_hash.h"
 #include "io/arrow/arrow_source.h"
 #include "kernels/repartitioner.h"
 #include "thresher/arrow_c.h"
@@ -90,11 +91,15 @@ nb::capsule export_stream(ResultHandle& self) {
   return capsule;
 }
 
-TableSourcePtr import_stream(std::string name, nb::handle capsule) {
+ArrowArrayStream* stream_in(nb::handle capsule) {
   if (PyCapsule_IsValid(capsule.ptr(), kStreamCapsule) == 0) {
     fail(ErrorKind::InvalidInput, "__arrow_c_stream__ did not return a capsule named \"{}\"", kStreamCapsule);
   }
-  auto* stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
+  return static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
+}
+
+TableSourcePtr import_stream(std::string name, nb::handle capsule) {
+  ArrowArrayStream* stream = stream_in(capsule);
   const nb::gil_scoped_release release;
   return import_arrow_stream(std::move(name), stream);
 }
@@ -105,17 +110,14 @@ void register_stream(ConnectionHandle& self, std::string name, nb::handle capsul
   self.object->register_source(std::move(table));
 }
 
-nb::bytes hash_stream(nb::handle capsule, uint64_t seed) {
-  const TableSourcePtr table = import_stream("data", capsule);
-  const auto size = static_cast<Py_ssize_t>(table->row_count()) * Py_ssize_t{sizeof(uint64_t)};
-  auto bytes = nb::steal<nb::bytes>(PyBytes_FromStringAndSize(nullptr, size));
-  if (!bytes.is_valid()) throw nb::python_error();
-  auto* hashes = reinterpret_cast<uint64_t*>(PyBytes_AS_STRING(bytes.ptr()));
+nb::bytes hash_capsule(nb::handle capsule, uint64_t seed) {
+  ArrowArrayStream* stream = stream_in(capsule);
+  std::vector<uint64_t> hashes;
   {
     const nb::gil_scoped_release release;
-    hash_table_rows(*table, stable_hasher(), seed, hashes);
+    hashes = hash_stream(*stream, stable_hasher(), seed);
   }
-  return bytes;
+  return nb::bytes(hashes.data(), hashes.size() * sizeof(uint64_t));
 }
 
 std::vector<ResultHandle> partition_stream(nb::handle capsule, const std::vector<std::string>& keys,
@@ -189,7 +191,7 @@ NB_MODULE(_engine, module) {
   nb::class_<Statement>(module, "Statement").def("gives_rows", &Statement::gives_rows);
   module.def("parse", [](const nb::bytes& sql) { return parse_statements({sql.c_str(), sql.size()}); });
   module.attr("most_partitions") = Repartitioner::kMostPartitions;
-  module.def("hash_rows", python::hash_stream);
+  module.def("hash_rows", python::hash_capsule);
   module.def("partition", python::partition_stream);
   python::define_result(module);
   python::define_connection(module);

@@ -4,22 +4,16 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <limits>
 
 #include "kernels/gather.h"
+#include "kernels/mixers.h"
 #include "kernels/nested_rows.h"
 #include "kernels/take.h"
 #include "vector/physical_dispatch.h"
 
 namespace thresher {
 
-/// Reduces keys of every type to 64-bit words and byte strings, alike for keys that are the same, and folds
-/// those into running hashes with a `Mixer`:
-///
-///     uint64_t word(uint64_t hash, uint64_t word) const;
-///     uint64_t bytes(uint64_t hash, const StringView& bytes) const;
-///
-/// No value is copied in order to be hashed.
+/// Folds vectors of every type into running hashes with a mixer. No value is copied in order to be hashed.
 template <typename Mixer>
 class ColumnHasher {
  public:
@@ -41,62 +35,22 @@ class ColumnHasher {
   }
 
  private:
-  static constexpr uint64_t kNullWord = 0xA409'3822'299F'31D1;
-
-  /// How a value of up to 8 bytes becomes a word, without a branch on its type.
-  struct WordRule {
-    uint64_t sign_bit = 0;
-    uint64_t magnitude_mask = ~uint64_t{0};
-    uint64_t largest_magnitude = ~uint64_t{0};
-
-    template <typename T>
-    static constexpr WordRule of() {
-      if constexpr (std::is_same_v<T, float>)
-        return {0, INT32_MAX, std::bit_cast<uint32_t>(std::numeric_limits<T>::infinity())};
-      if constexpr (std::is_same_v<T, double>)
-        return {0, INT64_MAX, std::bit_cast<uint64_t>(std::numeric_limits<T>::infinity())};
-      return {std::is_signed_v<T> ? uint64_t{1} << (8 * sizeof(T) - 1) : 0};
-    }
-
-    /// Integers are sign-extended; a float's bits are kept, but for -0.0 and NaN.
-    uint64_t apply(uint64_t bits) const {
-      const uint64_t magnitude = bits & magnitude_mask;
-      const uint64_t word = ((bits ^ sign_bit) - sign_bit) & -uint64_t{magnitude != 0};
-      return word | -uint64_t{magnitude > largest_magnitude};
-    }
-  };
-
   template <typename T>
   uint64_t mix(uint64_t hash, const T& value) const {
-    if constexpr (std::is_same_v<T, StringView>) {
-      return mixer_.bytes(hash, value);
-    } else if constexpr (std::is_same_v<T, Interval>) {
-      return mix(hash, value.comparable_micros() * 1000);
-    } else if constexpr (std::is_same_v<T, NanoInterval>) {
-      return mix(hash, value.comparable_nanos());
-    } else if constexpr (std::is_same_v<T, Int128>) {
-      // One that fits 64 bits hashes as the narrower types do.
-      const auto low = static_cast<int64_t>(value);
-      return mix(low == value ? hash : mix(hash, static_cast<int64_t>(value >> 64)), low);
-    } else if constexpr (std::is_floating_point_v<T>) {
-      return mixer_.word(hash,
-                         WordRule::template of<T>().apply(
-                             std::bit_cast<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>(value)));
-    } else {
-      return mixer_.word(hash, static_cast<uint64_t>(value));
-    }
+    return mix_value(mixer_, hash, value);
   }
 
   template <typename T>
   void fold_values(const Vector& column, const uint32_t* entries, size_t count,
                    uint64_t* __restrict hashes) const {
     const T* values = column.values<T>();
+    const Mixer mixer = mixer_;
     if (const uint64_t* validity = column.validity()) {
       for (size_t i = 0; i < count; ++i)
-        hashes[i] = get_bit(validity, entries[i]) ? mix(hashes[i], values[entries[i]])
-                                                  : mixer_.word(hashes[i], kNullWord);
+        hashes[i] = get_bit(validity, entries[i]) ? mix_value(mixer, hashes[i], values[entries[i]])
+                                                  : mixer.word(hashes[i], kNullWord);
     } else {
-      for (size_t i = 0; i < count; ++i) hashes[i] = mix(hashes[i], values[entries[i]]);
+      for (size_t i = 0; i < count; ++i) hashes[i] = mix_value(mixer, hashes[i], values[entries[i]]);
     }
   }
 

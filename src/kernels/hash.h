@@ -20,6 +20,9 @@ inline void hash_keys(std::span<const Vector> columns, std::span<const size_t> c
   hash_keys(fast_hasher(), 0, columns, channels, rows, hashes);
 }
 
+/// Folds row rows[i] of one more column into hashes[i].
+void fold_key(const Hasher& hasher, const Vector& column, Rows rows, uint64_t* hashes);
+
 /// Leaves only a few distinct hashes, so that tests make tables compare unequal keys.
 void make_hashes_collide(uint64_t* hashes, size_t count);
 

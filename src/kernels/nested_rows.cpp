@@ -3,22 +3,24 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/group_by_tag.h"
+
 namespace thresher {
 
 MemberGroups::MemberGroups(const NestedEntry* values, const uint32_t* entries, size_t count,
                            size_t member_count)
     : member_count_(member_count), places_(count), rows_(count) {
+  static constexpr auto kMembers = [] {
+    std::array<uint8_t, LogicalType::kMaxUnionMembers> numbers;
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }();
+  std::array<uint8_t, kBatchCapacity> tags;
+  for (size_t i = 0; i < count; ++i) tags[i] = static_cast<uint8_t>(values[entries[i]].member);
   uint32_t* places = places_.data();
   uint32_t* rows = rows_.data();
-  for (size_t i = 0; i < count; ++i) ++starts_[values[entries[i]].member + 1];
-  std::partial_sum(starts_.begin(), starts_.begin() + member_count + 1, starts_.begin());
-  auto next = starts_;
-  for (uint32_t i = 0; i < count; ++i) {
-    const NestedEntry entry = values[entries[i]];
-    const uint32_t slot = next[entry.member]++;
-    places[slot] = i;
-    rows[slot] = entry.row;
-  }
+  group_by_tag(tags.data(), count, std::span(kMembers).first(member_count), places, starts_.data());
+  for (size_t i = 0; i < count; ++i) rows[i] = values[entries[places[i]]].row;
 }
 
 bool ListItems::next() {

@@ -12,7 +12,7 @@ namespace thresher {
 // Ways from some valid entries of a nested vector, values[entries[i]] for i below `count`, to the rows of its
 // children. Each i is called a place. `count` is at most `kBatchCapacity`.
 
-/// A union's entries, grouped by member with one counting sort.
+/// A union's entries, grouped by member.
 class MemberGroups {
  public:
   MemberGroups(const NestedEntry* values, const uint32_t* entries, size_t count, size_t member_count);

@@ -1,8 +1,10 @@
 """Arrow data comes out as it went in."""
 
+import ctypes
 import gc
 import random
 from decimal import Decimal
+from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -111,6 +113,63 @@ def test_bad_arrays_are_refused_by_name(con):
     ]:
         with pytest.raises(error, match='"x"'):
             round_trip(con, array)
+
+
+def overwritten(array, buffer, code, place, value):
+    """Changes a number behind pyarrow's back, as a faulty producer might."""
+    number = code.from_address(array.buffers()[buffer].address + place * ctypes.sizeof(code))
+    number.value = value
+    return array
+
+
+def two_row_union(mode):
+    tags, children = pa.array([0, 1], pa.int8()), [pa.array([1, 2]), pa.array([3, 4])]
+    if mode == "sparse":
+        return pa.UnionArray.from_sparse(tags, children)
+    return pa.UnionArray.from_dense(tags, pa.array([0, 1], pa.int32()), children)
+
+
+@pytest.mark.parametrize(
+    ("make", "buffer", "code", "value", "problem"),
+    [
+        (lambda: two_row_union("sparse"), 1, ctypes.c_int8, 2, "unknown type id 2"),
+        (lambda: two_row_union("sparse"), 1, ctypes.c_int8, -128, "unknown type id -128"),
+        (lambda: two_row_union("dense"), 1, ctypes.c_int8, 77, "unknown type id 77"),
+        (lambda: two_row_union("dense"), 2, ctypes.c_int32, 2, "union offset"),
+        (lambda: two_row_union("dense"), 2, ctypes.c_int32, -1, "union offset"),
+        (lambda: pa.array(["ab", "c"]), 1, ctypes.c_int32, 1000, "string whose offsets"),
+        (lambda: pa.array([[1], [2]]), 1, ctypes.c_int32, -5, "list whose offsets"),
+        (lambda: pa.array([[1], [2]], pa.list_view(pa.int8())), 2, ctypes.c_int32, 9, "list whose offsets"),
+        (lambda: pa.array(["a", "b"]).dictionary_encode(), 1, ctypes.c_int32, -1, "outside its dictionary"),
+    ],
+)
+def test_arrays_that_point_outside_themselves_are_refused(con, make, buffer, code, value, problem):
+    array = make()
+    table = pa.table({"x": array})
+    overwritten(array, buffer, code, 1, value)
+    con.register("sample", table)
+    for use in (
+        con.sql("SELECT count(*) FROM sample GROUP BY x").fetchall,
+        lambda: thresher.hash_rows(table),
+    ):
+        with pytest.raises(thresher.InvalidInputError, match=f'"x" has .*{problem}'):
+            use()
+
+
+def test_types_nest_up_to_a_limit(con):
+    def nested(depth):
+        return pa.table(
+            {
+                "x": reduce(
+                    lambda items, _: pa.ListArray.from_arrays([0, 1], items), range(depth), pa.array([1])
+                )
+            }
+        )
+
+    con.register("sample", nested(60))
+    assert con.sql("SELECT DISTINCT x FROM sample").to_arrow() == nested(60)
+    with pytest.raises(thresher.InvalidInputError, match="64 levels"):
+        con.register("sample", nested(65))
 
 
 def test_a_failing_stream_passes_on_its_message(con):

@@ -23,12 +23,12 @@ class ArrayReader {
   /// wanted. `owner` keeps the array alive, and the array outlives the reader.
   void read(const ArrowArray& array, const Buffer& owner, size_t first, size_t count, Rows wanted,
             Vector& out);
+  void read(const ArrayWindow& window, Vector& out);
 
  private:
   [[noreturn]] void fail_invalid(std::string_view problem) const;
   [[noreturn]] void fail_out_of_range() const;
 
-  void read(const ArrayWindow& window, Vector& out);
   /// Whether the values can be used where they are.
   bool can_borrow(const ArrowArray& array) const;
 

@@ -1,28 +1,32 @@
 #include "io/arrow/arrow_hash.h"
 
-#include "thresher/arrow_c.h"
+#include <algorithm>
 
-#include <numeric>
-
-#include "kernels/hash.h"
+#include "io/arrow/array_hasher.h"
+#include "io/arrow/stream_reader.h"
+#include "kernels/simd_target.h"
 
 namespace thresher {
 
-void ArrowKeys::hash(const ArrowArray& keys, const Hasher& hasher, uint64_t seed, uint64_t* hashes) const {
-  table_.check(keys);
-  std::vector<Vector> columns(table_.fields().size());
-  std::vector<size_t> channels(columns.size());
-  std::iota(channels.begin(), channels.end(), 0);
-  std::vector<ArrayReader> readers;
-  for (const size_t column : channels) readers.push_back(table_.reader(column));
-  const Buffer no_owner;
-  for (size_t first = 0, length = keys.length; first < length; first += kBatchCapacity) {
-    const Rows rows = Rows::all(std::min(kBatchCapacity, length - first));
-    for (const size_t column : channels)
-      readers[column].read(*keys.children[column], no_owner, keys.offset + first, rows.count, rows,
-                           columns[column]);
-    hash_keys(hasher, seed, columns, channels, rows, hashes + first);
+void hash_batch(const TableLayout& table, const ArrowArray& batch, const Hasher& hasher, uint64_t seed,
+                uint64_t* hashes) {
+  table.check(batch);
+  run_for_cpu(
+      [hashes, count = batch.length, start = hasher.start(seed)] { std::fill_n(hashes, count, start); });
+  for (size_t column = 0; column < table.fields().size(); ++column)
+    fold_array(hasher, table.layout(column), table.fields()[column].name, *batch.children[column],
+               batch.offset, batch.length, hashes);
+}
+
+std::vector<uint64_t> hash_stream(ArrowArrayStream& stream, const Hasher& hasher, uint64_t seed) {
+  StreamReader reader("data", stream);
+  std::vector<uint64_t> hashes;
+  while (const std::shared_ptr<const ArrowArray> batch = reader.next()) {
+    const size_t first = hashes.size();
+    hashes.resize(first + batch->length);
+    hash_batch(reader.table(), *batch, hasher, seed, hashes.data() + first);
   }
+  return hashes;
 }
 
 }  // namespace thresher

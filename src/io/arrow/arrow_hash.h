@@ -1,27 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "io/arrow/table_layout.h"
 #include "thresher/hasher.h"
 
+struct ArrowArrayStream;
+
 namespace thresher {
 
-/// Hashes the rows of struct arrays whose children are the key columns. Releases no schema or array.
-class ArrowKeys {
- public:
-  explicit ArrowKeys(const ArrowSchema& schema) : table_(schema, "The Arrow data to hash") {}
+/// Sets hashes[i] to what `hash_keys` gives for row i of a record batch.
+void hash_batch(const TableLayout& table, const ArrowArray& batch, const Hasher& hasher, uint64_t seed,
+                uint64_t* hashes);
 
-  /// Sets hashes[i] to what `hash_keys` gives for row i.
-  void hash(const ArrowArray& keys, const Hasher& hasher, uint64_t seed, uint64_t* hashes) const;
-
- private:
-  TableLayout table_;
-};
-
-inline void hash_arrow(const ArrowSchema& schema, const ArrowArray& keys, const Hasher& hasher, uint64_t seed,
-                       uint64_t* hashes) {
-  ArrowKeys(schema).hash(keys, hasher, seed, hashes);
-}
+/// The same for all the batches of a stream, which it releases.
+std::vector<uint64_t> hash_stream(ArrowArrayStream& stream, const Hasher& hasher, uint64_t seed);
 
 }  // namespace thresher

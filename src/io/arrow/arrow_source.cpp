@@ -3,10 +3,9 @@
 #include "thresher/arrow_c.h"
 
 #include <algorithm>
-#include <system_error>
 
 #include "base/error.h"
-#include "io/arrow/table_layout.h"
+#include "io/arrow/stream_reader.h"
 
 namespace thresher {
 namespace {
@@ -22,15 +21,9 @@ struct Morsel {
 class ArrowSource final : public TableSource {
  public:
   ArrowSource(std::string name, ArrowArrayStream& stream) : name_(std::move(name)) {
-    Owned<ArrowSchema> schema;
-    check(stream.get_schema(&stream, &schema), stream);
-    table_ = TableLayout(schema, fmt::format("The Arrow stream for \"{}\"", name_));
-    while (true) {
-      const auto batch = std::make_shared<Owned<ArrowArray>>();
-      check(stream.get_next(&stream, batch.get()), stream);
-      if (batch->release == nullptr) break;
-      add_morsels(batch);
-    }
+    StreamReader reader(name_, stream);
+    table_ = reader.table();
+    while (const std::shared_ptr<const ArrowArray> batch = reader.next()) add_morsels(batch);
   }
 
   std::string name() const override { return name_; }
@@ -42,15 +35,7 @@ class ArrowSource final : public TableSource {
  private:
   friend class ArrowReader;
 
-  void check(int code, ArrowArrayStream& stream) const {
-    if (code == 0) return;
-    const char* message = stream.get_last_error(&stream);
-    fail(ErrorKind::IO, "Cannot read the Arrow stream for \"{}\": {}", name_,
-         message != nullptr ? message : std::generic_category().message(code));
-  }
-
   void add_morsels(const std::shared_ptr<const ArrowArray>& batch) {
-    table_.check(*batch);
     const auto rows = static_cast<size_t>(batch->length);
     for (size_t first = 0; first < rows; first += morsels_.back().row_count) {
       const size_t left = rows - first;
@@ -98,12 +83,7 @@ std::unique_ptr<MorselReader> ArrowSource::make_reader(std::span<const size_t> c
 }  // namespace
 
 TableSourcePtr import_arrow_stream(std::string name, ArrowArrayStream* stream) {
-  if (stream->release == nullptr) {
-    fail(ErrorKind::InvalidInput, "The Arrow stream for \"{}\" has already been read", name);
-  }
-  Owned<ArrowArrayStream> owned;
-  static_cast<ArrowArrayStream&>(owned) = std::exchange(*stream, {});
-  return std::make_shared<ArrowSource>(std::move(name), owned);
+  return std::make_shared<ArrowSource>(std::move(name), *stream);
 }
 
 }  // namespace thresher

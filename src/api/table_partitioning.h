@@ -11,9 +11,6 @@
 
 namespace thresher {
 
-/// Writes the hash of each row, over all the columns.
-void hash_table_rows(const TableSource& table, const Hasher& hasher, uint64_t seed, uint64_t* hashes);
-
 /// The rows in `count` partitions, by the hash of the columns named. A name may differ in case from the
 /// column's.
 std::vector<Cursor> partition_table(const TableSource& table, std::span<const std::string> keys, size_t count,

@@ -1,10 +1,9 @@
-#include "api/table_hashing.h"
+#include "api/table_partitioning.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "base/error.h"
-#include "kernels/hash.h"
 #include "kernels/repartitioner.h"
 #include "syntax/names.h"
 
@@ -48,14 +47,6 @@ size_t find_channel(const std::vector<Field>& fields, const std::string& key) {
 }
 
 }  // namespace
-
-void hash_table_rows(const TableSource& table, const Hasher& hasher, uint64_t seed, uint64_t* hashes) {
-  const std::vector<size_t> channels = all_channels(table);
-  for_each_batch(table, [&](const Batch& batch) {
-    hash_keys(hasher, seed, batch.columns, channels, batch.rows(), hashes);
-    hashes += batch.row_count;
-  });
-}
 
 std::vector<Cursor> partition_table(const TableSource& table, std::span<const std::string> keys, size_t count,
                                     const Hasher& hasher, uint64_t seed) {

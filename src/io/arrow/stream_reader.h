@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/arrow/table_layout.h"
+#include "thresher/arrow_c.h"
+
+namespace thresher {
+
+/// Takes over a stream of record batches. Errors call it `name`.
+class StreamReader {
+ public:
+  StreamReader(std::string name, ArrowArrayStream& stream);
+
+  const TableLayout& table() const { return table_; }
+  /// A batch that has passed the table's check, or null at the end.
+  std::shared_ptr<const ArrowArray> next();
+
+ private:
+  void check(int code);
+
+  std::string name_;
+  Owned<ArrowArrayStream> stream_;
+  TableLayout table_;
+};
+
+}  // namespace thresher
