@@ -44,7 +44,7 @@ class FastMixer {
  public:
   /// The second multiplication spreads strided keys, which one leaves in clusters.
   static uint64_t word(uint64_t hash, uint64_t word) {
-    return std::rotl(folded_product(hash ^ word, kFirstHashFactor), 32) * kSecondHashFactor;
+    return folded_product(folded_product(hash ^ word, kFirstHashFactor), kSecondHashFactor);
   }
 
   [[gnu::always_inline]] uint64_t bytes(uint64_t hash, const char* data, size_t size) const {
