@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/unaligned.h"
 #include "types/calendar.h"
 
 namespace thresher {
@@ -11,13 +12,6 @@ namespace thresher {
 /// Turns `count` values of `width` bytes, as a file or an Arrow array stores them and at any alignment, into
 /// the engine's. Returns false if one is out of range; the others are still converted.
 using Converter = bool (*)(const uint8_t* stored, size_t width, size_t count, void* out);
-
-template <typename T>
-T load_unaligned(const void* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof(T));
-  return value;
-}
 
 namespace detail {
 

@@ -5,6 +5,7 @@
 #include "expr/analysis.h"
 #include "io/pruning.h"
 #include "kernels/hash.h"
+#include "kernels/select.h"
 #include "kernels/take.h"
 
 namespace thresher {
@@ -112,18 +113,31 @@ Rows TableScan::filter(size_t count, uint32_t* survivors) {
   return rows;
 }
 
-size_t TableScan::select_keys(Term& term, Rows rows, uint32_t* out) {
-  const RuntimeFilter& keys = *term.key_filter->filter;
-  size_t passed = 0;
+size_t TableScan::test_keys(const RuntimeFilter& keys, const Vector& column, Rows rows, uint32_t* out) {
   if (keys.bitmap) {
     auto* offsets = codes_.reuse<uint32_t>(kBatchCapacity);
-    keys.bitmap->offsets_of(gathered(columns_[term.slots[0]], rows, keys_), rows.count, offsets);
-    passed = keys.bitmap->select(offsets, rows, out);
-  } else {
-    auto* hashes = codes_.reuse<uint64_t>(kBatchCapacity);
-    hash_keys(columns_, term.slots, rows, hashes);
-    passed = keys.bloom->select(hashes, rows, out);
+    keys.bitmap->offsets_of(gathered(column, rows, keys_), rows.count, offsets);
+    return keys.bitmap->select(offsets, rows, out);
   }
+  auto* hashes = codes_.reuse<uint64_t>(kBatchCapacity);
+  hash_keys({&column, 1}, std::array<size_t, 1>{0}, rows, hashes);
+  return keys.bloom->select(hashes, rows, out);
+}
+
+size_t TableScan::select_keys(Term& term, Rows rows, uint32_t* out) {
+  const RuntimeFilter& keys = *term.key_filter->filter;
+  const Vector& column = columns_[term.slots[0]];
+  const auto test_entries = [&](const Vector& entries, uint8_t* passes) {
+    const Array<uint32_t> members(entries.entry_count());
+    std::fill_n(passes, members.size(), 0);
+    for (const uint32_t entry :
+         Rows{members.data(), test_keys(keys, entries, Rows::all(members.size()), members.data())})
+      passes[entry] = 1;
+  };
+  const size_t passed =
+      term.memo.covers(column, rows.count, test_entries)
+          ? select_by_table(term.memo.entries(column, rows), term.memo.results(), 1, rows, out)
+          : test_keys(keys, column, rows, out);
   term.key_filter->tested_rows.fetch_add(rows.count, std::memory_order_relaxed);
   term.key_filter->removed_rows.fetch_add(rows.count - passed, std::memory_order_relaxed);
   term.tested += rows.count;

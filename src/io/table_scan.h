@@ -12,6 +12,7 @@
 #include "expr/term_order.h"
 #include "io/runtime_filter.h"
 #include "io/table_source.h"
+#include "kernels/dictionary_memo.h"
 #include "vector/batch.h"
 
 namespace thresher {
@@ -65,11 +66,13 @@ class TableScan {
     size_t tested = 0;
     size_t passed = 0;
     size_t resting = 0;
+    DictionaryMemo<uint8_t> memo;
   };
 
   bool may_hold_keys(size_t morsel) const;
   Rows filter(size_t count, uint32_t* survivors);
   size_t select_keys(Term& term, Rows rows, uint32_t* out);
+  size_t test_keys(const RuntimeFilter& keys, const Vector& column, Rows rows, uint32_t* out);
   void read(size_t slot, size_t count, Rows wanted);
 
   const ScanRequest& request_;

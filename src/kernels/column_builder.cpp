@@ -39,12 +39,14 @@ void ColumnBuilder::append(const Vector& source, const uint32_t* rows, size_t co
   const size_t width = type().width();
   values_.resize((size_ + count) * width);
   std::byte* added = values_.data() + size_ * width;
-  gather_values(source.values(), width, entries, count, added);
+  gather_from(source.values(), source.entry_count(), width, entries, count, added);
   append_validity(source, entries, count);
   if (type().is_string()) {
     StringHeap& heap = strings_.heap();
-    for (StringView& view : std::span(reinterpret_cast<StringView*>(added), count)) {
-      if (!view.is_inline()) view = heap.add(view.text());
+    const std::span views(reinterpret_cast<StringView*>(added), count);
+    for (size_t i = 0; i < count; ++i) {
+      prefetch_text(views[std::min(i + kTextPrefetchDistance, count - 1)]);
+      if (!views[i].is_inline()) views[i] = heap.add(views[i].text());
     }
   }
   if (type().is_nested()) append_children(source, {reinterpret_cast<NestedEntry*>(added), count});

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/unaligned.h"
+#include "kernels/gather.h"
 #include "kernels/nested_compare.h"
 #include "kernels/simd_target.h"
 #include "kernels/take.h"
@@ -12,6 +14,19 @@
 namespace thresher {
 
 namespace {
+
+/// As `==`, but without a call for strings of an ordinary size.
+[[gnu::always_inline]] inline bool same_text(const StringView& left, const StringView& right) {
+  if (left.is_inline()) return ((left.head() ^ right.head()) | (left.tail() ^ right.tail())) == 0;
+  if (left.head() != right.head()) return false;
+  const auto difference = [a = left.data(), b = right.data()](size_t offset) {
+    return load_unaligned<uint64_t>(a + offset) ^ load_unaligned<uint64_t>(b + offset);
+  };
+  const size_t last = left.size() - 8;
+  if (last > 28) return std::memcmp(left.data(), right.data(), left.size()) == 0;
+  return (difference(4) | difference(std::min<size_t>(12, last)) | difference(std::min<size_t>(20, last)) |
+          difference(last)) == 0;
+}
 
 template <typename T, typename Test>
 void compare_values(const Vector& left, const Vector& right, size_t count, bool negate,
@@ -81,14 +96,29 @@ void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& rig
   dispatch_physical(left.type().physical(), [&]<typename T>() {
     const T* a = left.values<T>();
     const T* b = right.values<T>();
+    const uint32_t* places = rights;
+    const Array<T> near(right.entry_count() * sizeof(T) > kCachedBytes ? count : 0);
+    if (!near.empty()) {
+      gather_from(b, right.entry_count(), sizeof(T), rights, count, near.data());
+      b = near.data();
+      places = identity_indices();
+    }
+    const auto equal = [=, is_far = !near.empty()](size_t i) {
+      if constexpr (std::is_same_v<T, StringView>) {
+        if (is_far) prefetch_text(b[std::min(i + kTextPrefetchDistance, count - 1)]);
+        return same_text(a[lefts[i]], b[places[i]]);
+      } else {
+        return key_equal(a[lefts[i]], b[places[i]]);
+      }
+    };
     if (!left.may_have_nulls() && !right.may_have_nulls()) {
-      for (size_t i = 0; i < count; ++i) same[i] &= key_equal(a[lefts[i]], b[rights[i]]);
+      for (size_t i = 0; i < count; ++i) same[i] &= equal(i);
       return;
     }
     for (size_t i = 0; i < count; ++i) {
       const bool left_null = left.is_null_entry(lefts[i]);
       const bool right_null = right.is_null_entry(rights[i]);
-      same[i] &= left_null || right_null ? left_null == right_null : key_equal(a[lefts[i]], b[rights[i]]);
+      same[i] &= left_null || right_null ? left_null == right_null : equal(i);
     }
   });
 }

@@ -49,6 +49,23 @@ void gather_values(const void* values, size_t width, const uint32_t* indices, si
   HWY_DYNAMIC_DISPATCH(gather)(values, width, indices, count, out);
 }
 
+void gather_from(const void* values, size_t value_count, size_t width, const uint32_t* indices, size_t count,
+                 void* out) {
+  // Enough to keep the memory busy, which a gather instruction's few loads do not.
+  constexpr size_t kPrefetchDistance = 96;
+  if (value_count * width <= kCachedBytes) return gather_values(values, width, indices, count, out);
+  dispatch_width(width, [=]<typename T>() {
+    const T* source = static_cast<const T*>(values);
+    T* target = static_cast<T*>(out);
+    size_t i = 0;
+    for (; i + kPrefetchDistance < count; ++i) {
+      __builtin_prefetch(source + indices[i + kPrefetchDistance]);
+      target[i] = source[indices[i]];
+    }
+    for (; i < count; ++i) target[i] = source[indices[i]];
+  });
+}
+
 bool gather_bits(const uint64_t* bitmap, const uint32_t* indices, size_t count, uint64_t* out) {
   uint64_t missing = 0;
   for (size_t first = 0; first < count; first += 64) {

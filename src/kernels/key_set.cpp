@@ -13,7 +13,7 @@ namespace thresher {
 namespace {
 
 /// Locked writes wait for their cache line, so it is asked for this many keys earlier.
-constexpr size_t kPrefetchDistance = 16;
+constexpr size_t kPrefetchDistance = 32;
 
 void set_bits(uint64_t& word, uint64_t bits) {
   const std::atomic_ref shared(word);

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 
+#include "base/unaligned.h"
 #include "kernels/string_digest.h"
 #include "thresher/hasher.h"
 #include "types/int128.h"
@@ -35,9 +36,7 @@ inline uint64_t folded_product(uint64_t left, uint64_t right) {
 
 inline uint64_t load_word(const char* bytes) {
   static_assert(std::endian::native == std::endian::little);
-  uint64_t word = 0;
-  std::memcpy(&word, bytes, sizeof(word));
-  return word;
+  return load_unaligned<uint64_t>(bytes);
 }
 
 class FastMixer {

@@ -16,7 +16,8 @@ namespace {
 /// Copies entries to `out` from row `first` on, a multiple of 64. Returns whether all are valid.
 bool copy_entries(const Vector& source, const uint32_t* entries, size_t count, size_t first, Vector& out) {
   const size_t width = source.type().width();
-  gather_values(source.values(), width, entries, count, out.mutable_values() + first * width);
+  gather_from(source.values(), source.entry_count(), width, entries, count,
+              out.mutable_values() + first * width);
   return !source.may_have_nulls() ||
          gather_bits(source.validity(), entries, count, out.mutable_validity() + first / 64);
 }

@@ -2,7 +2,9 @@
 
 #include "exec/join/key_groups.h"
 #include "exec/join/order_codes.h"
+#include "kernels/gather.h"
 #include "kernels/select.h"
+#include "kernels/sorted_codes.h"
 
 namespace thresher {
 
@@ -19,7 +21,9 @@ class AsofIndex final : public JoinIndex {
     co_await groups_.build(context, rows);
     co_await groups_.sort(context, {times}, order_);
     co_await codes_.build(context, times);
-    co_await codes_.encode_build_rows(context, order_, times_);
+    Array<int64_t> codes;
+    co_await codes_.encode_build_rows(context, order_, codes);
+    times_ = SortedCodes(std::move(codes));
   }
 
   std::unique_ptr<Matcher> make_matcher() const override { return std::make_unique<NearestMatcher>(*this); }
@@ -42,11 +46,11 @@ class AsofIndex final : public JoinIndex {
       const size_t count = std::exchange(found_.count, 0);
       for (size_t i = 0; i < count; ++i) {
         places_[i] = index_.groups_.stretch(found_.build_rows[i]).begin;
-        lengths_[i] = index_.groups_.stretch(found_.build_rows[i]).length;
+        ends_[i] = index_.groups_.stretch(found_.build_rows[i]).end;
       }
       const Comparison comparison = index_.nearest_.comparison;
       const bool past_equal = comparison == Comparison::GreaterEqual || comparison == Comparison::Less;
-      search_codes(index_.times_.data(), keys_.data(), past_equal, count, places_.data(), lengths_.data());
+      index_.times_.search(keys_.data(), past_equal, count, places_.data(), ends_.data());
       const uint32_t step_back =
           comparison == Comparison::GreaterEqual || comparison == Comparison::Greater ? 1 : 0;
       for (size_t i = 0; i < count; ++i) {
@@ -54,9 +58,9 @@ class AsofIndex final : public JoinIndex {
         const uint32_t place = places_[i] - step_back;
         pairs.probe_rows[pairs.count] = found_.probe_rows[i];
         pairs.build_rows[pairs.count] = place;
-        pairs.count += place - stretch.begin < stretch.length ? 1 : 0;
+        pairs.count += place - stretch.begin < stretch.end - stretch.begin ? 1 : 0;
       }
-      for (uint32_t& row : std::span(pairs.build_rows, pairs.count)) row = index_.order_[row];
+      gather_from(index_.order_, pairs.build_rows, pairs.count, pairs.build_rows);
     }
 
     void retire(const uint8_t* /*settled*/) override {}
@@ -68,14 +72,14 @@ class AsofIndex final : public JoinIndex {
     Vector values_;
     Array<int64_t> keys_{kBatchCapacity};
     Array<uint32_t> places_{kBatchCapacity};
-    Array<uint32_t> lengths_{kBatchCapacity};
+    Array<uint32_t> ends_{kBatchCapacity};
   };
 
   KeyGroups groups_;
   KeyComparison nearest_;
   Array<uint32_t> order_;
   OrderCodes codes_;
-  Array<int64_t> times_;
+  SortedCodes times_;
 };
 
 }  // namespace

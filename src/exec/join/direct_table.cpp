@@ -12,7 +12,7 @@ namespace thresher {
 
 namespace {
 
-constexpr size_t kPrefetchDistance = 16;
+constexpr size_t kPrefetchDistance = 48;
 
 /// A bitmap of the keys, whose rank of a key indexes the chains. It is exact, takes no hashing, and follows
 /// sorted probes through memory in order.
@@ -44,8 +44,7 @@ class DirectTable final : public KeyTable {
     if (existence_only_) return;
     gather_values(offsets, sizeof(uint32_t), scratch.rows.data(), heads.count, heads.build_rows);
     bitmap_->rank(heads.build_rows, heads.count);
-    if (!heads_.empty())
-      gather_values(heads_.data(), sizeof(uint32_t), heads.build_rows, heads.count, heads.build_rows);
+    if (!heads_.empty()) gather_from(heads_, heads.build_rows, heads.count, heads.build_rows);
   }
 
   bool is_exact() const override { return true; }

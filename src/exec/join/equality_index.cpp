@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "exec/join/key_table.h"
 #include "kernels/compare.h"
+#include "kernels/dictionary_memo.h"
 #include "kernels/select.h"
 
 namespace thresher {
@@ -17,9 +19,17 @@ class ChainMatcher final : public Matcher {
 
   void start(const Batch& probe, Rows rows) override {
     probe_ = &probe;
+    const Vector& key = probe.columns[keys_[0].probe];
+    const bool is_known =
+        keys_.size() == 1 && memo_.covers(key, rows.count, std::bind_front(&ChainMatcher::look_up, this));
     Pairs heads{rows_.data(), cursors_.data()};
-    table_.find(probe, rows, scratch_, heads);
+    if (is_known) {
+      recall(key, rows, heads);
+    } else {
+      table_.find(probe, rows, scratch_, heads);
+    }
     active_ = heads.count;
+    is_exact_ = table_.is_exact() || (is_known && table_.links() == nullptr);
     // A caller that retires rows is first given one step, in case that settles them.
     steps_ = retires_ ? 1 : kBatchCapacity;
   }
@@ -34,7 +44,7 @@ class ChainMatcher final : public Matcher {
     } else {
       follow_links(pairs, capacity);
     }
-    if (!table_.is_exact()) drop_unequal(pairs);
+    if (!is_exact_) drop_unequal(*probe_, pairs);
   }
 
   void retire(const uint8_t* settled) override {
@@ -49,6 +59,27 @@ class ChainMatcher final : public Matcher {
   }
 
  private:
+  /// Finds the chain of each of a dictionary's entries; where chains are single rows, only of those that
+  /// match.
+  void look_up(const Vector& entries, uint32_t* chains) {
+    Batch batch{std::vector<Vector>(keys_[0].probe + 1), entries.entry_count()};
+    batch.columns.back() = entries;
+    cursors_.assign(kBatchCapacity, 0);
+    Pairs heads{rows_.data(), cursors_.data()};
+    table_.find(batch, batch.rows(), scratch_, heads);
+    if (!table_.is_exact() && table_.links() == nullptr) drop_unequal(batch, heads);
+    std::fill_n(chains, batch.row_count, kNoRow);
+    for (size_t i = 0; i < heads.count; ++i) chains[heads.probe_rows[i]] = heads.build_rows[i];
+  }
+
+  void recall(const Vector& key, Rows rows, Pairs& heads) {
+    uint32_t* chains = scratch_.places.data();
+    gather_values(memo_.results(), sizeof(uint32_t), memo_.entries(key, rows), rows.count, chains);
+    const auto* numbers = reinterpret_cast<const int32_t*>(chains);
+    heads.count = select_between(numbers, 0, INT32_MAX, true, rows, heads.probe_rows);
+    select_between(numbers, 0, INT32_MAX, true, {chains, rows.count}, heads.build_rows);
+  }
+
   void follow_links(Pairs& pairs, size_t capacity) {
     const uint32_t* links = table_.links();
     uint32_t* rows = rows_.data();
@@ -71,10 +102,10 @@ class ChainMatcher final : public Matcher {
     steps_ = std::min(2 * steps_, kBatchCapacity);
   }
 
-  void drop_unequal(Pairs& pairs) {
+  void drop_unequal(const Batch& probe, Pairs& pairs) {
     std::fill_n(same_.data(), pairs.count, 1);
     for (const KeyComparison& key : keys_) {
-      match_keys(probe_->columns[key.probe], pairs.probe_rows, build_.columns[key.build], pairs.build_rows,
+      match_keys(probe.columns[key.probe], pairs.probe_rows, build_.columns[key.build], pairs.build_rows,
                  pairs.count, same_.data());
     }
     if (std::memchr(same_.data(), 0, pairs.count) == nullptr) return;
@@ -86,6 +117,8 @@ class ChainMatcher final : public Matcher {
   std::span<const KeyComparison> keys_;
   const RowSet& build_;
   const Batch* probe_ = nullptr;
+  /// Whether every row of this batch's chains matches.
+  bool is_exact_ = false;
   bool retires_ = false;
   size_t steps_ = 0;
 
@@ -95,6 +128,7 @@ class ChainMatcher final : public Matcher {
   Array<uint32_t> cursors_{kBatchCapacity, 0};
   Array<uint8_t> same_{kBatchCapacity};
   LookupScratch scratch_;
+  DictionaryMemo<uint32_t> memo_;
 };
 
 class EqualityIndex final : public JoinIndex {

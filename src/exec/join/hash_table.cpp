@@ -10,7 +10,7 @@ namespace thresher {
 
 namespace {
 
-constexpr size_t kPrefetchDistance = 24;
+constexpr size_t kPrefetchDistance = 64;
 /// A table of up to so many slots stays in the cache, and is kept emptier so that probes rarely collide.
 constexpr size_t kCachedSlots = 64 * 1024;
 

@@ -74,7 +74,8 @@ Job KeyGroups::sort(QueryContext& context, std::vector<Vector> columns, Array<ui
   stretches_.assign(rows_->row_count, {});
   for (uint32_t place = 0; place < order.size(); ++place) {
     Stretch& stretch = stretches_[group_of[order[place]]];
-    stretch.begin = place - stretch.length++;
+    if (stretch.end == 0) stretch.begin = place;
+    stretch.end = place + 1;
   }
 }
 

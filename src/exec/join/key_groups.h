@@ -14,7 +14,7 @@ class KeyGroups {
   /// A group's part of the sorted rows.
   struct Stretch {
     uint32_t begin;
-    uint32_t length;
+    uint32_t end;
   };
 
   /// One worker's lookups.

@@ -63,29 +63,4 @@ Job sort_valid_rows(QueryContext& context, std::vector<Vector> columns, size_t k
   }
 }
 
-void search_codes(const int64_t* codes, const int64_t* keys, bool past_equal, size_t count, uint32_t* places,
-                  uint32_t* lengths) {
-  // Once searches are short, a longer one goes on alone and saves a pass over them all.
-  for (size_t unfinished = count; unfinished > 0;) {
-    const bool finish_each = 4 * unfinished < count;
-    unfinished = 0;
-    for (size_t i = 0; i < count; ++i) {
-      uint32_t place = places[i];
-      uint32_t length = lengths[i];
-      do {
-        const uint32_t half = length / 2;
-        const int64_t code = codes[place + half];
-        const uint32_t goes_right =
-            -(uint32_t{length > 0} &
-              (uint32_t{code < keys[i]} | (uint32_t{past_equal} & uint32_t{code == keys[i]})));
-        place += (half + 1) & goes_right;
-        length = ((length - half - 1) & goes_right) | (half & ~goes_right);
-      } while (finish_each && length > 0);
-      places[i] = place;
-      lengths[i] = length;
-      unfinished += length > 0 ? 1 : 0;
-    }
-  }
-}
-
 }  // namespace thresher

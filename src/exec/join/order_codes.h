@@ -33,9 +33,4 @@ class OrderCodes {
 Job sort_valid_rows(QueryContext& context, std::vector<Vector> columns, size_t key_count,
                     Array<uint32_t>& order);
 
-/// For each i below `count`, moves places[i] within the next lengths[i] sorted codes to the first that is
-/// at least keys[i], or above it if `past_equal`. The searches run side by side. `lengths` is used up.
-void search_codes(const int64_t* codes, const int64_t* keys, bool past_equal, size_t count, uint32_t* places,
-                  uint32_t* lengths);
-
 }  // namespace thresher

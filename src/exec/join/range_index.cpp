@@ -4,7 +4,9 @@
 
 #include "exec/join/key_groups.h"
 #include "exec/join/order_codes.h"
+#include "kernels/gather.h"
 #include "kernels/select.h"
+#include "kernels/sorted_codes.h"
 
 namespace thresher {
 
@@ -17,39 +19,6 @@ bool wants_larger(Comparison comparison) {
 bool is_strict(Comparison comparison) {
   return comparison == Comparison::Less || comparison == Comparison::Greater;
 }
-
-/// Sorted codes with a table, by a code's first bits, of where to search for it.
-class SortedCodes {
- public:
-  Array<int64_t> codes;
-
-  void index() {
-    if (codes.empty()) return;
-    range_ = {codes[0], codes[codes.size() - 1]};
-    shift_ = std::max(
-        0, static_cast<int>(std::bit_width(range_.span())) - static_cast<int>(std::bit_width(codes.size())));
-    starts_.assign(bucket_of(range_.max) + 2, 0);
-    for (const int64_t code : codes) ++starts_[bucket_of(code) + 1];
-    for (size_t bucket = 1; bucket < starts_.size(); ++bucket) starts_[bucket] += starts_[bucket - 1];
-  }
-
-  /// As `search_codes`, among all of them. There is at least one.
-  void search(const int64_t* keys, bool past_equal, size_t count, uint32_t* places, uint32_t* lengths) const {
-    for (size_t i = 0; i < count; ++i) {
-      const size_t bucket = bucket_of(std::clamp(keys[i], range_.min, range_.max));
-      places[i] = starts_[bucket];
-      lengths[i] = starts_[bucket + 1] - starts_[bucket];
-    }
-    search_codes(codes.data(), keys, past_equal, count, places, lengths);
-  }
-
- private:
-  size_t bucket_of(int64_t code) const { return IntegerRange{range_.min, code}.span() >> shift_; }
-
-  IntegerRange range_;
-  int shift_ = 0;
-  Array<uint32_t> starts_;
-};
 
 /// Finds the values at or above a floor, from the back, in time logarithmic in the gaps between them.
 class PeakTree {
@@ -119,8 +88,9 @@ class RangeIndex final : public JoinIndex {
       co_await sort_valid_rows(context, columns, 1, order_);
     }
     co_await first_codes_.build(context, columns[0]);
-    co_await first_codes_.encode_build_rows(context, order_, sorted_.codes);
-    if (!groups_) sorted_.index();
+    Array<int64_t> codes;
+    co_await first_codes_.encode_build_rows(context, order_, codes);
+    sorted_ = SortedCodes(std::move(codes));
     if (!second_) co_return;
     Array<int64_t> values;
     co_await second_codes_.build(context, columns[1]);
@@ -185,7 +155,7 @@ class RangeIndex final : public JoinIndex {
         if (pairs.count == capacity) break;
       }
       if (is_done()) drop_searches([](const Search& search) { return search.end <= search.begin; });
-      for (uint32_t& row : std::span(pairs.build_rows, pairs.count)) row = index_.order_[row];
+      gather_from(index_.order_, pairs.build_rows, pairs.count, pairs.build_rows);
     }
 
     void retire(const uint8_t* settled) override {
@@ -212,38 +182,23 @@ class RangeIndex final : public JoinIndex {
     std::span<const uint32_t> start_in_groups(const Batch& probe, Rows rows) {
       const Pairs found = finder_->find(probe, rows);
       for (size_t i = 0; i < found.count; ++i) {
-        const auto [begin, length] = index_.groups_->stretch(found.build_rows[i]);
-        searches_.push_back({found.probe_rows[i], begin, begin + length});
+        const auto [begin, end] = index_.groups_->stretch(found.build_rows[i]);
+        searches_.push_back({found.probe_rows[i], begin, end});
       }
       return {found.probe_rows, found.count};
-    }
-
-    /// Finds the place of each of `keys_` in what is left of its search's stretch.
-    void search_groups(bool past_equal) {
-      for (size_t i = 0; i < searches_.size(); ++i) {
-        places_[i] = searches_[i].begin;
-        lengths_[i] = searches_[i].end - searches_[i].begin;
-      }
-      search_codes(index_.sorted_.codes.data(), keys_.data(), past_equal, searches_.size(), places_.data(),
-                   lengths_.data());
     }
 
     void narrow(const Batch& probe, std::span<const uint32_t> rows, const KeyComparison& bound) {
       const bool is_floor = wants_larger(bound.comparison);
       index_.first_codes_.encode(probe.columns[bound.probe], rows.data(), rows.size(), values_, keys_.data());
-      const bool past_equal = is_floor == is_strict(bound.comparison);
-      if (finder_) {
-        search_groups(past_equal);
-      } else {
-        index_.sorted_.search(keys_.data(), past_equal, rows.size(), places_.data(), lengths_.data());
-      }
       for (size_t i = 0; i < rows.size(); ++i) {
-        if (is_floor) {
-          searches_[i].begin = std::max(searches_[i].begin, places_[i]);
-        } else {
-          searches_[i].end = std::min(searches_[i].end, places_[i]);
-        }
+        places_[i] = searches_[i].begin;
+        ends_[i] = searches_[i].end;
       }
+      index_.sorted_.search(keys_.data(), is_floor == is_strict(bound.comparison), rows.size(),
+                            places_.data(), ends_.data());
+      for (size_t i = 0; i < rows.size(); ++i)
+        (is_floor ? searches_[i].begin : searches_[i].end) = places_[i];
     }
 
     void set_floors(const Batch& probe, std::span<const uint32_t> rows, const KeyComparison& bound) {
@@ -265,7 +220,7 @@ class RangeIndex final : public JoinIndex {
     Array<int64_t> keys_{kBatchCapacity};
     Array<uint32_t> valid_{kBatchCapacity};
     Array<uint32_t> places_{kBatchCapacity};
-    Array<uint32_t> lengths_{kBatchCapacity};
+    Array<uint32_t> ends_{kBatchCapacity};
   };
 
   std::optional<KeyGroups> groups_;
