@@ -46,6 +46,7 @@ def main() -> int:
     writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
     scale = positive("SCALE", 1)
     threads = math.ceil(positive("THREADS", len(os.sched_getaffinity(0))))
+    rounds = math.ceil(positive("ROUNDS", 1))
     timeout = positive("TIMEOUT", 60 * max(1, scale / 5))
 
     suites: dict[str, list[Query]] = {}
@@ -76,7 +77,8 @@ def main() -> int:
             columns.insert(1, UNLIMITED)
         report = Report(columns, [query.name for query in queries])
         for query in queries:
-            report.add(query.name, run_query(query, able, threads, timeout * (10 if is_limited else 1)))
+            seconds = timeout * (10 if is_limited else 1)
+            report.add(query.name, run_query(query, able, threads, seconds, rounds))
         report.finish()
         failed |= report.thresher_failed()
     if hash_cases:

@@ -79,7 +79,20 @@ def run_job(job: Job, timeout: float) -> Outcome:
     return Failure("crashed", f"exit status {process.returncode}")
 
 
-def run_query(query: Query, engines: list[str], threads: int, timeout: float) -> dict[str, Outcome]:
+def faster(earlier: Outcome, job: Job, timeout: float) -> Outcome:
+    """Runs a job again, unless it has failed."""
+    if isinstance(earlier, Failure):
+        return earlier
+    later = run_job(job, timeout)
+    if isinstance(later, Failure):
+        return later
+    peak_bytes = max(earlier.peak_bytes, later.peak_bytes)
+    return replace(later, seconds=min(earlier.seconds, later.seconds), peak_bytes=peak_bytes)
+
+
+def run_query(
+    query: Query, engines: list[str], threads: int, timeout: float, rounds: int = 1
+) -> dict[str, Outcome]:
     """Each engine's outcome. An answer that is not DuckDB's counts as a failure, for peers too."""
     jobs = {
         engine: Job(engine, replace(query, sql=query.dialects.get(engine, query.sql)), threads)
@@ -90,6 +103,8 @@ def run_query(query: Query, engines: list[str], threads: int, timeout: float) ->
     if query.memory_limit and "thresher" in engines:
         jobs[UNLIMITED] = Job("thresher", replace(query, memory_limit=None), threads)
     outcomes = {column: run_job(job, timeout) for column, job in jobs.items()}
+    for _ in range(rounds - 1):
+        outcomes |= {column: faster(outcomes[column], job, timeout) for column, job in jobs.items()}
     expected = outcomes.get("duckdb")
     if query.memory_limit and isinstance(expected, Failure):
         expected = run_job(Job("duckdb", replace(query, memory_limit=None), threads), timeout)

@@ -25,8 +25,9 @@ constexpr bool kPooling = true;
 constexpr size_t kCacheLine = 64;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kSmallest = 256;
-/// `free` keeps pages for itself, so after so many bytes it is told to return them.
-constexpr size_t kBytesBetweenTrims = size_t{16} << 20;
+/// `free` keeps pages for itself, so after so many bytes it is told to return them. The process may pass its
+/// limit by this much; with less, more pages are returned only to be faulted in again.
+constexpr size_t kBytesBetweenTrims = size_t{48} << 20;
 /// Four sizes to each power of two waste at most a fifth of a block.
 constexpr size_t kClassCount = 4 * 47;
 /// Batch-sized blocks stay with their thread, so that reusing them takes no lock.

@@ -7,7 +7,7 @@
 namespace thresher {
 
 class MemoryManager;
-class SpillFile;
+class SpillFiles;
 
 /// Counts the bytes that buffers hold. Budgets nest: a worker's is part of its query's, and that of its
 /// database's, whose manager enforces the limit. Thread-safe.
@@ -16,7 +16,7 @@ class MemoryBudget {
   /// A database's.
   MemoryBudget();
   /// The parent is charged in whole `quantum`s, a power of two. A child of a database's has its own spill
-  /// file.
+  /// files.
   explicit MemoryBudget(std::shared_ptr<MemoryBudget> parent, size_t quantum = 1);
   /// For one worker: small allocations then touch nothing that others share.
   static std::shared_ptr<MemoryBudget> for_worker(std::shared_ptr<MemoryBudget> parent = current());
@@ -31,7 +31,7 @@ class MemoryBudget {
   size_t peak() const { return peak_.load(std::memory_order_relaxed); }
   size_t spilled() const { return spilled_.load(std::memory_order_relaxed); }
   MemoryManager& manager() const { return *manager_; }
-  const std::shared_ptr<SpillFile>& spill_file() const { return spill_file_; }
+  SpillFiles& spill_files() const { return *spill_files_; }
 
   /// The budget that this thread's allocations are charged to, if any.
   static const std::shared_ptr<MemoryBudget>& current();
@@ -58,7 +58,7 @@ class MemoryBudget {
   const std::shared_ptr<MemoryBudget> parent_;
   const size_t quantum_ = 1;
   const std::shared_ptr<MemoryManager> manager_;
-  const std::shared_ptr<SpillFile> spill_file_;
+  const std::shared_ptr<SpillFiles> spill_files_;
   std::atomic<size_t> used_{0};
   std::atomic<size_t> peak_{0};
   std::atomic<size_t> spilled_{0};

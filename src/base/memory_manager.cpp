@@ -100,18 +100,18 @@ void MemoryManager::spill(const Victims& victims) {
     ~Spilling() { is_spilling = false; }
   } const spilling;
 
-  std::map<SpillFile*, std::shared_ptr<SpilledBytes>> outputs;
+  std::map<SpillFiles*, std::shared_ptr<SpilledBytes>> outputs;
   std::vector<size_t> sizes;
   for (const auto& victim : victims) {
-    std::shared_ptr<SpilledBytes>& out = outputs[victim->owner_->spill_file().get()];
-    if (!out) out = std::make_shared<SpilledBytes>(victim->owner_->spill_file());
+    std::shared_ptr<SpilledBytes>& out = outputs[&victim->owner_->spill_files()];
+    if (!out) out = std::make_shared<SpilledBytes>(victim->owner_->spill_files().for_this_thread());
     const uint64_t start = out->size();
     victim->write(*out);
     sizes.push_back(out->size() - start);
   }
   for (const auto& [file, out] : outputs) out->flush();
   for (size_t i = 0; i < victims.size(); ++i) {
-    victims[i]->leave_memory(outputs[victims[i]->owner_->spill_file().get()]);
+    victims[i]->leave_memory(outputs[&victims[i]->owner_->spill_files()]);
     victims[i]->owner_->count_spilled(sizes[i]);
   }
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdlib>
 #include <filesystem>
@@ -149,6 +150,15 @@ void SpillFile::erase(Slot slot) {
   const std::lock_guard lock(mutex_);
   if (--slots_in_use_ == 0) return close();
   free_slots_[std::countr_zero(slot.capacity)].push_back(slot.offset);
+}
+
+std::shared_ptr<SpillFile> SpillFiles::for_this_thread() {
+  static std::atomic<size_t> threads{0};
+  thread_local const size_t number = threads++;
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<SpillFile>& file = files_[number % files_.size()];
+  if (!file) file = std::make_shared<SpillFile>(directory_);
+  return file;
 }
 
 SpilledBytes::~SpilledBytes() {

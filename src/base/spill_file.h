@@ -66,6 +66,19 @@ class SpillFile {
   std::array<std::vector<uint64_t>, 21> free_slots_;
 };
 
+/// The files of a query, or of a database's tables. Writes to one file take turns, so threads have their own.
+class SpillFiles {
+ public:
+  explicit SpillFiles(std::shared_ptr<SpillDirectory> directory) : directory_(std::move(directory)) {}
+
+  std::shared_ptr<SpillFile> for_this_thread();
+
+ private:
+  const std::shared_ptr<SpillDirectory> directory_;
+  std::mutex mutex_;
+  std::array<std::shared_ptr<SpillFile>, 16> files_;
+};
+
 /// Bytes in a spill file, for as long as it lives. One thread appends and flushes; then any may read.
 class SpilledBytes {
  public:

@@ -17,6 +17,12 @@ namespace thresher {
 
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+/// How long after an interrupt the reader waits for the workers. Most steps take a fraction of this, but some
+/// grow with the data, and so does freeing it.
+constexpr std::chrono::milliseconds kInterruptGrace{120};
+
 std::string memory_text(const MemoryBudget& budget) {
   return memory_size_text(budget.peak()) +
          (budget.spilled() > 0 ? ", spilled: " + memory_size_text(budget.spilled()) : "");
@@ -25,22 +31,29 @@ std::string memory_text(const MemoryBudget& budget) {
 }  // namespace
 
 struct Query::State {
-  State(Plan query_plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> pool,
+  State(Plan query_plan, const ExecutionOptions& options, Scheduler& scheduler,
         std::shared_ptr<MemoryBudget> parent)
       : plan(std::move(query_plan)),
-        scheduler(std::move(pool)),
+
         budget(std::make_shared<MemoryBudget>(std::move(parent))),
-        context(options, *scheduler, budget),
+        context(options, scheduler, budget),
         results(std::make_shared<OrderedQueue>(context)) {}
 
-  void signal(bool& flag) {
+  void wake() {
     const std::lock_guard lock(mutex);
-    flag = true;
+    was_woken = true;
+    changed.notify_all();
+  }
+
+  void end() {
+    std::unique_ptr<State> self;  // Outlives the lock.
+    const std::lock_guard lock(mutex);
+    self = std::move(abandoned);
+    has_ended = true;
     changed.notify_all();
   }
 
   Plan plan;
-  std::shared_ptr<Scheduler> scheduler;
   std::shared_ptr<MemoryBudget> budget;
   QueryContext context;
   std::shared_ptr<OrderedQueue> results;
@@ -54,44 +67,51 @@ struct Query::State {
   std::condition_variable changed;
   bool was_woken = false;
   bool has_ended = false;
+  Clock::time_point grace_ends = Clock::time_point::max();
+  /// Itself, if the query was destroyed before the workers had left.
+  std::unique_ptr<State> abandoned;
 };
 
 Query::Query(Plan plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> scheduler,
              std::shared_ptr<MemoryBudget> budget)
-    : state_(std::make_unique<State>(std::move(plan), options, std::move(scheduler), std::move(budget))) {
+    : scheduler_(std::move(scheduler)),
+      state_(std::make_unique<State>(std::move(plan), options, *scheduler_, std::move(budget))) {
   State& state = *state_;
   const MemoryBudget::Scope scope(state.budget);
   PipelineBuilder builder(state.context);
   std::shared_ptr<Pipeline> pipeline = builder.build(state.plan, state.results);
   state.profiles = builder.take_profiles();
   state.context.on_stop([&state] { state.results->close(); });
-  state.context.start(run_pipeline(state.context, std::move(pipeline)),
-                      [&state] { state.signal(state.has_ended); });
+  state.context.start(run_pipeline(state.context, std::move(pipeline)), [&state] { state.end(); });
 }
 
 Query::~Query() {
   interrupt();
-  std::unique_lock lock(state_->mutex);
-  state_->changed.wait(lock, [&] { return state_->has_ended; });
+  State& state = *state_;
+  std::unique_lock lock(state.mutex);
+  if (!state.changed.wait_until(lock, state.grace_ends, [&] { return state.has_ended; }))
+    state.abandoned = std::move(state_);
 }
 
 bool Query::wait(std::chrono::milliseconds timeout) {
   State& state = *state_;
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  const auto deadline = Clock::now() + timeout;
   while (!state.ready) {
     if (state.last_supply != Supply::Ready) {
       // The end is reported only once the workers have left, with all that they counted.
       const bool at_end = state.last_supply == Supply::Exhausted;
       std::unique_lock lock(state.mutex);
-      if (!state.changed.wait_until(lock, deadline,
-                                    [&] { return at_end ? state.has_ended : state.was_woken; }))
-        return false;
+      while (!(at_end ? state.has_ended : state.was_woken)) {
+        if (Clock::now() >= state.grace_ends) return true;
+        if (Clock::now() >= deadline) return false;
+        state.changed.wait_until(lock, std::min(deadline, state.grace_ends));
+      }
       if (at_end) return true;
       state.was_woken = false;
     }
     Batch batch;
     uint64_t number = 0;
-    state.last_supply = state.results->pop(batch, number, [&state] { state.signal(state.was_woken); });
+    state.last_supply = state.results->pop(batch, number, [&state] { state.wake(); });
     if (state.last_supply == Supply::Ready) state.ready = std::move(batch);
   }
   return true;
@@ -108,6 +128,9 @@ size_t Query::stream_bytes() const { return state_->context.memory().stream_byte
 
 void Query::interrupt() {
   state_->context.stop(std::make_exception_ptr(Error(ErrorKind::Interrupted, "the query was interrupted")));
+  const std::lock_guard lock(state_->mutex);
+  state_->grace_ends = std::min(state_->grace_ends, Clock::now() + kInterruptGrace);
+  state_->changed.notify_all();
 }
 
 std::string Query::explain_analyze() const {

@@ -21,7 +21,7 @@ class Query {
   /// Starts an optimized plan on all of the scheduler's threads. Its memory is charged to `budget`.
   Query(Plan plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> scheduler,
         std::shared_ptr<MemoryBudget> budget);
-  /// Stops the query and waits for its workers to leave it.
+  /// Stops the query and waits for its workers to leave it, though not for one that is deep in a long step.
   ~Query();
   Query(const Query&) = delete;
   Query& operator=(const Query&) = delete;
@@ -42,6 +42,7 @@ class Query {
 
  private:
   struct State;
+  std::shared_ptr<Scheduler> scheduler_;
   std::unique_ptr<State> state_;
 };
 

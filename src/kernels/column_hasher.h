@@ -97,18 +97,26 @@ class ColumnHasher {
     for (const Vector& child : children) fold(child, rows.data(), count, hashes);
   }
 
-  /// Items are hashed alone, all lists' at once, and then folded into their lists' hashes in order.
+  /// Items are hashed alone, all lists' at once, and then summed by list.
   void fold_list(const Vector& child, const NestedEntry* values, const uint32_t* entries, size_t count,
                  uint64_t* hashes) const {
-    for (size_t i = 0; i < count; ++i) hashes[i] = mixer_.word(hashes[i], values[entries[i]].length);
-    Array<uint64_t> item_hashes(kBatchCapacity);
-    for (ListItems items(values, entries, count); items.next();) {
-      item_hashes.assign(items.size(), kNullWord);
-      fold(child, items.rows(), items.size(), item_hashes.data());
-      const uint32_t* places = items.places();
-      for (size_t i = 0, size = items.size(); i < size; ++i)
-        hashes[places[i]] = mixer_.word(hashes[places[i]], item_hashes[i]);
+    const Array<uint64_t> sums(count);
+    const Array<uint32_t> starts(count);
+    for (size_t i = 0; i < count; ++i) {
+      sums[i] = values[entries[i]].length;
+      starts[i] = values[entries[i]].row;
     }
+    const Array<uint64_t> item_hashes(kBatchCapacity);
+    for (ListItems items(values, entries, count); items.next();) {
+      const uint32_t* rows = items.rows();
+      const uint32_t* places = items.places();
+      const size_t size = items.size();
+      uint64_t* own = item_hashes.data();
+      for (size_t i = 0; i < size; ++i) own[i] = item_seed(rows[i] - starts[places[i]]);
+      fold(child, rows, size, own);
+      for (size_t i = 0; i < size; ++i) sums[places[i]] += own[i];
+    }
+    for (size_t i = 0; i < count; ++i) hashes[i] = mixer_.word(hashes[i], sums[i]);
   }
 
   void fold_union(std::span<const Vector> members, const NestedEntry* values, const uint32_t* entries,

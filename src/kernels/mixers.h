@@ -134,6 +134,9 @@ void with_mixer(const Hasher& hasher, Use use) {
   use(PluggedMixer{&hasher});
 }
 
+/// A list is one word: its length plus the hash of each item alone, which starts from this.
+inline uint64_t item_seed(uint64_t position) { return kNullWord + position * kSecondHashFactor; }
+
 /// How a value of up to 8 bytes becomes a word, without a branch on its type.
 struct WordRule {
   uint64_t sign_bit = 0;

@@ -4,7 +4,9 @@
 #include <cstring>
 
 #include "kernels/compare.h"
+#include "kernels/gather.h"
 #include "kernels/nested_rows.h"
+#include "kernels/simd_target.h"
 
 namespace thresher {
 
@@ -44,7 +46,7 @@ void match_children(const Vector& left, const Vector& right, const OpenPairs& op
   const Array<uint32_t> right_rows(kBatchCapacity);
   if (left.type().id() == TypeId::Struct) {
     const Array<uint32_t> left_rows(open.count);
-    for (size_t i = 0; i < open.count; ++i) {
+    for (size_t i = 0, count = open.count; i < count; ++i) {
       left_rows[i] = open.left[i].row;
       right_rows[i] = open.right[i].row;
     }
@@ -60,10 +62,14 @@ void match_children(const Vector& left, const Vector& right, const OpenPairs& op
                        [&](size_t i) { same[open.places[pairs[i]]] = 0; });
     });
   } else {
+    const Array<uint32_t> distances(open.count);
+    for (size_t i = 0, count = open.count; i < count; ++i)
+      distances[i] = open.right[i].row - open.left[i].row;
     for (ListItems items(open.left.data(), identity_indices(), open.count); items.next();) {
       const uint32_t* pairs = items.places();
-      for (size_t i = 0; i < items.size(); ++i)
-        right_rows[i] = items.rows()[i] - open.left[pairs[i]].row + open.right[pairs[i]].row;
+      const uint32_t* left_rows = items.rows();
+      for (size_t i = 0, count = items.size(); i < count; ++i)
+        right_rows[i] = left_rows[i] + distances[pairs[i]];
       find_differences(left.children()[0], items.rows(), right.children()[0], right_rows.data(), items.size(),
                        [&](size_t i) { same[open.places[pairs[i]]] = 0; });
     }
@@ -76,15 +82,28 @@ void match_nested_entries(const Vector& left, const uint32_t* left_entries, cons
                           const uint32_t* right_entries, size_t count, uint8_t* same) {
   const bool is_struct = left.type().id() == TypeId::Struct;
   OpenPairs open(count);
-  size_t kept = 0;
-  for (uint32_t i = 0; i < count; ++i) {
+  NestedEntry* lefts = open.left.data();
+  NestedEntry* rights = open.right.data();
+  uint32_t* places = open.places.data();
+  gather_from(left.values(), left.entry_count(), sizeof(NestedEntry), left_entries, count, lefts);
+  gather_from(right.values(), right.entry_count(), sizeof(NestedEntry), right_entries, count, rights);
+  const bool are_all_open = !left.may_have_nulls() && !right.may_have_nulls() &&
+                            (is_struct || run_for_cpu([=] {
+                               uint32_t difference = 0;
+                               for (size_t i = 0; i < count; ++i)
+                                 difference |= lefts[i].length ^ rights[i].length;
+                               return difference == 0;
+                             }));
+  size_t kept = are_all_open ? count : 0;
+  std::copy_n(identity_indices(), kept, places);
+  for (uint32_t i = 0; !are_all_open && i < count; ++i) {
     const bool left_null = left.is_null_entry(left_entries[i]);
     const bool right_null = right.is_null_entry(right_entries[i]);
-    const NestedEntry a = open.left[kept] = left.values<NestedEntry>()[left_entries[i]];
-    const NestedEntry b = open.right[kept] = right.values<NestedEntry>()[right_entries[i]];
-    const bool is_open = !left_null && !right_null && (is_struct || a.length == b.length);
+    const bool is_open = !left_null && !right_null && (is_struct || lefts[i].length == rights[i].length);
     same[i] &= is_open || (left_null && right_null);
-    open.places[kept] = i;
+    lefts[kept] = lefts[i];
+    rights[kept] = rights[i];
+    places[kept] = i;
     kept += is_open ? 1 : 0;
   }
   open.count = kept;

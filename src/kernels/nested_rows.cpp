@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kernels/group_by_tag.h"
+#include "kernels/simd_target.h"
 
 namespace thresher {
 
@@ -24,6 +25,11 @@ MemberGroups::MemberGroups(const NestedEntry* values, const uint32_t* entries, s
 }
 
 bool ListItems::next() {
+  run_for_cpu([this] { expand(); });
+  return size_ > 0;
+}
+
+[[gnu::always_inline]] inline void ListItems::expand() {
   // Writing whole steps, which the padding allows, spares short lists a mispredicted loop.
   constexpr uint32_t kStep = 8;
   uint32_t* rows = rows_.data();
@@ -31,8 +37,10 @@ bool ListItems::next() {
   size_t size = 0;
   uint32_t place = place_;
   uint32_t given = items_given_;
-  for (; place < count_; ++place, given = 0) {
-    const NestedEntry list = values_[entries_[place]];
+  const NestedEntry* values = values_;
+  const uint32_t* entries = entries_;
+  for (const size_t count = count_; place < count; ++place, given = 0) {
+    const NestedEntry list = values[entries[place]];
     const auto taken = static_cast<uint32_t>(std::min<size_t>(list.length - given, kBatchCapacity - size));
     uint32_t item = 0;
     do {
@@ -47,7 +55,6 @@ bool ListItems::next() {
   place_ = place;
   items_given_ = given;
   size_ = size;
-  return size > 0;
 }
 
 }  // namespace thresher

@@ -48,6 +48,8 @@ class ListItems {
   const uint32_t* places() const { return places_.data(); }
 
  private:
+  void expand();
+
   const NestedEntry* values_;
   const uint32_t* entries_;
   size_t count_;

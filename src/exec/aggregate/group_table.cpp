@@ -12,7 +12,7 @@ namespace thresher {
 namespace {
 
 constexpr uint64_t kTagMask = ~uint64_t{0} << 32;
-constexpr size_t kPrefetchDistance = 16;
+constexpr size_t kPrefetchDistance = 48;
 /// A table of up to so many slots stays in the cache, and is kept emptier so that probes rarely collide.
 constexpr size_t kCachedSlots = 64 * 1024;
 

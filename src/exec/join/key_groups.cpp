@@ -72,11 +72,13 @@ Job KeyGroups::sort(QueryContext& context, std::vector<Vector> columns, Array<ui
   columns.insert(columns.begin(), group_column);
   co_await sort_valid_rows(context, std::move(columns), 2, order);
   stretches_.assign(rows_->row_count, {});
-  for (uint32_t place = 0; place < order.size(); ++place) {
-    Stretch& stretch = stretches_[group_of[order[place]]];
-    if (stretch.end == 0) stretch.begin = place;
-    stretch.end = place + 1;
-  }
+  co_await context.for_each_batch(order.size(), [&](size_t first, size_t count) {
+    for (auto place = static_cast<uint32_t>(first); place < first + count; ++place) {
+      const uint32_t group = group_of[order[place]];
+      if (place == 0 || group_of[order[place - 1]] != group) stretches_[group].begin = place;
+      if (place + 1 == order.size() || group_of[order[place + 1]] != group) stretches_[group].end = place + 1;
+    }
+  });
 }
 
 }  // namespace thresher

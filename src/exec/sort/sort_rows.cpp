@@ -12,6 +12,8 @@ constexpr size_t kBucketRows = 16 * 1024;
 /// More would make the scatter miss the TLB.
 constexpr size_t kMostBuckets = 1024;
 constexpr size_t kSamplesPerBucket = 16;
+/// A query can stop only between parts.
+constexpr size_t kMostRowsPerPart = size_t{1} << 19;
 
 /// Entries that cut the order into `buckets` about equal parts. No two rows tie, so skew cannot spoil this.
 std::vector<SortEntry> choose_splitters(const RowOrder& order, size_t row_count, size_t buckets) {
@@ -29,7 +31,8 @@ std::vector<SortEntry> choose_splitters(const RowOrder& order, size_t row_count,
 Job distribute(QueryContext& context, const RowOrder& order, size_t buckets, Array<SortEntry>& entries,
                std::vector<size_t>& starts) {
   const std::vector<SortEntry> splitters = choose_splitters(order, entries.size(), buckets);
-  const size_t parts = std::min(buckets, 4 * context.thread_count());
+  const size_t parts =
+      std::min(buckets, std::max(4 * context.thread_count(), entries.size() / kMostRowsPerPart));
   const auto part_start = [&](size_t part) { return entries.size() * part / parts; };
   Array<uint16_t> bucket_of(entries.size());
   std::vector<size_t> places(parts * buckets);

@@ -106,7 +106,14 @@ class Sum final : public Accumulator {
     State* sums = sums_.data();
     if (!use_partial_sums) {
       const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
-      for (size_t i = 0; i < groups.count; ++i) sums[ids[i]] += values[i];
+      constexpr size_t kPrefetchDistance = 48;
+      size_t i = 0;
+      for (const bool is_far = sums_.size() * sizeof(State) > kCachedBytes;
+           is_far && i + kPrefetchDistance < groups.count; ++i) {
+        __builtin_prefetch(sums + ids[i + kPrefetchDistance]);
+        sums[ids[i]] += values[i];
+      }
+      for (; i < groups.count; ++i) sums[ids[i]] += values[i];
     } else if (groups.ids == nullptr) {
       sums[0] += total_of(values, groups.count);
     } else {

@@ -141,10 +141,10 @@ class ArrayHasher {
           const int64_t end = load_at<int32_t>(offsets, row + 1);
           if (begin < 0 || begin > end || end > limit) [[unlikely]]
             return uint64_t{is_valid = false};
-          hash = mixer.word(hash, end - begin);
+          uint64_t sum = end - begin;
           for (int64_t item = begin; item < end; ++item)
-            hash = mixer.word(hash, mix_value(mixer, kNullWord, load_at<T>(values, item)));
-          return hash;
+            sum += mix_value(mixer, item_seed(item - begin), load_at<T>(values, item));
+          return mixer.word(hash, sum);
         });
       }
     });
