@@ -1,4 +1,4 @@
-"""GROUP BY and a join on a union, a struct and a list key. Parquet has no unions, so the tables are in memory."""
+"""GROUP BY and a join on a union, a struct and a list key. The tables are Arrow: Parquet has no unions."""
 
 import sys
 from collections.abc import Callable

@@ -53,6 +53,8 @@ std::optional<size_t> parse_memory_size(std::string_view text) {
     number *= std::pow(is_binary ? 1024 : 1000, power + 1);
     unit.erase(0, is_binary ? 2 : 1);
   }
+  if (unit == "%" && number <= 100)
+    return static_cast<size_t>(number / 100 * static_cast<double>(available_memory()));
   if (!unit.empty() && unit != "b" && unit != "byte" && unit != "bytes") return std::nullopt;
   return static_cast<size_t>(std::min(number, 0x1p62));
 }

@@ -10,11 +10,14 @@
 namespace thresher {
 namespace {
 
+template <typename T>
+constexpr T kBits = 8 * T{sizeof(T)};
+
 struct ShiftLeft {
   template <typename T>
   T operator()(T value, T bits) const {
     if (value == 0 && bits >= 0) return 0;
-    if (value > 0 && bits >= 0 && bits < static_cast<T>(8 * sizeof(T))) {
+    if (value > 0 && bits >= 0 && bits < kBits<T>) {
       const auto shifted = static_cast<T>(value << bits);
       if (shifted > 0 && shifted >> bits == value) return shifted;
     }
@@ -27,7 +30,7 @@ struct ShiftLeft {
 struct ShiftRight {
   template <typename T>
   T operator()(T value, T bits) const {
-    return bits >= 0 && bits < static_cast<T>(8 * sizeof(T)) ? static_cast<T>(value >> bits) : T{0};
+    return bits >= 0 && bits < kBits<T> ? static_cast<T>(value >> bits) : T{0};
   }
 };
 

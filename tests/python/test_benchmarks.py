@@ -1,5 +1,6 @@
 """The benchmark's own logic, and Thresher's answers on its join workload."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -11,7 +12,7 @@ from benchmarks.model import Query
 from benchmarks.report import Report
 from benchmarks.runner import Failure, run_job
 from benchmarks.worker import Job, Measurement
-from benchmarks.workloads import joins
+from benchmarks.workloads import joins, nested, spill
 
 ORDERED = "SELECT a, b FROM t ORDER BY a DESC"
 
@@ -54,12 +55,12 @@ def test_means_cover_only_the_queries_that_ran(capsys):
     assert not report.thresher_failed()
 
 
-def test_join_workload_gives_duckdbs_answers():
-    queries = joins.queries(0.001, lambda name: True)
-    assert len(queries) == 20
+@pytest.mark.parametrize(("workload", "count"), [(joins, 20), (nested, 12), (spill, 3)])
+def test_a_workload_gives_duckdbs_answers(workload, count):
+    queries = workload.queries(0.001, lambda name: not name.startswith("q"))
+    assert len(queries) == count
     for query in queries:
+        query = replace(query, memory_limit=None)
         expected = duckdb_engine.prepare(query, 2)().to_pylist()
         for sql in filter(None, [query.sql, query.swapped_sql]):
-            assert (
-                thresher_engine.prepare(Query(query.name, sql, query.tables), 2)().to_pylist() == expected
-            ), sql
+            assert thresher_engine.prepare(replace(query, sql=sql), 2)().to_pylist() == expected, sql

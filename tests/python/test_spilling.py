@@ -1,6 +1,5 @@
 """Queries under a memory limit that they exceed, and the ways in which spilling can fail."""
 
-import os
 import re
 import resource
 import stat
@@ -22,19 +21,27 @@ CREATE VIEW r AS SELECT i AS id, CASE WHEN i % 70 > 0 THEN i * 31 % 800011 + 300
 """
 PAIRS = "SELECT count(*), count(l.id), sum(l.id), sum(r.id), max(l.name), min(r.name)"
 SORT = "SELECT name, id FROM l ORDER BY name DESC, id"
+RENAMED = "SELECT replace(name, 'supplier', 'customer') FROM r WHERE k > 0"
+NOT_IN = f"SELECT count(*), sum(id) FROM l WHERE name NOT IN ({RENAMED})"
+FULL_JOIN = f"{PAIRS} FROM l FULL JOIN r ON l.k = r.k"
+GROUP_BY = "SELECT count(*), max(name), sum(n * n) FROM (SELECT name, sum(id) AS n FROM l GROUP BY name)"
+MIDDLE = f"{SORT} LIMIT 5 OFFSET 777777"
 QUERIES = [
-    *(f"{PAIRS} FROM l {kind} JOIN r ON l.k = r.k" for kind in ("INNER", "LEFT", "FULL")),
+    *(f"{PAIRS} FROM l {kind} JOIN r ON l.k = r.k" for kind in ("INNER", "LEFT")),
+    FULL_JOIN,
     f"{PAIRS} FROM l FULL JOIN r ON l.k = r.k AND l.id % 3 < r.id % 3",
-    f"{PAIRS} FROM l FULL JOIN r ON [l.k, 1] = [r.k, 1] AND l.k IS NOT NULL",
+    f"{PAIRS} FROM l FULL JOIN r ON [coalesce(l.k, -1), NULL] = [r.k, NULL]",
     f"{PAIRS} FROM l ASOF JOIN r ON l.id % 1000 = r.id % 1000 AND l.id >= r.id",
-    "SELECT count(*), sum(id) FROM l SEMI JOIN (SELECT replace(name, 'supplier', 'customer') AS n FROM r) ON name = n",
-    "SELECT count(*), sum(id) FROM l WHERE name NOT IN (SELECT replace(name, 'supplier', 'customer') FROM r WHERE k > 0)",
-    "SELECT count(*), max(name), sum(n * n) FROM (SELECT name, sum(id) AS n FROM l GROUP BY name)",
+    f"{PAIRS} FROM l ASOF JOIN r ON l.id > r.id",
+    f"{PAIRS} FROM l ASOF LEFT JOIN r ON l.id % 2 = r.id % 2 AND l.k::VARCHAR <= r.id::VARCHAR",
+    f"SELECT count(*), sum(id) FROM l SEMI JOIN ({RENAMED}) t(n) ON name = n",
+    NOT_IN,
+    GROUP_BY,
     "SELECT count(*), sum(s.k) FROM (SELECT DISTINCT {'k': k, 'name': name} AS s FROM l)",
     "SELECT id % 3, count(DISTINCT name) FROM l GROUP BY 1 ORDER BY 1",
     """SELECT sum(length(names)), max(len(ids))
     FROM (SELECT string_agg(name, ', ') AS names, list(id) AS ids FROM l GROUP BY id % 5000)""",
-    f"{SORT} LIMIT 5 OFFSET 777777",
+    MIDDLE,
     """WITH both_sides AS (FROM l UNION ALL FROM r)
     SELECT max(name), sum(k) FROM (FROM both_sides WHERE id % 2 = 0 UNION ALL FROM both_sides)""",
 ]
@@ -56,7 +63,7 @@ def open_files(folder, process="self"):
     """Spill files have no names, so they are found through the descriptors that hold them."""
     found = []
     for descriptor in Path(f"/proc/{process}/fd").iterdir():
-        if descriptor.is_symlink() and os.readlink(descriptor).startswith(str(folder)):
+        if descriptor.is_symlink() and descriptor.readlink().is_relative_to(folder):
             found.append(descriptor)
     return found
 
@@ -68,10 +75,17 @@ def test_a_query_spills_and_gives_duckdbs_answer(limited, duck, sql):
     assert has_spilled(limited, sql)
 
 
+def test_explain_analyze_shows_which_operator_spilled(limited):
+    plan = limited.execute(f"EXPLAIN ANALYZE {FULL_JOIN}").fetchall()[0][1]
+    operators = re.findall(r"(\w[\w ]*) \(estimated.*?peak memory: [^,\n]+(, spilled: )?", plan, re.DOTALL)
+    assert len(operators) == plan.count("(estimated")
+    assert [name for name, spilled in operators if spilled] == ["Full join"]
+
+
 def test_a_query_that_fits_writes_nothing(tmp_path):
     connection = thresher.connect(temp_directory=tmp_path / "spill")
     connection.execute(TABLES)
-    assert not any(has_spilled(connection, sql) for sql in (QUERIES[2], QUERIES[8], SORT))
+    assert not any(has_spilled(connection, sql) for sql in (FULL_JOIN, GROUP_BY, SORT))
     assert not (tmp_path / "spill").exists()
 
 
@@ -99,7 +113,7 @@ def test_a_table_spills(limited, tmp_path):
 def test_concurrent_queries_share_the_limit(limited, con):
     con.execute(TABLES)
     limited.execute("SET memory_limit = '64MB'")
-    queries = [QUERIES[2], QUERIES[8], QUERIES[12], QUERIES[6]]
+    queries = [FULL_JOIN, GROUP_BY, MIDDLE, NOT_IN]
     with ThreadPoolExecutor(len(queries)) as pool:
         answers = list(pool.map(lambda sql: limited.execute(sql).fetchall(), queries))
     assert answers == [con.execute(sql).fetchall() for sql in queries]
@@ -133,7 +147,7 @@ def test_files_are_private_and_go_with_the_reader(limited, tmp_path):
 
 
 def test_files_go_after_success_an_error_and_an_interrupt(limited, tmp_path):
-    limited.sql(QUERIES[12]).fetchall()
+    limited.sql(MIDDLE).fetchall()
     with pytest.raises(thresher.ConversionError):
         limited.sql(f"SELECT name::INTEGER FROM ({SORT})").fetchall()
     result = limited.execute(SORT)
@@ -179,9 +193,9 @@ def test_files_go_when_the_process_is_killed(tmp_path):
 def test_an_error_names_the_setting_to_change(limited, setting, value, error):
     limited.execute(f"SET {setting} = '{value}'")
     with pytest.raises(error, match=setting):
-        limited.execute(QUERIES[2])
+        limited.execute(FULL_JOIN)
     limited.execute(f"RESET {setting}")
-    assert len(limited.execute(QUERIES[2]).fetchall()) == 1
+    assert len(limited.execute(FULL_JOIN).fetchall()) == 1
 
 
 def test_a_full_disk_ends_the_query_alone(limited):
@@ -196,7 +210,7 @@ def test_a_full_disk_ends_the_query_alone(limited):
     assert limited.execute("CREATE TABLE t AS FROM l UNION ALL FROM r").fetchall() == [(1_900_000,)]
 
 
-@pytest.mark.parametrize("size", ["lots", "512 MX", "-5MB", "", "MB", "nanGB"])
+@pytest.mark.parametrize("size", ["lots", "512 MX", "-5MB", "", "MB", "nanGB", "101%"])
 def test_a_bad_size_is_refused(size):
     with pytest.raises(thresher.InvalidInputError, match="memory_limit takes a size"):
         thresher.connect(memory_limit=size)

@@ -12,19 +12,19 @@ class InnerState final : public TransformState {
 
   void push(Batch&& input) override {
     input_ = std::move(input);
-    finder_.start(input_, input_.rows());
-    if (setup_.options.profile) marks_.start(input_.row_count);
+    if (keeps_marks_) marks_.start(input_.row_count);
+    finder_.start(input_, marks_.seekers(input_.rows()));
   }
 
   bool pull(Batch& output) override {
     if (finder_.is_done()) {
-      if (setup_.options.profile && input_.row_count > 0 && marks_.settle())
+      if (keeps_marks_ && input_.row_count > 0 && marks_.settle())
         setup_.probe_counts->add(marks_.select(input_.rows(), true).count, input_.selected_count());
       input_.clear();
       return false;
     }
     const Pairs pairs = finder_.next();
-    if (setup_.options.profile) marks_.mark(pairs);
+    if (keeps_marks_) marks_.mark(pairs);
     finder_.gather(pairs, setup_.output, output);
     return true;
   }
@@ -32,8 +32,9 @@ class InnerState final : public TransformState {
  private:
   const ProbeSetup& setup_;
   PairFinder finder_;
-  /// Kept only to count, when the query is profiled.
   ProbeMarks marks_;
+  /// Only counts and later blocks of build rows need them.
+  const bool keeps_marks_ = setup_.options.profile || setup_.carried != nullptr;
   Batch input_;
 };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exec/join/probes.h"
+#include "kernels/sort_key.h"
 
 namespace thresher {
 
@@ -35,8 +36,8 @@ struct JoinSpec {
   Keys build_keys;
   /// Whether a build row may be given without a match.
   bool keeps_build = false;
-  /// Whether a probe row must meet all of its candidates at once, as it must to find the nearest.
-  bool needs_whole_keys = false;
+  /// Of an ASOF join: an order of the build rows in which a probe row's first match is its nearest.
+  std::optional<SortKey> nearest_first;
   /// Lacks the build.
   ProbeSetup setup;
   std::function<std::unique_ptr<Probe>(ProbeSetup)> make_probe;

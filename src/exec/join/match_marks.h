@@ -11,11 +11,15 @@ namespace thresher {
 
 /// What earlier blocks of build rows have told of each probe row, in the order in which the rows are read.
 struct CarriedMarks {
-  explicit CarriedMarks(size_t row_count)
-      : matched(bitmap_words(row_count), 0), unknown(bitmap_words(row_count), 0) {}
+  CarriedMarks(size_t row_count, bool one_match)
+      : matched(bitmap_words(row_count), 0),
+        unknown(bitmap_words(row_count), 0),
+        wants_one_match(one_match) {}
 
   Array<uint64_t> matched;
   Array<uint64_t> unknown;
+  /// Whether a row that has a match looks for none in later blocks.
+  bool wants_one_match;
   bool is_last_block = false;
 };
 
@@ -25,10 +29,13 @@ class ProbeMarks {
   explicit ProbeMarks(CarriedMarks* carried = nullptr,
                       Array<uint64_t> CarriedMarks::* bits = &CarriedMarks::matched)
       : carried_(carried != nullptr ? (carried->*bits).data() : nullptr),
-        is_last_block_(carried == nullptr || carried->is_last_block) {}
+        is_last_block_(carried == nullptr || carried->is_last_block),
+        wants_one_match_(carried != nullptr && carried->wants_one_match) {}
 
   /// Moves to the next batch.
   void start(size_t row_count);
+  /// Those of its rows that look for matches in this block.
+  Rows seekers(Rows rows) { return wants_one_match_ ? select(rows, false) : rows; }
   /// Ends the batch. Returns whether its marks are final, or else keeps them for the next block.
   bool settle();
   void mark(const Pairs& pairs);
@@ -43,6 +50,7 @@ class ProbeMarks {
   Buffer selected_;
   uint64_t* carried_;
   bool is_last_block_;
+  bool wants_one_match_;
   /// The rows of the batches before this one.
   size_t rows_before_ = 0;
 };

@@ -25,7 +25,7 @@ class OuterState final : public TransformState {
   void push(Batch&& input) override {
     input_ = std::move(input);
     probe_marks_.start(input_.row_count);
-    finder_.start(input_, input_.rows());
+    finder_.start(input_, probe_marks_.seekers(input_.rows()));
   }
 
   bool pull(Batch& output) override {

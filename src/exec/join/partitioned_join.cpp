@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
 
 #include "exec/collector.h"
+#include "exec/sort/runs.h"
 #include "kernels/select.h"
 
 namespace thresher {
@@ -136,18 +138,26 @@ class PartitionedJoin final : public IndexedSource {
         return split(std::move(pair), room);
 
       pair.build.add(join_.in_every_build_);
+      if (spec_.nearest_first && memory_for(pair.build) > room)
+        pair.build = sorted(std::move(pair.build), room / 2);
       blocks_.emplace_back();
       for (PagePtr& page : std::move(pair.build).release()) {
         const bool is_full =
             blocks_.back().row_count() > 0 &&
             (memory_for(blocks_.back()) + spec_.memory_for(page->row_count(), page->bytes()) > room ||
              blocks_.back().row_count() > kMostRowsInMemory / 2);
-        if (is_full && !spec_.needs_whole_keys && !(is_forced && blocks_.size() == 3)) blocks_.emplace_back();
+        if (is_full && !(is_forced && blocks_.size() == 3)) blocks_.emplace_back();
         blocks_.back().add(std::move(page));
       }
       carried_.reset();
-      if (blocks_.size() > 1) carried_.emplace(pair.probe.row_count());
+      if (blocks_.size() > 1) carried_.emplace(pair.probe.row_count(), spec_.nearest_first.has_value());
       probe_pages_ = std::move(pair.probe).release();
+    }
+
+    PageList sorted(PageList build, size_t room) const {
+      SortSpec sort{spec_.build_types, {*spec_.nearest_first}, std::vector<size_t>(spec_.build_types.size())};
+      std::iota(sort.output.begin(), sort.output.end(), 0);
+      return sort_pages(context_, sort, std::move(build), room);
     }
 
     void start_block() {

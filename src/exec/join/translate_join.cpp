@@ -120,7 +120,6 @@ class JoinTranslator {
       add_keys(conjuncts_of(join_.test), &JoinSpec::Keys::equal);
       add_keys(conjuncts_of(join_.test), &JoinSpec::Keys::tested);
     }
-    spec_.needs_whole_keys = join_.nearest != nullptr;
   }
 
   void offer_filters() {
@@ -166,6 +165,9 @@ class JoinTranslator {
       if (!nearest || !terms.empty())
         fail(ErrorKind::NotImplemented,
              "an ASOF JOIN whose conditions do not each compare one side with the other");
+      const bool looks_back =
+          nearest->comparison == Comparison::Greater || nearest->comparison == Comparison::GreaterEqual;
+      spec_.nearest_first = SortKey{.channel = key_for(*nearest).build, .descending = looks_back};
       spec_.index_bytes_per_row += kSortedIndexBytes;
       return with_residual(
           std::bind_front(make_asof_index, on_own_channels(std::move(keys)), key_for(*nearest)), terms);

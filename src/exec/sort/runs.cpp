@@ -147,8 +147,6 @@ Vector copy_rows(const Vector& column, std::span<const uint32_t> rows) {
   return copy.finish();
 }
 
-}  // namespace
-
 SortedRun make_run(QueryContext& context, const SortSpec& spec, PageList pages) {
   SortedRows sorted;
   context.run_inline(sorted.sort(context, spec, std::move(pages)));
@@ -169,6 +167,32 @@ SortedRun make_run(QueryContext& context, const SortSpec& spec, PageList pages) 
     fences.columns.push_back(copy_rows(sorted.rows.columns[key.channel], first_rows));
   run.fences = Page::make(std::move(fences));
   return run;
+}
+
+}  // namespace
+
+void make_runs(QueryContext& context, const SortSpec& spec, PageList pages, size_t room,
+               std::vector<SortedRun>& runs) {
+  PageList some;
+  for (PagePtr& page : std::move(pages).release()) {
+    some.add(std::move(page));
+    if (SortedRows::memory_for(some.row_count(), some.bytes()) >= room)
+      runs.push_back(make_run(context, spec, std::exchange(some, {})));
+  }
+  if (some.row_count() > 0) runs.push_back(make_run(context, spec, std::move(some)));
+}
+
+PageList sort_pages(QueryContext& context, const SortSpec& spec, PageList pages, size_t room) {
+  std::vector<SortedRun> runs;
+  make_runs(context, spec, std::move(pages), room, runs);
+  std::shared_ptr<Source> merged;
+  context.run_inline(merge_runs(context, spec, std::move(runs), room, merged));
+  const std::unique_ptr<SourceState> reader = merged->make_state();
+  PageList sorted;
+  for (uint64_t morsel = 0; reader->claim(morsel, {}) == Supply::Ready;) {
+    for (Batch batch; reader->next(batch);) sorted.add(Page::make(std::exchange(batch, {})));
+  }
+  return sorted;
 }
 
 Job merge_runs(QueryContext& context, SortSpec spec, std::vector<SortedRun> runs, size_t room,

@@ -15,8 +15,12 @@ struct SortedRun {
   PagePtr fences;
 };
 
-/// Sorts pages on the calling thread.
-SortedRun make_run(QueryContext& context, const SortSpec& spec, PageList pages);
+/// Sorts pages on the calling thread, about `room` bytes at a time, and adds the runs to `runs`.
+void make_runs(QueryContext& context, const SortSpec& spec, PageList pages, size_t room,
+               std::vector<SortedRun>& runs);
+
+/// Sorts any number of pages into others, on the calling thread and in about `room` bytes.
+PageList sort_pages(QueryContext& context, const SortSpec& spec, PageList pages, size_t room);
 
 /// Makes `merged` a source whose morsels are consecutive ranges of keys, each of which a worker collects from
 /// all the runs and sorts in about `room` bytes.

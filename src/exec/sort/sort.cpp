@@ -49,7 +49,7 @@ class Sort final : public Sink {
       co_return;
     }
     co_await context.for_each(states.size(),
-                              [&](size_t index) { static_cast<State&>(*states[index]).make_runs(); });
+                              [&](size_t index) { static_cast<State&>(*states[index]).sort_chunks(); });
     std::vector<SortedRun> runs;
     for (const auto& state : states)
       std::ranges::move(static_cast<State&>(*state).runs, std::back_inserter(runs));
@@ -80,7 +80,7 @@ class Sort final : public Sink {
       count(*chunks.back().page);
       if (!sort_.context_.memory().could_grant(sort_.memory_)) sort_.makes_runs_ = true;
       if (sort_.makes_runs_) {
-        if (memory_ >= run_memory()) make_runs();
+        if (memory_ >= run_memory()) sort_chunks();
       } else if (top_ && top_->is_worth_trimming(row_count)) {
         top_->trim(chunks);
         sort_.memory_ -= std::exchange(memory_, 0);
@@ -89,14 +89,10 @@ class Sort final : public Sink {
       }
     }
 
-    void make_runs() {
+    void sort_chunks() {
       PageList pages;
-      for (Chunk& chunk : std::exchange(chunks, {})) {
-        pages.add(std::move(chunk.page));
-        if (SortedRows::memory_for(pages.row_count(), pages.bytes()) >= run_memory())
-          runs.push_back(make_run(sort_.context_, sort_.spec_, std::exchange(pages, {})));
-      }
-      if (pages.row_count() > 0) runs.push_back(make_run(sort_.context_, sort_.spec_, std::move(pages)));
+      for (Chunk& chunk : std::exchange(chunks, {})) pages.add(std::move(chunk.page));
+      make_runs(sort_.context_, sort_.spec_, std::move(pages), run_memory(), runs);
       memory_ = row_count = 0;
     }
 
