@@ -26,7 +26,12 @@ void join_items(std::span<const Vector> arguments, size_t count, Vector& result)
     const auto list = arguments[0].at<NestedEntry>(row);
     const std::string_view separator = arguments[1].at<StringView>(row).text();
     size_t size = 0;
-    for_each_piece(items, list, separator, [&](std::string_view piece) { size += piece.size(); });
+    bool has_only_nulls = list.length > 0;
+    for_each_piece(items, list, separator, [&](std::string_view piece) {
+      size += piece.size();
+      has_only_nulls = false;
+    });
+    if (has_only_nulls) result.set_null(row);
     char* const text = result.heap().allocate(size);
     char* next = text;
     for_each_piece(items, list, separator,

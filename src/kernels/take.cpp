@@ -79,6 +79,7 @@ const Vector& flatten(const Vector& source, size_t count, Vector& scratch) {
 
 const Vector& gathered(const Vector& source, Rows rows, Vector& scratch) {
   const bool dense = rows.is_dense();
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): that is the contract, which saves a copy.
   if (dense && source.is_flat()) return source;
   take(source, dense ? identity_indices() : rows.indices, rows.count, scratch);
   return scratch;
