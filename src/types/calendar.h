@@ -44,7 +44,7 @@ struct CivilDate {
 /// algorithms". It counts years from March, which puts the leap day last.
 constexpr CivilDate civil_from_days(int32_t days) {
   constexpr int64_t kEras = 14'700;  // Enough 400-year cycles to make every date positive.
-  const auto quarter_days = static_cast<uint64_t>(4 * (days + 719'468 + kEras * 146'097) + 3);
+  const auto quarter_days = static_cast<uint64_t>(4 * (kEras * 146'097 + 719'468 + days) + 3);
   const auto century = static_cast<uint32_t>(quarter_days / 146'097);
   const uint32_t in_century = static_cast<uint32_t>(quarter_days % 146'097) | 3;
   const uint32_t day_of_year = in_century % 1461 / 4;
