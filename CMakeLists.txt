@@ -28,6 +28,11 @@ foreach(layer IN LISTS THRESHER_LAYERS)
     target_include_directories(thresher_${layer} PUBLIC src include)
     target_link_libraries(thresher_${layer} PUBLIC ${layer_below})
     set(layer_below thresher_${layer})
+    # Headers take most of a source's time, so eight sources are compiled as one. Highway includes each of its
+    # sources once for every target, which rules that out.
+    if(NOT layer STREQUAL "kernels")
+      set_target_properties(thresher_${layer} PROPERTIES UNITY_BUILD ON)
+    endif()
     include(src/${layer}/dependencies.cmake OPTIONAL)
   endif()
 endforeach()

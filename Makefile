@@ -5,6 +5,7 @@ PYTHON := $(BIN)/python
 JOBS ?= $(shell nproc)
 CXX_SOURCES = $(shell find include src tests benchmarks examples -name '*.h' -o -name '*.cpp')
 FUZZ_CASES ?= 500
+MUTATIONS ?= 50
 DEMO_DATA := data/tpch/tpchgen-sf1
 TYPED_PYTHON = $(wildcard python/thresher scripts benchmarks examples)
 
@@ -49,6 +50,7 @@ sanitize tsan: %: build build/%/build.ninja
 	cmake --build build/$@ -j $(JOBS) --target unit_tests sqllogictest
 	build/$@/tests/unit_tests --gtest_brief=1
 	build/$@/sqllogictest tests/sql
+	build/$@/sqllogictest --mutate $(MUTATIONS) tests/sql
 	rm -rf build/$@/fuzz
 	$(PYTHON) -m tests.join_fuzzer --count $(FUZZ_CASES) --write build/$@/fuzz
 	build/$@/sqllogictest --once build/$@/fuzz

@@ -9,7 +9,7 @@ from benchmarks.engines import ENGINES
 from benchmarks.model import Query
 from benchmarks.report import Report
 from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_query
-from benchmarks.workloads import hashing, joins, nested, spill, tpch
+from benchmarks.workloads import hashing, joins, nested, spill, tpcds, tpch
 
 
 def listed(variable: str) -> list[str]:
@@ -42,7 +42,7 @@ def is_wanted(name: str) -> bool:
 
 def main() -> int:
     engines = chosen("ENGINES", ENGINES)
-    workloads = chosen("WORKLOAD", ["tpch", "joins", "nested", "spill", "hashing"])
+    workloads = chosen("WORKLOAD", ["tpch", "tpcds", "joins", "nested", "spill", "hashing"])
     writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
     scale = positive("SCALE", 1)
     threads = math.ceil(positive("THREADS", len(os.sched_getaffinity(0))))
@@ -52,6 +52,8 @@ def main() -> int:
     suites: dict[str, list[Query]] = {}
     if "tpch" in workloads:
         suites |= {f"TPC-H written by {writer}": tpch.queries(scale, writer, is_wanted) for writer in writers}
+    if "tpcds" in workloads:
+        suites["TPC-DS"] = tpcds.queries(scale, is_wanted)
     if "joins" in workloads:
         suites["Joins"] = joins.queries(scale, is_wanted)
     if "nested" in workloads:

@@ -1,7 +1,8 @@
 """Run clang-tidy on the sources of a finished build: tidy.py BUILD_DIR [PATH_PREFIX...].
 
-A clean verdict is cached under a digest of the file, the project headers it includes, its flags and the
-configuration, so that only what changed is checked again, in any checkout.
+Sources that are compiled together are checked together. A clean verdict is cached under a digest of them, the
+project headers they include, their flags and the configuration, so that only what changed is checked again,
+in any checkout.
 """
 
 import hashlib
@@ -34,6 +35,10 @@ def project_inputs(build: Path) -> dict[Path, list[Path]]:
     return inputs
 
 
+def sources(paths: list[Path]) -> list[Path]:
+    return [path for path in paths if path.suffix == ".cpp"]
+
+
 def check(build: Path, source: Path, inputs: list[Path], settings: str) -> bool:
     digest = hashlib.sha256(settings.replace(str(ROOT), "").encode())
     for path in inputs:
@@ -58,7 +63,7 @@ def main(build: Path, prefixes: list[str]) -> int:
     commands = {
         Path(entry["file"]): entry["command"]
         for entry in json.loads((build / "compile_commands.json").read_text())
-        if entry["file"].startswith(wanted)
+        if any(str(path).startswith(wanted) for path in sources(inputs.get(Path(entry["file"]), [])))
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         verdicts = list(pool.map(lambda s: check(build, s, inputs[s], settings + commands[s]), commands))

@@ -1,39 +1,19 @@
 """The 22 queries of TPC-H, on Parquet files from three writers."""
 
-import json
 import re
 import subprocess
 import sys
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet
 
 from benchmarks.engines.duckdb import connect
-from benchmarks.environments import python_with
 from benchmarks.model import DATA, Query, building, quoted
+from benchmarks.workloads.query_texts import query_texts
 
 TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
 WRITERS = ["tpchgen", "duckdb", "pyarrow"]
-
-#: The extension loads only into the DuckDB of its own version.
-QUERY_PACKAGES = ["duckdb==1.5.5", "duckdb-extension-tpch==1.5.5"]
-PRINT_QUERIES = """
-import duckdb, duckdb_extension_tpch, json, pathlib
-connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-package = pathlib.Path(duckdb_extension_tpch.__path__[0])
-connection.load_extension(str(next(package.rglob("tpch.duckdb_extension"))))
-print(json.dumps(connection.execute("SELECT query_nr, query FROM tpch_queries()").fetchall()))
-"""
-
-
-@cache
-def query_texts() -> dict[int, str]:
-    """By number, with the parameter values that the specification validates with."""
-    python = python_with("tpch-queries", QUERY_PACKAGES)
-    listed = json.loads(subprocess.check_output([python, "-c", PRINT_QUERIES]))
-    return {number: text.strip().removesuffix(";") for number, text in listed}
 
 
 def rewrite_with_duckdb(source: Path, target: Path) -> None:
@@ -70,5 +50,5 @@ def queries(scale: float, writer: str, is_wanted: Callable[[str], bool]) -> list
         named = [table for table in TABLES if re.search(rf"\b{table}\b", sql)]
         return {table: generate(scale, writer) / f"{table}.parquet" for table in named}
 
-    texts = {f"q{number}": sql for number, sql in query_texts().items()}
+    texts = {f"q{number}": sql for number, sql in query_texts("tpch").items()}
     return [Query(name, sql, files_of(sql)) for name, sql in texts.items() if is_wanted(name)]

@@ -21,6 +21,7 @@ enum class ErrorKind : uint8_t {
   Interrupted,     ///< `Connection::interrupt` stopped the query.
   NotImplemented,  ///< The statement uses something that the engine lacks.
   Internal,        ///< A bug in the engine.
+  Constraint,      ///< A statement would put NULL into a NOT NULL column.
 };
 
 /// Ends a statement or a call, never the process. The connection stays usable.

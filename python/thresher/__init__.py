@@ -7,6 +7,7 @@ from thresher._result import Result
 from thresher.errors import (
     BinderError,
     CatalogError,
+    ConstraintError,
     ConversionError,
     Error,
     FileError,
@@ -23,6 +24,7 @@ __all__ = [
     "BinderError",
     "CatalogError",
     "Connection",
+    "ConstraintError",
     "ConversionError",
     "Error",
     "FileError",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Self
 
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 # `execute` runs a query this far before it returns, so that one whose rows nobody reads still reports its
 # error, while a large result still streams.
 _ROWS_AHEAD = 100_000
+
+#: The values of `?` and `$1` by position, or of `$name` by name.
+Parameters = Sequence[object] | Mapping[str, object]
 
 
 def connect(
@@ -65,18 +68,24 @@ class Connection:
             if value is not None:
                 self._native.set(name, str(value))
 
-    def execute(self, sql: str) -> Result:
-        """Run statements separated by semicolons, and return the result of the last."""
-        result = self._open().execute(self._run_all_but_last(sql))
+    def execute(self, sql: str, parameters: Parameters | None = None) -> Result:
+        """Run statements separated by semicolons. The last one gets the parameters, and gives the result."""
+        result = self._open().execute(_with_parameters(self._run_all_but_last(sql), parameters))
         result.prefetch(_ROWS_AHEAD)
         return Result(result)
 
-    def sql(self, sql: str) -> Relation:
+    def executemany(self, sql: str, parameters: Iterable[Parameters]) -> None:
+        """Run a statement once with each set of parameters. If a run fails, those before it stand."""
+        statement = self._run_all_but_last(sql)
+        for values in parameters:
+            self._open().run(_with_parameters(statement, values))
+
+    def sql(self, sql: str, *, params: Parameters | None = None) -> Relation:
         """Check a query, but run it only when its rows are asked for.
 
         Any other statement runs now, as all but the last of several do, and gives a relation without rows.
         """
-        statement = self._run_all_but_last(sql)
+        statement = self._open().resolve(_with_parameters(self._run_all_but_last(sql), params))
         if not statement.gives_rows():
             self._open().run(statement)
             statement = self._run_all_but_last('SELECT true AS "Success" LIMIT 0')
@@ -118,6 +127,14 @@ class Connection:
         for statement in statements[:-1]:
             self._open().run(statement)
         return statements[-1]
+
+
+def _with_parameters(statement: _engine.Statement, values: Parameters | None) -> _engine.Statement:
+    if values is None:
+        return statement
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise InvalidInputError(f"Parameters must be a list, a tuple or a dict, not {type(values).__name__}")
+    return statement.with_parameters(dict(values) if isinstance(values, Mapping) else tuple(values))
 
 
 class Relation:

@@ -29,6 +29,10 @@ class InvalidInputError(Error):
     """An argument, a setting's value or the data is not acceptable."""
 
 
+class ConstraintError(Error):
+    """A statement would put NULL into a NOT NULL column."""
+
+
 class FileError(Error):
     """A file is missing, unreadable or damaged."""
 

@@ -6,12 +6,6 @@
 #include "vector/vector.h"
 
 namespace thresher {
-namespace {
-
-/// Too short for a person to notice, and too long to cost a query anything.
-constexpr std::chrono::milliseconds kCheckInterval{50};
-
-}  // namespace
 
 Cursor::Cursor(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check)
     : fields_(std::move(fields)), query_(std::move(query)), check_(std::move(check)) {}

@@ -19,6 +19,9 @@ class Query;
 /// Called several times a second on a thread that is reading a result. What it throws ends the statement.
 using InterruptCheck = std::function<void()>;
 
+/// Between two such calls. Too short for a person to notice, and too long to cost a query anything.
+inline constexpr std::chrono::milliseconds kCheckInterval{50};
+
 /// The rows of a statement. Those of a query are computed as they are read, and destroying the cursor stops
 /// it. One thread uses a cursor at a time. It may outlive its database.
 class Cursor {

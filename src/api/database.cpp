@@ -8,9 +8,10 @@
 #include "binder/binder.h"
 #include "exec/query.h"
 #include "exec/scheduler.h"
-#include "io/table/memory_table.h"
+#include "functions/statement_clock.h"
 #include "plan/explain.h"
 #include "plan/serialize.h"
+#include "syntax/names.h"
 #include "syntax/parser.h"
 
 namespace thresher {
@@ -31,11 +32,16 @@ std::vector<Field> fields_of(const Plan& plan) {
   return fields;
 }
 
-Cursor done() { return {Cursor::Kind::Status, {{"Success", TypeId::Boolean}}, {}}; }
-
-Cursor stored(const MemoryTable& table) {
-  const auto rows = static_cast<Int128>(table.row_count());
-  return {Cursor::Kind::Status, {{"Count", TypeId::BigInt}}, {Value::integer(TypeId::BigInt, rows)}};
+void check_parameters(const Statement& statement) {
+  for (const std::string& name : statement.tree->parameters) {
+    if (!statement.parameters.contains(name))
+      fail(ErrorKind::InvalidInput, "No value is given for the parameter ${}", name);
+  }
+  for (const auto& [name, value] : statement.parameters) {
+    if (!statement.tree->parameters.contains(name))
+      fail(ErrorKind::InvalidInput, "A value is given for ${}, but the statement has no such parameter",
+           name);
+  }
 }
 
 std::vector<Field> explain_fields() {
@@ -63,11 +69,15 @@ void configure(MemoryManager& memory, const Settings& settings) {
   memory.force_spilling(settings.force_spilling);
 }
 
-/// A table of the rest of the rows.
-std::shared_ptr<const MemoryTable> store(Cursor rows, const MemoryTable& empty) {
-  TableAppender appender(empty);
-  while (const std::optional<Batch> batch = rows.next()) appender.append(*batch);
-  return appender.finish();
+BoxedRows boxed(Cursor result) {
+  BoxedRows rows;
+  while (const std::optional<Batch> batch = result.next()) {
+    for (size_t row = 0; row < batch->row_count; ++row) {
+      rows.emplace_back();
+      for (const Vector& column : batch->columns) rows.back().push_back(column.value_at(row));
+    }
+  }
+  return rows;
 }
 
 void discard(Cursor result) {
@@ -80,7 +90,7 @@ std::vector<Statement> parse_statements(std::string sql) {
   const auto text = std::make_shared<const std::string>(std::move(sql));
   std::vector<Statement> statements;
   for (syntax::Statement& tree : showing_errors_in(*text, [&] { return syntax::parse(*text); })) {
-    statements.push_back({text, std::move(tree)});
+    statements.push_back({text, std::make_shared<const syntax::Statement>(std::move(tree))});
   }
   return statements;
 }
@@ -90,19 +100,55 @@ Database::Database(InterruptCheck check)
   configure(budget_->manager(), settings_);
 }
 
-Cursor Database::execute(const Statement& statement) {
+template <typename Action>
+auto Database::in_context(const Statement& statement, const Action& action) {
+  check_parameters(statement);
   const MemoryBudget::Scope scope(budget_);
-  return showing_errors_in(*statement.sql, [&] {
-    return std::visit([this](const auto& tree) { return perform(tree); }, statement.tree);
+  const auto now = std::chrono::time_point_cast<std::chrono::microseconds>(std::chrono::system_clock::now());
+  const BindContext context{catalog_, settings().dialect, now.time_since_epoch().count(),
+                            [this](Plan plan) { return boxed(start(std::move(plan))); },
+                            statement.parameters};
+  const ClockScope clock({TimeZone::named(context.dialect.time_zone), context.start_time});
+  return showing_errors_in(*statement.sql, [&] { return action(context); });
+}
+
+Statement Database::resolve(const Statement& statement) {
+  const auto* execute = std::get_if<syntax::Execute>(&statement.tree->node);
+  if (execute == nullptr) return statement;
+  return in_context(statement, [&](const BindContext& context) {
+    Parameters values = bind_arguments(*execute, context);
+    const std::lock_guard lock(mutex_);
+    const auto found = prepared_.find(fold_case(execute->name.text));
+    if (found == prepared_.end())
+      fail_at(execute->name.offset, ErrorKind::Catalog, "There is no prepared statement named \"{}\"",
+              execute->name.text);
+    return Statement{found->second.sql, found->second.tree, std::move(values)};
+  });
+}
+
+Cursor Database::execute(const Statement& statement) {
+  return in_context(statement, [&](const BindContext& context) {
+    return std::visit(
+        [&]<typename Node>(const Node& node) -> Cursor {
+          if constexpr (std::is_same_v<Node, syntax::Execute>) {
+            return execute(resolve(statement));
+          } else if constexpr (std::is_same_v<Node, syntax::Prepare>) {
+            return keep(node, statement);
+          } else {
+            return perform(node, context);
+          }
+        },
+        statement.tree->node);
   });
 }
 
 void Database::run(const Statement& statement) { discard(execute(statement)); }
 
-std::vector<Field> Database::describe(const Statement& statement) const {
-  const auto* explain = std::get_if<syntax::Explain>(&statement.tree);
-  const syntax::QueryPtr& query = explain ? explain->query : std::get<syntax::QueryPtr>(statement.tree);
-  const Plan plan = showing_errors_in(*statement.sql, [&] { return plan_query(*query, catalog_); });
+std::vector<Field> Database::describe(const Statement& statement) {
+  const auto* explain = std::get_if<syntax::Explain>(&statement.tree->node);
+  const syntax::QueryPtr& query = explain ? explain->query : std::get<syntax::QueryPtr>(statement.tree->node);
+  const Plan plan =
+      in_context(statement, [&](const BindContext& context) { return plan_query(*query, context); });
   return explain ? explain_fields() : fields_of(plan);
 }
 
@@ -120,7 +166,8 @@ void Database::register_source(TableSourcePtr source) {
 
 void Database::unregister_source(const std::string& name) {
   const std::optional<CatalogEntry> entry = catalog_.find(name);
-  if (entry && entry->kind == CatalogEntry::Kind::Registered) catalog_.drop({true, {name}, true});
+  if (entry && entry->kind == CatalogEntry::Kind::Registered)
+    catalog_.drop({syntax::Drop::Kind::View, {name}, true});
 }
 
 void Database::interrupt() {
@@ -168,10 +215,14 @@ Cursor Database::start(Plan plan) {
   return {std::move(fields), launch(prepare(std::move(plan))), check_};
 }
 
-Cursor Database::perform(const syntax::QueryPtr& query) { return start(plan_query(*query, catalog_)); }
+Cursor Database::done() { return {Cursor::Kind::Status, {{"Success", TypeId::Boolean}}, {}}; }
 
-Cursor Database::perform(const syntax::Explain& explain) {
-  PreparedPlan prepared = prepare(plan_query(*explain.query, catalog_));
+Cursor Database::perform(const syntax::QueryPtr& query, const BindContext& context) {
+  return start(plan_query(*query, context));
+}
+
+Cursor Database::perform(const syntax::Explain& explain, const BindContext& context) {
+  PreparedPlan prepared = prepare(plan_query(*explain.query, context));
   if (!explain.analyze) return explained("physical_plan", explain_plan(prepared.plan));
   const std::string pass_times = pass_times_text(prepared.pass_times);
   prepared.options.profile = true;
@@ -180,65 +231,15 @@ Cursor Database::perform(const syntax::Explain& explain) {
   return explained("analyzed_plan", query->explain_analyze() + pass_times);
 }
 
-Cursor Database::perform(const syntax::CreateTable& create) {
-  const auto table = std::make_shared<const MemoryTable>(create.name.text, bind_fields(create.columns),
-                                                         settings().row_group_size);
-  locate_errors(create.name.offset, [&] {
-    catalog_.create({CatalogEntry::Kind::Table, create.name.text, table}, create.on_conflict);
-  });
+Cursor Database::keep(const syntax::Prepare& prepare, const Statement& statement) {
+  const std::lock_guard lock(mutex_);
+  prepared_.erase(fold_case(prepare.name.text));
+  if (prepare.statement)
+    prepared_.emplace(fold_case(prepare.name.text), Statement{statement.sql, prepare.statement});
   return done();
 }
 
-Cursor Database::perform(const syntax::CreateFromQuery& create) {
-  const std::string& name = create.name.text;
-  const auto kind = create.is_view ? CatalogEntry::Kind::View : CatalogEntry::Kind::Table;
-  if (!locate_errors(create.name.offset, [&] { return catalog_.accepts(name, kind, create.on_conflict); })) {
-    return done();
-  }
-  Plan plan = plan_create(create, catalog_);
-  if (create.is_view) {
-    catalog_.create({kind, name, nullptr, create.query, create.columns}, create.on_conflict);
-    return done();
-  }
-  Cursor rows = start(std::move(plan));
-  const MemoryTable empty(name, rows.fields(), settings().row_group_size);
-  const auto table = store(std::move(rows), empty);
-  catalog_.create({kind, name, table}, create.on_conflict);
-  return stored(*table);
-}
-
-TableSourcePtr Database::table_to_write(const syntax::Identifier& name) const {
-  const std::optional<CatalogEntry> entry = catalog_.find(name.text);
-  if (!entry) fail_unknown_table(name, catalog_.names());
-  if (entry->kind != CatalogEntry::Kind::Table) {
-    fail_at(name.offset, ErrorKind::Catalog, "\"{}\" is a view, and only a table takes INSERT", name.text);
-  }
-  return entry->source;
-}
-
-Cursor Database::perform(const syntax::Insert& insert) {
-  const std::vector<Field> fields = table_to_write(insert.table)->fields();
-  const auto rows = store(start(plan_insert(insert, fields, catalog_)),
-                          {insert.table.text, fields, settings().row_group_size});
-
-  // Holding no lock, an INSERT appends again if another one has got in first.
-  while (true) {
-    const TableSourcePtr table = table_to_write(insert.table);
-    if (!std::ranges::equal(table->fields(), fields, {}, &Field::type, &Field::type)) {
-      fail(ErrorKind::Catalog, "The table \"{}\" was replaced during the INSERT", insert.table.text);
-    }
-    TableAppender appender(static_cast<const MemoryTable&>(*table));
-    appender.append(*rows);
-    if (catalog_.advance(insert.table.text, table, appender.finish())) return stored(*rows);
-  }
-}
-
-Cursor Database::perform(const syntax::Drop& drop) {
-  catalog_.drop(drop);
-  return done();
-}
-
-Cursor Database::perform(const syntax::Set& set) {
+Cursor Database::perform(const syntax::Set& set, const BindContext& /*context*/) {
   locate_errors(set.name.offset, [&] { this->set(set.name.text, set.value); });
   return done();
 }

@@ -8,6 +8,7 @@
 
 #include "api/cursor.h"
 #include "api/settings.h"
+#include "binder/bind_context.h"
 #include "plan/catalog.h"
 
 namespace thresher {
@@ -18,11 +19,14 @@ class Scheduler;
 /// A parsed statement, and the text that its errors point into.
 struct Statement {
   std::shared_ptr<const std::string> sql;
-  syntax::Statement tree;
+  std::shared_ptr<const syntax::Statement> tree;
+  /// Exactly those that the tree needs, or running it raises.
+  Parameters parameters;
 
   /// Whether it is a query or an EXPLAIN, and so changes nothing.
   bool gives_rows() const {
-    return std::holds_alternative<syntax::QueryPtr>(tree) || std::holds_alternative<syntax::Explain>(tree);
+    return std::holds_alternative<syntax::QueryPtr>(tree->node) ||
+           std::holds_alternative<syntax::Explain>(tree->node);
   }
 };
 
@@ -37,10 +41,13 @@ class Database {
 
   /// Starts a query; runs any other statement to its end.
   Cursor execute(const Statement& statement);
+  /// For EXECUTE, the prepared statement with its values; otherwise the statement itself.
+  Statement resolve(const Statement& statement);
+
   /// Runs a statement to its end and drops its rows.
   void run(const Statement& statement);
   /// The columns of a statement that gives rows. Raises if it does not bind.
-  std::vector<Field> describe(const Statement& statement) const;
+  std::vector<Field> describe(const Statement& statement);
 
   /// As SET does, or RESET without a value.
   void set(std::string_view name, const std::optional<std::string>& value);
@@ -66,26 +73,41 @@ class Database {
   };
 
   Settings settings();
+  /// Calls `action` with what the statement is bound against, and shows its errors in its text.
+  template <typename Action>
+  auto in_context(const Statement& statement, const Action& action);
   PreparedPlan prepare(Plan plan);
   std::shared_ptr<Query> launch(PreparedPlan prepared);
   Cursor start(Plan plan);
 
-  Cursor perform(const syntax::QueryPtr& query);
-  Cursor perform(const syntax::Explain& explain);
-  Cursor perform(const syntax::CreateTable& create);
-  Cursor perform(const syntax::CreateFromQuery& create);
-  Cursor perform(const syntax::Insert& insert);
-  Cursor perform(const syntax::Drop& drop);
-  Cursor perform(const syntax::Set& set);
-  TableSourcePtr table_to_write(const syntax::Identifier& name) const;
+  static Cursor done();
+  Cursor perform(const syntax::QueryPtr& query, const BindContext& context);
+  Cursor perform(const syntax::Explain& explain, const BindContext& context);
+  Cursor perform(const syntax::Set& set, const BindContext& context);
+  Cursor keep(const syntax::Prepare& prepare, const Statement& statement);
+
+  // database_changes.cpp
+  Cursor perform(const syntax::CreateTable& create, const BindContext& context);
+  Cursor perform(const syntax::CreateFromQuery& create, const BindContext& context);
+  Cursor perform(const syntax::CreateMacro& create, const BindContext& context);
+  Cursor perform(const syntax::CreateType& create, const BindContext& context);
+  Cursor perform(const syntax::Drop& drop, const BindContext& context);
+  Cursor perform(const syntax::Insert& insert, const BindContext& context);
+  Cursor perform(const syntax::Edit& edit, const BindContext& context);
+  CatalogEntry table_to_write(const syntax::Identifier& name) const;
+  std::unique_lock<std::timed_mutex> take_turn_to_write();
 
   const InterruptCheck check_;
   const std::shared_ptr<MemoryBudget> budget_;
   Catalog catalog_;
+  /// Held from reading a table's version until its next one is in place. Queries never wait for it.
+  std::timed_mutex write_turn_;
 
   /// Guards the members below.
   std::mutex mutex_;
   Settings settings_;
+  /// By case-folded name.
+  std::map<std::string, Statement> prepared_;
   /// Started by the first query that needs this many threads.
   std::shared_ptr<Scheduler> scheduler_;
   std::vector<std::weak_ptr<Query>> queries_;

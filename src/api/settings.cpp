@@ -13,6 +13,7 @@
 #include "base/memory_size.h"
 #include "io/table/memory_table.h"
 #include "syntax/names.h"
+#include "types/time_zone.h"
 
 namespace thresher {
 namespace {
@@ -81,6 +82,17 @@ struct Text {
   }
 };
 
+void set_null_order(Settings& settings, const Text& value) {
+  Text word = value;
+  std::ranges::replace(word.text, ' ', '_');
+  const size_t order =
+      word.choice({"nulls_last", "nulls_first", "nulls_first_on_asc_last_on_desc",
+                   "nulls_last_on_asc_first_on_desc", "last", "first", "sqlite", "postgres"}) %
+      4;
+  settings.dialect.nulls_first_when_ascending = order == 1 || order == 2;
+  settings.dialect.nulls_first_when_descending = order == 1 || order == 3;
+}
+
 struct Setting {
   std::string_view name;
   std::string default_value;
@@ -99,6 +111,13 @@ const std::vector<Setting>& all_settings() {
        }},
       {"max_temp_directory_size", "unlimited",
        [](Settings& s, const Text& value) { s.max_temp_directory_size = value.bytes(); }},
+      {"default_order", "asc",
+       [](Settings& s, const Text& value) {
+         s.dialect.sorts_descending = value.choice({"asc", "desc", "ascending", "descending"}) % 2 == 1;
+       }},
+      {"default_null_order", "nulls_last", set_null_order},
+      {"TimeZone", "UTC",
+       [](Settings& s, const Text& value) { s.dialect.time_zone = TimeZone::named(value.text).name(); }},
       {"debug_batch_size", std::to_string(kBatchCapacity),
        [](Settings& s, const Text& value) { s.execution.batch_size = value.count(kBatchCapacity); }},
       {"debug_build_side", "auto",

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "binder/dialect.h"
 #include "exec/options.h"
 #include "optimizer/optimizer.h"
 
@@ -31,6 +32,7 @@ struct Settings {
   bool serialize_plans = false;
   /// Setting `debug_row_group_size`, for new tables. Small ones let many workers share a few rows.
   size_t row_group_size;
+  Dialect dialect;
   OptimizerOptions optimizer;
   ExecutionOptions execution;
 };

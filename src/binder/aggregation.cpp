@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "binder/relations.h"
 #include "functions/aggregate_function.h"
 
 namespace thresher {
@@ -24,14 +25,44 @@ void Aggregation::add_subqueries(std::vector<Subquery> subqueries) {
   }
 }
 
-void Aggregation::add_key(const ExprPtr& expr, std::string name) {
-  if (!is_key(*expr)) keys_.push_back({statement_.ids().column(expr->type, std::move(name)), expr});
+size_t Aggregation::add_key(const ExprPtr& expr, std::string name) {
+  if (const Definition* earlier = find_key(*expr)) return earlier - keys_.data();
+  key_places_.emplace(hash_expression(*expr), keys_.size());
+  keys_.push_back({statement_.ids().column(expr->type, std::move(name)), expr});
+  return keys_.size() - 1;
+}
+
+void Aggregation::set_grouping_sets(std::vector<GroupingSet> sets) {
+  sets_ = std::move(sets);
+  set_number_ = statement_.ids().column(TypeId::BigInt, "grouping set");
+}
+
+ExprPtr Aggregation::grouping_of(const ExprList& keys) const {
+  if (keys.empty() || keys.size() > 63) fail(ErrorKind::Binder, "GROUPING takes 1 to 63 keys");
+  std::vector<int64_t> bits(sets_.size());
+  for (const ExprPtr& expr : keys) {
+    const Definition* key = find_key(*expr);
+    if (key == nullptr) fail(ErrorKind::Binder, "The arguments of GROUPING must be keys of GROUP BY");
+    for (size_t set = 0; set < sets_.size(); ++set)
+      bits[set] = 2 * bits[set] + (sets_[set].contains(key - keys_.data()) ? 0 : 1);
+  }
+  if (sets_.size() <= 1) return make_big_integer(0);
+  std::vector<Value> values;
+  for (const int64_t each : bits) values.push_back(Value::integer(TypeId::BigInt, each));
+  return make_call("list_extract",
+                   {make_constant(Value::nested(LogicalType::list(TypeId::BigInt), std::move(values))),
+                    set_number_.reference()});
 }
 
 ExprPtr Aggregation::add_call(AggregateNode::Call call, std::string name) {
   call.column = statement_.ids().column(call.function->result_type, std::move(name));
-  const auto earlier = std::ranges::find_if(calls_, [&](const auto& each) { return same_call(each, call); });
-  return (earlier != calls_.end() ? *earlier : calls_.emplace_back(std::move(call))).column.reference();
+  size_t hash = 0;
+  for (const ExprPtr& argument : call.arguments) hash = 31 * hash + hash_expression(*argument);
+  for (auto [place, end] = call_places_.equal_range(hash); place != end; ++place) {
+    if (same_call(calls_[place->second], call)) return calls_[place->second].column.reference();
+  }
+  call_places_.emplace(hash, calls_.size());
+  return calls_.emplace_back(std::move(call)).column.reference();
 }
 
 bool Aggregation::is_per_row(const Expr& expr, const std::vector<Subquery>& subqueries) const {
@@ -45,8 +76,11 @@ bool Aggregation::has_call_among(const ColumnSet& columns) const {
 }
 
 const Definition* Aggregation::find_key(const Expr& expr) const {
-  const auto key = std::ranges::find_if(keys_, [&](auto& each) { return same_expression(*each.expr, expr); });
-  return key == keys_.end() ? nullptr : &*key;
+  if (keys_.empty()) return nullptr;
+  for (auto [place, end] = key_places_.equal_range(hash_expression(expr)); place != end; ++place) {
+    if (same_expression(*keys_[place->second].expr, expr)) return &keys_[place->second];
+  }
+  return nullptr;
 }
 
 ExprPtr Aggregation::lift(const ExprPtr& expr) const {
@@ -73,7 +107,8 @@ void Aggregation::fail_ungrouped(const ExprPtr& column) const {
   const auto offset = offsets_.find(column);
   throw Error(ErrorKind::Binder,
               fmt::format("{} must be in GROUP BY or inside an aggregate function",
-                          entry == entries.end() ? "A subquery" : "Column \"" + entry->column.name + "\""),
+                          entry == entries.end() ? "A subquery or an unnest"
+                                                 : "Column \"" + entry->column.name + "\""),
               offset == offsets_.end() ? std::nullopt : std::optional(offset->second));
 }
 
@@ -81,8 +116,12 @@ PlanPtr Aggregation::make_plan(PlanPtr input) {
   input = join_subqueries(std::move(input), std::move(subqueries_), statement_);
   // HAVING alone or GROUP BY () makes one group of all the rows, and there is then nothing to compute from
   // them.
-  if (is_empty()) add_call({.function = bind_aggregate_function("count", {})}, "count_star()");
-  return make_aggregate(std::move(input), std::move(keys_), std::move(calls_));
+  if (keys_.empty() && calls_.empty())
+    add_call({.function = bind_aggregate_function("count", {})}, "count_star()");
+  auto aggregate = make_aggregate(std::move(input), std::move(keys_), std::move(calls_));
+  if (sets_.size() <= 1) return aggregate;
+  statement_.count(sets_.size() * aggregate->keys.size(), 0, true);
+  return group_by_sets(std::move(aggregate), sets_, set_number_, statement_.ids());
 }
 
 }  // namespace thresher

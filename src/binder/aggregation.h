@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "binder/grouping_sets.h"
 #include "binder/scope.h"
 #include "binder/subquery.h"
 
@@ -18,7 +19,15 @@ class Aggregation {
 
   /// Adds subqueries that keys or the arguments of aggregates refer to.
   void add_subqueries(std::vector<Subquery> subqueries);
-  void add_key(const ExprPtr& expr, std::string name);
+  /// Adds columns that the rows gain before they are grouped.
+  void add_input(const ColumnSet& columns) { input_columns_.insert(columns.begin(), columns.end()); }
+
+  /// Returns its place among the keys, which equal keys share.
+  size_t add_key(const ExprPtr& expr, std::string name);
+  /// Without these, all keys make one set.
+  void set_grouping_sets(std::vector<GroupingSet> sets);
+  /// GROUPING: a bit for each of these keys, set if the row's set lacks it.
+  ExprPtr grouping_of(const ExprList& keys) const;
   /// Returns the column of the result, which equal calls share.
   ExprPtr add_call(AggregateNode::Call call, std::string name);
 
@@ -26,7 +35,7 @@ class Aggregation {
   /// Whether the expression refers to the rows that are aggregated, and to no aggregate.
   bool is_per_row(const Expr& expr, const std::vector<Subquery>& subqueries) const;
   bool has_call_among(const ColumnSet& columns) const;
-  bool is_empty() const { return keys_.empty() && calls_.empty(); }
+  bool is_empty() const { return keys_.empty() && calls_.empty() && sets_.empty(); }
 
   /// Remembers where a column is mentioned, for the error if it is not grouped.
   void note_reference(ExprPtr column, size_t offset) { offsets_.emplace(std::move(column), offset); }
@@ -34,13 +43,14 @@ class Aggregation {
   /// Raises a Binder error at a column of FROM that is outside every key and aggregate.
   ExprPtr lift(const ExprPtr& expr) const;
   void lift(Subquery& subquery) const;
+  void lift(PlanNode& node) const;
 
   /// Call once, after the last `lift`.
   PlanPtr make_plan(PlanPtr input);
 
  private:
   const Definition* find_key(const Expr& expr) const;
-  void lift(PlanNode& node) const;
+
   [[noreturn]] void fail_ungrouped(const ExprPtr& column) const;
 
   StatementContext& statement_;
@@ -50,6 +60,10 @@ class Aggregation {
   std::vector<Subquery> subqueries_;
   std::vector<Definition> keys_;
   std::vector<AggregateNode::Call> calls_;
+  std::vector<GroupingSet> sets_;
+  PlanColumn set_number_;
+  // The places of keys and of calls, by a hash of their expressions.
+  std::unordered_multimap<size_t, size_t> key_places_, call_places_;
   std::unordered_map<ExprPtr, size_t> offsets_;
 };
 

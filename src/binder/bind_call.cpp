@@ -4,31 +4,36 @@
 
 #include "base/error.h"
 #include "binder/expression_binder.h"
+#include "binder/function_reference.h"
+#include "binder/type_names.h"
 #include "expr/fold.h"
 #include "functions/aggregate_function.h"
+#include "functions/cast.h"
+#include "functions/json/structure.h"
+#include "functions/window_function.h"
 #include "syntax/names.h"
+#include "syntax/parser.h"
 #include "syntax/printer.h"
 
 namespace thresher {
 namespace {
 
 /// Calls that are not functions, since they do not evaluate all their arguments or are rewritten.
-constexpr std::string_view kSpecialForms[] = {"coalesce", "if", "nullif", "typeof"};
+constexpr std::string_view kSpecialForms[] = {"coalesce",       "date",   "from_json", "if",
+                                              "json_transform", "nullif", "try",       "typeof"};
+
+std::optional<ExprKind> lambda_kind(std::string_view name) {
+  if (name.starts_with("list_") || name.starts_with("array_")) {
+    name.remove_prefix(name.find('_') + 1);
+    if (name == "transform") return ExprKind::ListTransform;
+  }
+  if (name == "apply") return ExprKind::ListTransform;
+  if (name == "filter") return ExprKind::ListFilter;
+  return name == "reduce" ? std::optional(ExprKind::ListReduce) : std::nullopt;
+}
 
 std::set<std::string_view> as_set(const std::vector<std::string_view>& names) {
   return {names.begin(), names.end()};
-}
-
-/// These are bound as `array_to_string` of a list.
-bool is_string_agg(std::string_view name) {
-  return name == "string_agg" || name == "group_concat" || name == "listagg";
-}
-
-bool is_list(std::string_view name) { return name == "list" || name == "array_agg"; }
-
-bool is_aggregate(std::string_view name) {
-  static const auto names = as_set(aggregate_function_names());
-  return name == "count_star" || is_string_agg(name) || names.contains(name);
 }
 
 bool is_scalar(std::string_view name) {
@@ -37,10 +42,11 @@ bool is_scalar(std::string_view name) {
 }
 
 [[noreturn]] void fail_unknown_function(const std::string& name) {
-  std::vector<std::string> known(std::begin(kSpecialForms), std::end(kSpecialForms));
-  known.emplace_back("string_agg");
-  for (const std::string_view each : aggregate_function_names()) known.emplace_back(each);
-  for (const std::string_view each : scalar_function_names()) known.emplace_back(each);
+  if (name == "current_time")
+    fail(ErrorKind::NotImplemented, "Not supported: current_time, which has a time zone; use localtime");
+  std::vector<std::string> known;
+  for (const FunctionDoc& doc : function_reference())
+    known.insert(known.end(), doc.names.begin(), doc.names.end());
   fail(ErrorKind::Catalog, "There is no function named \"{}\"{}", name, suggestion(name, known));
 }
 
@@ -50,6 +56,18 @@ void expect_arguments(const syntax::Call& call, size_t count) {
        call.arguments.size());
 }
 
+/// `generate_subscripts` and `regexp_split_to_table` are the `unnest` of a list; null for other calls.
+syntax::ExpressionPtr as_unnest(const syntax::Call& call, size_t offset) {
+  const auto call_of = [offset](const char* name, std::vector<syntax::ExpressionPtr> arguments) {
+    return syntax::make_expression(offset, syntax::Call{name, std::move(arguments)});
+  };
+  if (call.name == "regexp_split_to_table")
+    return call_of("unnest", {call_of("regexp_split_to_array", call.arguments)});
+  if (call.name != "generate_subscripts") return nullptr;
+  const auto one = syntax::make_expression(offset, syntax::Literal{syntax::Literal::Kind::Number, "1"});
+  return call_of("unnest", {call_of("generate_series", {one, call_of("array_length", call.arguments)})});
+}
+
 /// A column lends its name to the field that it is packed into.
 std::string argument_name(const syntax::Call& call, size_t index) {
   const std::string& given = call.argument_names[index];
@@ -57,49 +75,45 @@ std::string argument_name(const syntax::Call& call, size_t index) {
   return given.empty() && packs ? last_name(*call.arguments[index]).value_or("") : given;
 }
 
-/// FILTER hides a row by making its arguments NULL, and an aggregate that would not skip that gets one more.
-void apply_filter(const syntax::Call& call, const ExprPtr& filter, ExprList& arguments) {
-  if (call.name == "count_star" || is_list(call.name)) arguments.push_back(make_boolean(true));
-  for (ExprPtr& argument : arguments)
-    argument = make_case({filter, argument, make_constant(Value(argument->type))});
-}
-
-/// Leaves the value, as text, in `arguments`.
-ExprPtr take_separator(const syntax::Call& call, ExprList& arguments) {
-  if (arguments.size() == 1) arguments.push_back(make_constant(Value::string(",")));
-  if (arguments.size() != 2) fail(ErrorKind::Binder, "{} takes a value and perhaps a separator", call.name);
-  ExprPtr separator = fold_expression(arguments[1]);
-  if (separator->kind != ExprKind::Constant)
-    fail(ErrorKind::Binder, "The separator of {} must be a constant", call.name);
-  arguments = {convert(arguments[0], TypeId::Varchar)};
-  return separator;
-}
-
-AggregateNode::Call call_aggregate(const syntax::Call& call, ExprList arguments) {
-  std::string_view name = call.name == "count_star" ? "count" : std::string_view(call.name);
-  if (is_string_agg(name)) arguments.push_back(arguments[0]);
-  if (is_string_agg(name) || (is_list(name) && call.filter)) name = kFilteredList;
-  std::vector<LogicalType> types;
-  for (const ExprPtr& argument : arguments) types.push_back(argument->type);
-  auto function = bind_aggregate_function(name, std::move(types));
-  for (size_t i = 0; i < arguments.size(); ++i)
-    arguments[i] = convert(arguments[i], function->parameter_types[i]);
-  const bool distinct = call.distinct && !function->ignores_duplicates;
-  return {{}, std::move(function), std::move(arguments), distinct};
-}
-
 }  // namespace
 
 Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expression& whole) {
-  const bool is_special = std::ranges::count(kSpecialForms, call.name) > 0;
-  if ((is_special || is_aggregate(call.name)) &&
-      !std::ranges::all_of(call.argument_names, &std::string::empty)) {
+  if (const auto macro = environment_.statement.catalog().find_macro(call.name))
+    return bind_macro(*macro, call, whole.offset);
+  if (const syntax::ExpressionPtr unnest = as_unnest(call, whole.offset)) return bind(*unnest);
+  const bool is_over_rows = call.window || call.ignores_nulls || is_aggregate(call.name) ||
+                            find_window_function(call.name) || call.name == "grouping" ||
+                            call.name == "grouping_id" || call.name == "unnest";
+  if (!is_over_rows) return bind_scalar_call(call);
+  // Such a call is computed before any lambda around it runs.
+  const std::vector<Operand> parameters = std::exchange(lambda_parameters_, {});
+  Operand result = bind_call_over_rows(call, whole);
+  lambda_parameters_ = parameters;
+  return result;
+}
+
+Operand ExpressionBinder::bind_call_over_rows(const syntax::Call& call, const syntax::Expression& whole) {
+  if (call.window) return bind_window(call, whole);
+  if (find_window_function(call.name))
+    fail(ErrorKind::Binder, "{} is a window function, and needs OVER", call.name);
+  if (call.ignores_nulls) fail(ErrorKind::Binder, "IGNORE NULLS is for window functions");
+  if (is_aggregate(call.name)) return bind_aggregate(call, whole);
+  if (call.name == "grouping" || call.name == "grouping_id") return bind_grouping(call);
+
+  const std::vector<Operand> values = bind_unnest(call);
+  if (values.size() != 1 || !values[0].name.empty())
+    fail(ErrorKind::Binder, "unnest of a struct must stand alone in a select list");
+  return values[0];
+}
+
+Operand ExpressionBinder::bind_scalar_call(const syntax::Call& call) {
+  const bool is_special = std::ranges::count(kSpecialForms, call.name) > 0 || lambda_kind(call.name);
+  if (is_special && !std::ranges::all_of(call.argument_names, &std::string::empty))
     fail(ErrorKind::Binder, "{} takes no named arguments", call.name);
-  }
-  if (is_aggregate(call.name)) return {bind_aggregate(call, whole)};
   if (!is_special && !is_scalar(call.name)) fail_unknown_function(call.name);
-  if (call.distinct || call.filter) {
-    fail(ErrorKind::Binder, "DISTINCT and FILTER are for aggregate functions, and {} is not one", call.name);
+  if (call.distinct || call.filter || !call.order_by.empty()) {
+    fail(ErrorKind::Binder, "DISTINCT, ORDER BY and FILTER are for aggregate functions, and {} is not one",
+         call.name);
   }
   if (is_special) return {bind_special_form(call)};
   std::vector<Operand> operands = bind_all(call.arguments);
@@ -109,6 +123,8 @@ Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expr
 
 ExprPtr ExpressionBinder::bind_special_form(const syntax::Call& call) {
   const auto& arguments = call.arguments;
+  if (const auto kind = lambda_kind(call.name)) return bind_list_lambda(call, *kind);
+  if (call.name == "from_json" || call.name == "json_transform") return bind_from_json(call);
   if (call.name == "coalesce") {
     if (arguments.empty()) fail(ErrorKind::Binder, "coalesce takes at least 1 argument");
     ExprList candidates = unify(bind_all(arguments), "COALESCE");
@@ -127,41 +143,31 @@ ExprPtr ExpressionBinder::bind_special_form(const syntax::Call& call) {
                       make_constant(Value(value.expr->type)), value.expr});
   }
   expect_arguments(call, 1);
-  return make_constant(Value::string(bind(*arguments[0]).expr->type.to_string()));
+  const ExprPtr operand = bind(*arguments[0]).expr;
+  if (call.name == "date") return convert(operand, TypeId::Date);
+  if (call.name == "typeof") return make_constant(Value::string(operand->type.to_string()));
+  if (is_volatile(*operand))
+    fail(ErrorKind::Binder, "try cannot be used on a volatile function, such as random");
+  return make_try(operand);
 }
 
-ExprPtr ExpressionBinder::bind_aggregate(const syntax::Call& call, const syntax::Expression& whole) {
-  const Clause clause = std::exchange(
-      clause_, {"the arguments of an aggregate function", nullptr, false, clause_.visible_items});
-  std::vector<Subquery> earlier_subqueries = take_subqueries();
-  ExprList arguments;
-  for (const Operand& operand : bind_all(call.arguments)) arguments.push_back(operand.expr);
-  if (is_list(call.name)) expect_arguments(call, 1);
-  const ExprPtr separator = is_string_agg(call.name) ? take_separator(call, arguments) : nullptr;
-  if (call.filter) apply_filter(call, bind_condition(*call.filter), arguments);
-  std::vector<Subquery> subqueries = std::exchange(subqueries_, std::move(earlier_subqueries));
-  clause_ = clause;
-
-  ColumnSet columns;
-  for (const ExprPtr& argument : arguments) collect_columns(*argument, columns);
-  for (const Subquery& subquery : subqueries) columns.merge(subquery.correlations());
-  const Clause& owner = level_that_owns(columns).clause_;
-  if (owner.aggregation == nullptr)
-    fail(ErrorKind::Binder, "Aggregate functions are not allowed in {}", owner.name);
-  if (owner.aggregation->has_call_among(columns))
-    fail(ErrorKind::Binder, "Aggregate functions cannot be nested");
-  owner.aggregation->add_subqueries(std::move(subqueries));
-  const ExprPtr result =
-      owner.aggregation->add_call(call_aggregate(call, std::move(arguments)), syntax::to_sql(whole));
-  return separator ? call_scalar("array_to_string", std::array{Operand{result}, Operand{separator}}) : result;
-}
-
-/// An aggregate belongs to the innermost query whose columns it reads.
-ExpressionBinder& ExpressionBinder::level_that_owns(const ColumnSet& columns) {
-  for (ExpressionBinder* level = this; level != nullptr; level = level->environment_.outer) {
-    if (intersects(columns, level->scope_.ids())) return *level;
-  }
-  return *this;
+ExprPtr ExpressionBinder::bind_from_json(const syntax::Call& call) {
+  expect_arguments(call, 2);
+  const ExprPtr document = convert(bind(*call.arguments[0]).expr, TypeId::Json);
+  const Value structure =
+      cast_value(bind_constant(*call.arguments[1], "a JSON structure", environment_), TypeId::Varchar);
+  if (structure.is_null()) return make_constant({});
+  const LogicalType type = type_of_json_structure(structure.as_string(), [&](std::string_view name) {
+    try {
+      return bind_type(syntax::parse_type(name), environment_.statement.catalog());
+    } catch (const Error& error) {
+      // Its place is in the name, not in the query.
+      throw Error(error.kind(), error.what());
+    }
+  });
+  if (type.id() != TypeId::Varchar) return convert(document, type, true);
+  return call_scalar("json_extract_string",
+                     std::array{Operand{document}, Operand{make_constant(Value::string("$"))}});
 }
 
 }  // namespace thresher

@@ -23,6 +23,10 @@ ExprPtr ExpressionBinder::refer_to(const PlanColumn& column, size_t offset) {
 
 Operand ExpressionBinder::bind_node(const syntax::ColumnName& name, const syntax::Expression& whole) {
   for (ExpressionBinder* level = this; level != nullptr; level = level->environment_.outer) {
+    if (std::optional<Operand> parameter = level->find_lambda_parameter(name)) {
+      if (level == this) return std::move(*parameter);
+      fail(ErrorKind::NotImplemented, "Not supported: a lambda's parameter in a subquery");
+    }
     if (std::optional<Operand> operand = level->resolve_here(name, whole.offset)) return std::move(*operand);
     if (std::optional<Operand> field = level->resolve_field_here(name, whole.offset))
       return std::move(*field);
@@ -32,6 +36,17 @@ Operand ExpressionBinder::bind_node(const syntax::ColumnName& name, const syntax
     if (level->scope_.has_table(name.column)) return level->pack_table(name.column, whole.offset);
   }
   fail_unknown_column(name);
+}
+
+Operand ExpressionBinder::bind_node(const syntax::ColumnPosition& column, const syntax::Expression& whole) {
+  const std::vector<const Scope::Entry*> entries = scope_.starred("");
+  if (column.position > entries.size())
+    fail(ErrorKind::Binder, "#{} is out of range: FROM has {} columns", column.position, entries.size());
+  return {refer_to(entries[column.position - 1]->column, whole.offset)};
+}
+
+Operand ExpressionBinder::bind_node(const syntax::Columns&, const syntax::Expression&) {
+  fail(ErrorKind::Binder, "COLUMNS is not allowed here");
 }
 
 std::optional<Operand> ExpressionBinder::resolve_field_here(const syntax::ColumnName& name, size_t offset) {
@@ -59,9 +74,18 @@ std::optional<Operand> ExpressionBinder::resolve_here(const syntax::ColumnName& 
   if (!alias) return std::nullopt;
 
   const StatementContext::Expansion expansion(environment_.statement);
-  const Clause clause = std::exchange(clause_, {clause_.name, clause_.aggregation, false, alias->item});
+  const Clause clause = clause_;
+  clause_.prefers_aliases = false;
+  clause_.visible_items = alias->item;
+  std::vector<Operand> parameters = std::exchange(lambda_parameters_, {});
   Operand operand = bind(*alias->expression);
+  lambda_parameters_ = std::move(parameters);
+  if (!is_binding_key_ && is_volatile(*operand.expr))
+    fail(ErrorKind::Binder,
+         "The alias \"{}\" names a volatile expression, which would be computed again: use a subquery",
+         alias->name);
   clause_ = clause;
+
   return operand;
 }
 

@@ -6,8 +6,29 @@
 #include "binder/literals.h"
 #include "binder/type_names.h"
 #include "expr/fold.h"
+#include "syntax/names.h"
 
 namespace thresher {
+
+namespace {
+
+ExprPtr make_between(const ExprPtr& tested, const ExprPtr& low, const ExprPtr& high) {
+  return make_and({make_compare(Comparison::GreaterEqual, tested, low),
+                   make_compare(Comparison::LessEqual, tested, high)});
+}
+
+/// A cast to TIMESTAMP_S or TIMESTAMP_MS, which is a TIMESTAMP rounded to so many microseconds.
+ExprPtr to_coarse_timestamp(const ExprPtr& operand, int64_t unit, bool is_try) {
+  const auto micros = [](int64_t count) {
+    return Operand{make_constant(Value::interval(Interval{0, 0, count}))};
+  };
+  const Operand timestamp{convert(operand, TypeId::Timestamp, is_try)};
+  const Operand raised{call_scalar("+", std::array{timestamp, micros(unit / 2)})};
+  const ExprPtr rounded = call_scalar("time_bucket", std::array{micros(unit), raised});
+  return is_try ? make_try(rounded) : rounded;
+}
+
+}  // namespace
 
 Comparison bind_comparator(syntax::Comparator comparator) {
   switch (comparator) {
@@ -99,8 +120,14 @@ Operand ExpressionBinder::bind_node(const syntax::Between& between, const syntax
   const std::array operands{bind_repeated(*between.operand, 2), bind(*between.low), bind(*between.high)};
   const LogicalType type = comparison_type(operands, "BETWEEN");
   const ExprPtr tested = convert(operands[0].expr, type);
-  return {make_and({make_compare(Comparison::GreaterEqual, tested, convert(operands[1].expr, type)),
-                    make_compare(Comparison::LessEqual, tested, convert(operands[2].expr, type))})};
+  const ExprPtr low = convert(operands[1].expr, type);
+  const ExprPtr high = convert(operands[2].expr, type);
+  if (!is_volatile(*tested)) return {make_between(tested, low, high)};
+  // As the item of a list it is computed once for both comparisons.
+  const ExprPtr body = make_between(make_column(0, type), make_column(2, type), make_column(3, type));
+  const ExprPtr answers =
+      make_list_lambda(ExprKind::ListTransform, {make_call("list_value", {tested}), low, high}, body);
+  return {make_call("list_extract", {answers, make_constant(Value::integer(TypeId::BigInt, 1))})};
 }
 
 Operand ExpressionBinder::bind_node(const syntax::InList& in, const syntax::Expression&) {
@@ -137,7 +164,11 @@ Operand ExpressionBinder::bind_node(const syntax::Case& choice, const syntax::Ex
 
 Operand ExpressionBinder::bind_node(const syntax::Cast& cast, const syntax::Expression&) {
   const ExprPtr operand = bind(*cast.operand).expr;
-  return {convert(operand, bind_type(cast.type), cast.is_try)};
+  if (same_name(cast.type.name.text, "timestamp_s"))
+    return {to_coarse_timestamp(operand, 1'000'000, cast.is_try)};
+  if (same_name(cast.type.name.text, "timestamp_ms"))
+    return {to_coarse_timestamp(operand, 1000, cast.is_try)};
+  return {convert(operand, bind_type(cast.type, environment_.statement.catalog()), cast.is_try)};
 }
 
 }  // namespace thresher

@@ -18,16 +18,29 @@ Operand ExpressionBinder::bind_node(const syntax::Subscript& subscript, const sy
 }
 
 Operand ExpressionBinder::bind_node(const syntax::Slice& slice, const syntax::Expression&) {
-  const auto bound = [this](const syntax::ExpressionPtr& given, int otherwise) {
-    return given ? bind(*given) : Operand{make_constant(Value::integer(TypeId::BigInt, otherwise))};
+  const auto number = [](int value) { return make_constant(Value::integer(TypeId::BigInt, value)); };
+  std::vector<Operand> operands{bind(*slice.operand)};
+  const Operand step = slice.step ? bind_repeated(*slice.step, 3) : Operand{};
+  // An open end is the one that the step starts from, or goes to.
+  const auto bound = [&](const syntax::ExpressionPtr& given, int forwards) -> Operand {
+    if (given) return bind(*given);
+    if (!slice.step) return {number(forwards)};
+    return {make_case({compare(Comparison::Less, step, {number(0)}), number(-forwards), number(forwards)})};
   };
-  return {call_scalar("array_slice",
-                      std::array{bind(*slice.operand), bound(slice.first, 1), bound(slice.last, -1)})};
+  operands.push_back(bound(slice.first, 1));
+  operands.push_back(bound(slice.last, -1));
+  if (slice.step) operands.push_back(step);
+  return {call_scalar("array_slice", operands)};
 }
 
 Operand ExpressionBinder::extract_field(const Operand& operand, const std::string& name) {
   const LogicalType& type = operand.expr->type;
   if (type.id() == TypeId::Null) return {operand.expr};
+  if (type.id() == TypeId::Json) {
+    std::string pointer = "/";
+    for (const char byte : name) pointer += byte == '~' ? "~0" : byte == '/' ? "~1" : std::string(1, byte);
+    return {call_scalar("json_extract", std::array{operand, Operand{make_constant(Value::string(pointer))}})};
+  }
   if (!type.is_nested() || type.id() == TypeId::List) {
     fail(ErrorKind::Binder, "Cannot take the field \"{}\" of {}: only a STRUCT, a UNION or a MAP has fields",
          name, type.to_string());
@@ -38,7 +51,7 @@ Operand ExpressionBinder::extract_field(const Operand& operand, const std::strin
 
 Operand ExpressionBinder::pack_table(const std::string& table, size_t offset) {
   std::vector<Operand> fields;
-  for (const PlanColumn& column : scope_.expand({table})) {
+  for (const PlanColumn& column : scope_.expand(table)) {
     fields.push_back({.expr = refer_to(column, offset), .name = column.name});
   }
   environment_.statement.count(fields.size(), offset, true);

@@ -64,7 +64,9 @@ BoundQuery bind_values(const syntax::Values& values, std::span<const LogicalType
 std::optional<uint64_t> bind_row_count(const syntax::ExpressionPtr& expression, std::string_view clause,
                                        const Environment& environment) {
   if (!expression) return std::nullopt;
-  const Value value = bind_constant(*expression, clause, environment);
+  const Value value = expression->as<syntax::ScalarSubquery>()
+                          ? run_now({.body = syntax::Select{.items = {{expression}}}}, environment)[0][0]
+                          : bind_constant(*expression, clause, environment);
   if (value.is_null()) return std::nullopt;
   const Int128 count =
       locate_errors(expression->offset, [&] { return cast_value(value, TypeId::BigInt); }).as_integer();
@@ -73,22 +75,21 @@ std::optional<uint64_t> bind_row_count(const syntax::ExpressionPtr& expression, 
 }
 
 PlanPtr bind_limit(PlanPtr input, const syntax::Query& query, const Environment& environment) {
-  auto limit = std::make_unique<LimitNode>();
-  limit->limit = bind_row_count(query.limit, "LIMIT", environment);
-  limit->offset = bind_row_count(query.skip, "OFFSET", environment).value_or(0);
-  if (!limit->limit && limit->offset == 0) return input;
-  limit->inputs.push_back(std::move(input));
-  return limit;
+  const std::optional<uint64_t> limit = bind_row_count(query.limit, "LIMIT", environment);
+  return make_limit(std::move(input), limit, bind_row_count(query.skip, "OFFSET", environment).value_or(0));
 }
 
 BoundQuery bind_body(const syntax::Query& query, std::span<const LogicalType> value_types,
                      const Environment& environment) {
   if (const auto* select = std::get_if<syntax::Select>(&query.body)) {
-    return bind_select(*select, query.order_by, environment);
+    BoundTable from = select->from ? bind_table(*select->from, environment) : BoundTable{make_single_row()};
+    return bind_select(*select, std::move(from), query.order_by, environment);
   }
   const auto* values = std::get_if<syntax::Values>(&query.body);
-  BoundQuery rows = values ? bind_values(*values, value_types, environment)
-                           : bind_set_operation(std::get<syntax::SetOperation>(query.body), environment);
+  const auto* describe = std::get_if<syntax::Describe>(&query.body);
+  BoundQuery rows = values     ? bind_values(*values, value_types, environment)
+                    : describe ? bind_describe(*describe, environment)
+                               : bind_set_operation(std::get<syntax::SetOperation>(query.body), environment);
   return query.order_by.empty() ? std::move(rows) : bind_order(std::move(rows), query.order_by, environment);
 }
 
@@ -103,6 +104,18 @@ BoundQuery bind_query(const syntax::Query& query, const Environment& around,
   BoundQuery bound = locate_errors(query.offset, [&] { return bind_body(query, value_types, environment); });
   bound.plan = bind_limit(std::move(bound.plan), query, environment);
   return bound;
+}
+
+BoxedRows run_now(syntax::Query query, const Environment& environment) {
+  syntax::QueryPtr whole = std::make_shared<const syntax::Query>(std::move(query));
+  if (environment.common_tables != nullptr) whole = environment.common_tables->enclose(whole);
+  const BindContext& context = environment.statement.context();
+  StatementContext statement(context);
+  const Nesting::Level level(statement.nesting(), whole->offset, environment.statement.nesting().depth());
+
+  Plan plan = statement.finish(bind_query(*whole, {statement}));
+  environment.statement.count(statement.size(), whole->offset, true);
+  return context.run(std::move(plan));
 }
 
 }  // namespace thresher

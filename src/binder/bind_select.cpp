@@ -1,190 +1,222 @@
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
+#include "binder/aggregation.h"
 #include "binder/expression_binder.h"
 #include "binder/literals.h"
 #include "binder/relations.h"
+#include "binder/stars.h"
+#include "binder/unnesting.h"
+#include "binder/windowing.h"
 #include "functions/aggregate_function.h"
 #include "syntax/names.h"
 #include "syntax/printer.h"
+#include "syntax/rewrite.h"
 
 namespace thresher {
+
 namespace {
+
+/// The output that an integer literal stands for.
+std::optional<size_t> position_of(const syntax::Expression& expression, size_t count,
+                                  std::string_view clause) {
+  const auto* literal = expression.as<syntax::Literal>();
+  const Value value = literal ? literal_value(*literal) : Value();
+  if (!value.type().is_integer()) return std::nullopt;
+  if (value.as_integer() < 1 || value.as_integer() > count) {
+    fail_at(expression.offset, ErrorKind::Binder, "{} {} is out of range: the select list has {} column{}",
+            clause, literal->text, count, count == 1 ? "" : "s");
+  }
+  return static_cast<size_t>(value.as_integer() - 1);
+}
 
 /// Binds the clauses of one SELECT, then stacks their operators on the FROM clause.
 class SelectBinder {
  public:
   SelectBinder(const syntax::Select& select, BoundTable from, const Environment& environment)
       : select_(select),
+        environment_(environment),
         statement_(environment.statement),
         plan_(std::move(from.plan)),
         scope_(std::move(from.scope)),
         aggregation_(scope_, statement_),
+        windowing_(statement_.ids()),
+        unnesting_(statement_),
         binder_(environment, scope_, {"WHERE"}) {}
 
   BoundQuery bind(std::span<const syntax::OrderTerm> order_by) {
-    list_outputs();
+    binder_.define_windows(select_.windows);
+    list_items();
     bind_where();
     bind_group_by();
-    bind_outputs();
-    const size_t result_count = outputs_.size();
-    bind_having();
-    for (const syntax::OrderTerm& term : order_by) bind_order_term(term, result_count);
+    for (size_t item = 0; item < items_.size(); ++item) bind_item(item);
+    result_count_ = outputs_.size();
+    having_ = bind_filter(select_.having, {"HAVING", &aggregation_, true});
+    qualify_ = bind_filter(select_.qualify, {"QUALIFY", &aggregation_, false, SIZE_MAX, &windowing_});
+    if (qualify_ && windowing_.columns().empty())
+      fail_at(select_.qualify->offset, ErrorKind::Binder,
+              "QUALIFY needs a window function, in itself or in the select list");
+    for (const syntax::ExpressionPtr& key : select_.distinct_on) {
+      for (const size_t output : key_outputs(key, "DISTINCT ON")) distinct_keys_.push_back(output);
+    }
+    for (const syntax::OrderTerm& term : order_by) {
+      for (const size_t output : key_outputs(term.expression, "ORDER BY"))
+        sort_keys_.push_back({output, &term});
+    }
 
-    if (having_ || select_.group_by_nothing || !aggregation_.is_empty()) aggregate();
-    plan_ = join_subqueries(std::move(plan_), std::move(subqueries_), statement_);
-    if (having_) plan_ = make_filter(std::move(plan_), conjuncts_of(having_));
-    std::vector<PlanColumn> columns = select_.distinct ? distinct(result_count) : project();
+    if (having_ || !aggregation_.is_empty()) aggregate();
+    extend_rows();
+    std::vector<PlanColumn> columns = select_.distinct && distinct_keys_.empty() ? distinct() : project();
     sort(columns);
-    columns.resize(result_count);
+    columns.resize(result_count_);
     return {std::move(plan_), std::move(columns)};
   }
 
  private:
-  /// An item of the select list, or after those a sort key that is not among them.
+  /// A column of the result, or after those a key that is not among them.
   struct Output {
     std::string name;
-    size_t offset = 0;
-    /// Null for a column of a star, which is `column`.
-    const syntax::Expression* expression = nullptr;
-    PlanColumn column;
-    bool has_alias = false;
     ExprPtr expr;
+    bool has_alias = false;
   };
   struct SortKey {
     size_t output;
     const syntax::OrderTerm* term;
   };
 
-  void list_outputs() {
-    for (const auto& [expression, alias] : select_.items) {
-      const size_t offset = expression->offset;
-      const auto* star = expression->as<syntax::Star>();
-      if (const PlanColumn* whole =
-              star ? locate_errors(offset, [&] { return starred_struct(*star); }) : nullptr) {
-        list_fields(*star, whole->type, offset);
-      } else if (star != nullptr) {
-        const auto columns = locate_errors(offset, [&] { return scope_.expand(*star); });
-        statement_.count(columns.size(), offset);
-        for (const PlanColumn& column : columns) outputs_.push_back({column.name, offset, nullptr, column});
-      } else if (alias.empty()) {
-        outputs_.push_back({implicit_name(*expression), offset, expression.get()});
-      } else {
-        binder_.define_alias(alias, outputs_.size(), *expression);
-        outputs_.push_back({alias, offset, expression.get(), {}, true});
+  void list_items() {
+    for (const syntax::SelectItem& item : select_.items) {
+      for (ListedColumn& column : expand_stars(item, scope_, environment_)) {
+        if (column.has_alias) binder_.define_alias(column.name, items_.size(), *column.expression);
+        if (column.name.empty() && column.expression) column.name = implicit_name(*column.expression);
+        items_.push_back(std::move(column));
       }
     }
-    if (outputs_.empty()) fail(ErrorKind::Binder, "The select list is empty: every column is excluded");
-  }
-
-  /// The column `s` of `s.*`, if that is no table.
-  const PlanColumn* starred_struct(const syntax::Star& star) const {
-    if (star.table.empty() || scope_.has_table(star.table)) return nullptr;
-    const Scope::Entry* entry = scope_.find({"", star.table});
-    return entry != nullptr && entry->column.type.id() == TypeId::Struct ? &entry->column : nullptr;
-  }
-
-  void list_fields(const syntax::Star& star, const LogicalType& type, size_t offset) {
-    std::vector<PlanColumn> fields;
-    for (const auto& [name, field_type] : type.children()) fields.push_back({0, field_type, name});
-    const syntax::ExpressionPtr whole = syntax::make_expression(offset, syntax::ColumnName{"", star.table});
-    for (const PlanColumn& field : Scope(star.table, fields).expand(star)) {
-      starred_fields_.push_back(syntax::make_expression(offset, syntax::FieldAccess{whole, field.name}));
-      outputs_.push_back({field.name, offset, starred_fields_.back().get()});
-    }
+    if (items_.empty()) fail(ErrorKind::Binder, "The select list is empty: every column is excluded");
   }
 
   std::string implicit_name(const syntax::Expression& expression) const {
+    if (const auto* place = expression.as<syntax::ColumnPosition>();
+        place && place->position <= scope_.starred("").size())
+      return scope_.starred("")[place->position - 1]->column.name;
     const auto* name = expression.as<syntax::ColumnName>();
-    if (name == nullptr) return last_name(expression).value_or(syntax::to_sql(expression));
+    if (name == nullptr)
+      return last_name(expression).value_or(syntax::to_sql(*with_windows_resolved(expression)));
     const Scope::Entry* entry = locate_errors(expression.offset, [&] { return scope_.find(*name); });
     return entry != nullptr ? entry->column.name : name->column;
   }
 
-  void bind_where() {
-    if (!select_.where) return;
-    const ExprPtr condition = binder_.bind_condition(*select_.where);
-    plan_ = join_subqueries(std::move(plan_), binder_.take_subqueries(), statement_);
-    plan_ = make_filter(std::move(plan_), conjuncts_of(condition));
+  syntax::ExpressionPtr with_windows_resolved(const syntax::Expression& expression) const {
+    syntax::ExpressionPtr whole = std::make_shared<const syntax::Expression>(expression);
+    if (select_.windows.empty()) return whole;
+    return syntax::rewrite(whole, [&](const syntax::ExpressionPtr& part) -> syntax::ExpressionPtr {
+      if (part->as<syntax::ScalarSubquery>() || part->as<syntax::Exists>() || part->as<syntax::AnySubquery>())
+        return part;
+      if (!part->as<syntax::Call>() || !part->as<syntax::Call>()->window) return nullptr;
+      syntax::Call call = *part->as<syntax::Call>();
+      call.window = std::make_shared<const syntax::Window>(resolve_window(*call.window, select_.windows));
+      return syntax::make_expression(part->offset, std::move(call));
+    });
   }
 
-  /// The output that an integer literal stands for.
-  static std::optional<size_t> position_of(const syntax::Expression& expression, size_t count,
-                                           std::string_view clause) {
-    const auto* literal = expression.as<syntax::Literal>();
-    const Value value = literal ? literal_value(*literal) : Value();
-    if (!value.type().is_integer()) return std::nullopt;
-    if (value.as_integer() < 1 || value.as_integer() > count) {
-      fail_at(expression.offset, ErrorKind::Binder, "{} {} is out of range: the select list has {} column{}",
-              clause, literal->text, count, count == 1 ? "" : "s");
-    }
-    return static_cast<size_t>(value.as_integer() - 1);
+  void bind_where() {
+    if (!select_.where) return;
+    ExprList terms;
+    for (const syntax::ExpressionPtr& term : expand_to_expressions(select_.where, scope_, environment_))
+      terms.push_back(binder_.bind_condition(*term));
+    plan_ = join_subqueries(std::move(plan_), binder_.take_subqueries(), statement_);
+    plan_ = make_filter(std::move(plan_), conjuncts_of(make_and(terms)));
   }
 
   void bind_group_by() {
+    std::vector<size_t> places;
     for (const syntax::ExpressionPtr& key : select_.group_by) {
-      const std::optional<size_t> position = position_of(*key, outputs_.size(), "GROUP BY");
-      binder_.enter({"GROUP BY", nullptr, false, position.value_or(outputs_.size())});
-      const Output item =
-          position ? outputs_[*position] : Output{implicit_name(*key), key->offset, key.get()};
-      aggregation_.add_key(item.expression ? binder_.bind_key(*item.expression) : item.column.reference(),
-                           item.name);
+      const std::optional<size_t> position = position_of(*key, items_.size(), "GROUP BY");
+      binder_.enter({"GROUP BY", nullptr, false, position.value_or(items_.size()), nullptr, &unnesting_});
+      const ListedColumn item = position ? items_[*position] : ListedColumn{key, {}, implicit_name(*key)};
+      places.push_back(aggregation_.add_key(
+          item.expression ? binder_.bind_key(*item.expression) : item.column.reference(), item.name));
       aggregation_.add_subqueries(binder_.take_subqueries());
     }
+    aggregation_.add_input(unnesting_.columns());
+    plan_ = unnesting_.apply_now(std::move(plan_));
+    std::vector<GroupingSet> sets;
+    for (const std::vector<size_t>& written : select_.grouping_sets) {
+      sets.emplace_back();
+      for (const size_t key : written) sets.back().insert(places[key]);
+    }
+    aggregation_.set_grouping_sets(std::move(sets));
   }
 
-  void bind_outputs() {
-    for (size_t i = 0; i < outputs_.size(); ++i) {
-      Output& output = outputs_[i];
-      binder_.enter({"SELECT", &aggregation_, false, i});
-      output.expr = output.expression ? binder_.bind(*output.expression).expr
-                                      : binder_.refer_to(output.column, output.offset);
-      std::vector<Subquery> subqueries = binder_.take_subqueries();
-      if (select_.group_by_all && aggregation_.is_per_row(*output.expr, subqueries)) {
-        aggregation_.add_key(output.expr, output.name);
-        aggregation_.add_subqueries(std::move(subqueries));
-      } else {
-        keep(std::move(subqueries));
+  void bind_item(size_t index) {
+    const ListedColumn& item = items_[index];
+    binder_.enter({"SELECT", &aggregation_, false, index, &windowing_, &unnesting_});
+    const auto* call = item.expression ? item.expression->as<syntax::Call>() : nullptr;
+    if (call != nullptr && call->name == "unnest" && !call->window) {
+      for (const Operand& value : locate_errors(item.offset, [&] { return binder_.bind_unnest(*call); })) {
+        outputs_.push_back(value.name.empty() ? Output{item.name, value.expr, item.has_alias}
+                                              : Output{value.name, value.expr});
       }
+      return keep(binder_.take_subqueries());
     }
-  }
-
-  void bind_having() {
-    if (!select_.having) return;
-    binder_.enter({"HAVING", &aggregation_, true});
-    having_ = binder_.bind_condition(*select_.having);
-    keep(binder_.take_subqueries());
-  }
-
-  void bind_order_term(const syntax::OrderTerm& term, size_t result_count) {
-    if (term.expression) {
-      sort_keys_.push_back({sort_output(*term.expression, result_count), &term});
+    const ExprPtr expr =
+        item.expression ? binder_.bind(*item.expression).expr : binder_.refer_to(item.column, item.offset);
+    outputs_.push_back({item.name, expr, item.has_alias});
+    std::vector<Subquery> subqueries = binder_.take_subqueries();
+    if (select_.group_by_all && !comes_after_grouping(*expr, subqueries) &&
+        aggregation_.is_per_row(*expr, subqueries)) {
+      aggregation_.add_key(expr, item.name);
+      aggregation_.add_subqueries(std::move(subqueries));
     } else {
-      for (size_t output = 0; output < result_count; ++output) sort_keys_.push_back({output, &term});
+      keep(std::move(subqueries));
     }
   }
 
-  /// The output to sort by, which is added if the select list lacks it.
-  size_t sort_output(const syntax::Expression& key, size_t result_count) {
-    if (const auto position = position_of(key, result_count, "ORDER BY")) return *position;
-    if (key.as<syntax::Literal>()) {
+  bool comes_after_grouping(const Expr& expr, const std::vector<Subquery>& subqueries) const {
+    ColumnSet columns = columns_of(expr);
+    for (const Subquery& subquery : subqueries) columns.merge(subquery.correlations());
+    return intersects(columns, windowing_.columns()) || intersects(columns, unnesting_.columns());
+  }
+
+  ExprPtr bind_filter(const syntax::ExpressionPtr& written, ExpressionBinder::Clause clause) {
+    if (!written) return nullptr;
+    binder_.enter(clause);
+    ExprPtr condition = binder_.bind_condition(*written);
+    keep(binder_.take_subqueries());
+    return condition;
+  }
+
+  /// The outputs that a key of ORDER BY or DISTINCT ON stands for; all of them for none.
+  std::vector<size_t> key_outputs(const syntax::ExpressionPtr& key, std::string_view clause) {
+    std::vector<size_t> outputs(key ? 0 : result_count_);
+    std::iota(outputs.begin(), outputs.end(), size_t{0});
+    if (!key) return outputs;
+    for (const syntax::ExpressionPtr& each : expand_to_expressions(key, scope_, environment_))
+      outputs.push_back(key_output(*each, clause));
+    return outputs;
+  }
+
+  /// It is added if the select list lacks it.
+  size_t key_output(const syntax::Expression& key, std::string_view clause) {
+    if (const auto position = position_of(key, result_count_, clause)) return *position;
+    if (key.as<syntax::Literal>())
       fail_at(key.offset, ErrorKind::Binder,
-              "ORDER BY a constant sorts nothing; a column's name takes double quotes");
-    }
+              "{} a constant sorts nothing; a column's name takes double quotes", clause);
     if (const auto* name = key.as<syntax::ColumnName>(); name && name->table.empty()) {
       for (const bool wants_alias : {true, false}) {
-        for (size_t i = 0; i < result_count; ++i) {
+        for (size_t i = 0; i < result_count_; ++i) {
           if (outputs_[i].has_alias == wants_alias && same_name(outputs_[i].name, name->column)) return i;
         }
       }
     }
-    binder_.enter({"ORDER BY", &aggregation_});
+    binder_.enter({clause, &aggregation_, false, SIZE_MAX, &windowing_, &unnesting_});
     const ExprPtr expr = binder_.bind(key).expr;
     keep(binder_.take_subqueries());
     for (size_t i = 0; i < outputs_.size(); ++i) {
       if (same_expression(*outputs_[i].expr, *expr)) return i;
     }
-    outputs_.push_back({.name = implicit_name(key), .expr = expr});
+    outputs_.push_back({implicit_name(key), expr});
     return outputs_.size() - 1;
   }
 
@@ -195,8 +227,47 @@ class SelectBinder {
   void aggregate() {
     for (Output& output : outputs_) output.expr = aggregation_.lift(output.expr);
     if (having_) having_ = aggregation_.lift(having_);
+    if (qualify_) qualify_ = aggregation_.lift(qualify_);
     for (Subquery& subquery : subqueries_) aggregation_.lift(subquery);
+    for (const auto& window : windowing_.nodes()) aggregation_.lift(*window);
+    for (size_t level = 0; level < unnesting_.level_count(); ++level) {
+      for (Definition& list : unnesting_.level(level)) list.expr = aggregation_.lift(list.expr);
+    }
     plan_ = aggregation_.make_plan(std::move(plan_));
+  }
+
+  /// HAVING, the windows, QUALIFY and unnest, with each subquery as soon as the columns that it reads are
+  /// there.
+  void extend_rows() {
+    ColumnSet pending = windowing_.columns();
+    pending.insert(unnesting_.columns().begin(), unnesting_.columns().end());
+    join_subqueries_without(pending);
+    if (having_) plan_ = make_filter(std::move(plan_), conjuncts_of(having_));
+    for (auto& window : windowing_.nodes()) {
+      statement_.deepen(0);
+      window->inputs.push_back(std::move(plan_));
+      plan_ = std::move(window);
+    }
+    pending = unnesting_.columns();
+    join_subqueries_without(pending);
+    if (qualify_) plan_ = make_filter(std::move(plan_), conjuncts_of(qualify_));
+    for (size_t level = 0; level < unnesting_.level_count(); ++level) {
+      for (const Definition& list : unnesting_.level(level)) pending.erase(list.column.id);
+      plan_ = unnest_lists(std::move(plan_), unnesting_.level(level),
+                           statement_.ids().column(TypeId::BigInt, "place"), statement_.ids());
+      join_subqueries_without(pending);
+    }
+  }
+
+  void join_subqueries_without(ColumnSet pending) {
+    for (Subquery& subquery : std::exchange(subqueries_, {})) {
+      if (!pending.empty() && intersects(subquery.correlations(), pending)) {
+        pending.insert(subquery.result.id);
+        subqueries_.push_back(std::move(subquery));
+      } else {
+        plan_ = join_subquery(std::move(plan_), std::move(subquery), statement_);
+      }
+    }
   }
 
   std::vector<PlanColumn> project() {
@@ -217,11 +288,11 @@ class SelectBinder {
   }
 
   /// A sort key outside the select list takes its value from any one of the rows that are merged.
-  std::vector<PlanColumn> distinct(size_t result_count) {
+  std::vector<PlanColumn> distinct() {
     std::vector<Definition> keys;
     std::vector<AggregateNode::Call> calls;
     for (const Output& output : outputs_) {
-      if (keys.size() < result_count) {
+      if (keys.size() < result_count_) {
         keys.push_back({statement_.ids().column(output.expr->type, output.name), output.expr});
       } else {
         const auto any = bind_aggregate_function("any_value", {output.expr->type});
@@ -235,43 +306,63 @@ class SelectBinder {
   }
 
   void sort(const std::vector<PlanColumn>& columns) {
-    if (sort_keys_.empty()) return;
-    auto sort = std::make_unique<SortNode>();
-    for (const auto& [output, term] : sort_keys_) {
-      sort->keys.push_back({columns[output].reference(), term->descending, term->nulls_first});
+    std::vector<SortNode::Key> keys;
+    for (const auto& [output, term] : sort_keys_)
+      keys.push_back(statement_.sort_key(columns[output].reference(), *term));
+    if (!distinct_keys_.empty()) {
+      ExprList partition_by;
+      for (const size_t output : distinct_keys_) partition_by.push_back(columns[output].reference());
+      const PlanColumn place = statement_.ids().column(TypeId::BigInt, "place");
+      plan_ = make_filter(number_rows(std::move(plan_), place, std::move(partition_by), keys),
+                          {make_compare(Comparison::Equal, place.reference(), make_big_integer(1))});
     }
-    sort->inputs.push_back(std::move(plan_));
-    plan_ = std::move(sort);
+    plan_ = make_sort(std::move(plan_), std::move(keys));
   }
 
   const syntax::Select& select_;
+  const Environment& environment_;
   StatementContext& statement_;
   PlanPtr plan_;
   Scope scope_;
   Aggregation aggregation_;
+  Windowing windowing_;
+  Unnesting unnesting_;
   ExpressionBinder binder_;
+  std::vector<ListedColumn> items_;
   std::vector<Output> outputs_;
-  /// The syntax that the stars of structs stand for.
-  std::vector<syntax::ExpressionPtr> starred_fields_;
-  ExprPtr having_;
+  size_t result_count_ = 0;
+  ExprPtr having_, qualify_;
+  std::vector<size_t> distinct_keys_;
   std::vector<SortKey> sort_keys_;
-  /// Those of the outputs and of HAVING, which are joined above the aggregation.
+  /// Those that are joined above the aggregation.
   std::vector<Subquery> subqueries_;
 };
 
 }  // namespace
 
-BoundQuery bind_select(const syntax::Select& select, std::span<const syntax::OrderTerm> order_by,
-                       const Environment& environment) {
-  BoundTable from = select.from ? bind_table(*select.from, environment) : BoundTable{make_single_row()};
+BoundQuery bind_select(const syntax::Select& select, BoundTable from,
+                       std::span<const syntax::OrderTerm> order_by, const Environment& environment) {
   return std::make_unique<SelectBinder>(select, std::move(from), environment)->bind(order_by);
 }
 
 BoundQuery bind_order(BoundQuery query, std::span<const syntax::OrderTerm> order_by,
                       const Environment& environment) {
   const syntax::Select all_columns{.items = {{syntax::make_expression(0, syntax::Star{})}}};
-  BoundTable from{std::move(query.plan), Scope("", query.columns)};
-  return std::make_unique<SelectBinder>(all_columns, std::move(from), environment)->bind(order_by);
+  // A term may spell a column as the first input's select list does.
+  std::vector<syntax::OrderTerm> terms(order_by.begin(), order_by.end());
+  for (syntax::OrderTerm& term : terms) {
+    if (!term.expression || term.expression->as<syntax::Literal>()) continue;
+    const auto* column = term.expression->as<syntax::ColumnName>();
+    const std::string name = column ? column->column : syntax::to_sql(*term.expression);
+    const auto is_named = [](const std::string& wanted) {
+      return [&](const PlanColumn& each) { return same_name(each.name, wanted); };
+    };
+    if (std::ranges::any_of(query.columns, is_named(name)) &&
+        (!column || std::ranges::none_of(query.columns, is_named(column->table)))) {
+      term.expression = syntax::make_expression(term.expression->offset, syntax::ColumnName{"", name});
+    }
+  }
+  return bind_select(all_columns, {std::move(query.plan), Scope("", query.columns)}, terms, environment);
 }
 
 }  // namespace thresher

@@ -4,11 +4,12 @@
 #include "binder/coercion.h"
 #include "binder/relations.h"
 #include "functions/aggregate_function.h"
+#include "syntax/names.h"
 
 namespace thresher {
 namespace {
 
-using Kind = syntax::SetOperation::Kind;
+using SetKind = syntax::SetOperation::Kind;
 
 /// The inputs of a set operation, and how each gives the result's columns in their common types.
 struct Branches {
@@ -17,23 +18,43 @@ struct Branches {
   std::vector<PlanColumn> columns;
 };
 
-Branches bind_branches(const syntax::SetOperation& operation, const Environment& environment) {
-  Branches branches;
+/// For each column of the result, which it adds to `columns`, its value in each input.
+std::vector<std::vector<Operand>> match_columns(const syntax::SetOperation& operation,
+                                                const std::vector<BoundQuery>& inputs,
+                                                std::vector<PlanColumn>& columns) {
   std::vector<std::vector<Operand>> operands;
-  for (const syntax::QueryPtr& input : operation.inputs) {
-    BoundQuery query = bind_query(*input, environment);
-    if (branches.plans.empty()) {
-      branches.columns = query.columns;
-      operands.resize(query.columns.size());
-    } else if (query.columns.size() != operands.size()) {
-      fail_at(input->offset, ErrorKind::Binder,
-              "This side of the set operation has {} columns, but the first has {}", query.columns.size(),
-              operands.size());
+  std::unordered_map<std::string, size_t> places;
+  const Operand absent{make_constant({})};
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    const std::vector<PlanColumn>& own = inputs[input].columns;
+    const size_t offset = operation.inputs[input]->offset;
+    if (!operation.by_name && own.size() != inputs[0].columns.size()) {
+      fail_at(offset, ErrorKind::Binder,
+              "This side of the set operation has {} columns, but the first has {}", own.size(),
+              inputs[0].columns.size());
     }
-    for (size_t i = 0; i < operands.size(); ++i) operands[i].push_back({query.columns[i].reference()});
-    branches.plans.push_back(std::move(query.plan));
+    for (size_t i = 0; i < own.size(); ++i) {
+      const size_t place =
+          operation.by_name ? places.try_emplace(fold_case(own[i].name), places.size()).first->second : i;
+      if (place == columns.size()) {
+        columns.push_back(own[i]);
+        operands.emplace_back(inputs.size(), absent);
+      }
+      if (operands[place][input].expr != absent.expr)
+        fail_at(offset, ErrorKind::Binder, "UNION BY NAME cannot take two columns named \"{}\" from one side",
+                own[i].name);
+      operands[place][input] = {own[i].reference()};
+    }
   }
+  return operands;
+}
 
+Branches bind_branches(const syntax::SetOperation& operation, const Environment& environment) {
+  std::vector<BoundQuery> inputs;
+  for (const syntax::QueryPtr& input : operation.inputs) inputs.push_back(bind_query(*input, environment));
+  Branches branches;
+  const std::vector<std::vector<Operand>> operands = match_columns(operation, inputs, branches.columns);
+  for (BoundQuery& input : inputs) branches.plans.push_back(std::move(input.plan));
   branches.values.resize(branches.plans.size());
   for (size_t i = 0; i < operands.size(); ++i) {
     const bool has_text =
@@ -67,7 +88,7 @@ BoundQuery group_by_all(BoundQuery rows, std::vector<AggregateNode::Call> calls,
 }
 
 /// INTERSECT ALL and EXCEPT ALL count a row's copies in each branch, and then repeat it.
-BoundQuery count_copies(Kind kind, Branches branches, IdSource& ids) {
+BoundQuery count_copies(SetKind kind, Branches branches, IdSource& ids) {
   const size_t width = branches.columns.size();
   std::vector<AggregateNode::Call> calls;
   ExprList counts;
@@ -83,7 +104,7 @@ BoundQuery count_copies(Kind kind, Branches branches, IdSource& ids) {
   BoundQuery rows = concatenate(std::move(branches));
   rows.columns.resize(width);
   rows = group_by_all(std::move(rows), std::move(calls), ids);
-  const ExprPtr copies = make_call(kind == Kind::Except ? "-" : "least", std::move(counts));
+  const ExprPtr copies = make_call(kind == SetKind::Except ? "-" : "least", std::move(counts));
   rows.plan = make_series(std::move(rows.plan), ids.column(TypeId::BigInt, "copy"),
                           {make_big_integer(0), copies, make_big_integer(1)});
   return rows;
@@ -107,12 +128,12 @@ BoundQuery match(JoinKind kind, Branches branches) {
 BoundQuery bind_set_operation(const syntax::SetOperation& operation, const Environment& environment) {
   Branches branches = bind_branches(operation, environment);
   IdSource& ids = environment.statement.ids();
-  if (operation.kind == Kind::Union) {
+  if (operation.kind == SetKind::Union) {
     BoundQuery all_rows = concatenate(std::move(branches));
     return operation.keeps_duplicates ? std::move(all_rows) : group_by_all(std::move(all_rows), {}, ids);
   }
   if (operation.keeps_duplicates) return count_copies(operation.kind, std::move(branches), ids);
-  return match(operation.kind == Kind::Except ? JoinKind::Anti : JoinKind::Semi, std::move(branches));
+  return match(operation.kind == SetKind::Except ? JoinKind::Anti : JoinKind::Semi, std::move(branches));
 }
 
 }  // namespace thresher

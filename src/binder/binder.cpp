@@ -1,47 +1,19 @@
 #include "binder/binder.h"
 
-#include <algorithm>
-#include <numeric>
-#include <set>
-
 #include "base/error.h"
+#include "binder/expression_binder.h"
 #include "binder/relations.h"
 #include "binder/type_names.h"
-#include "syntax/names.h"
 
 namespace thresher {
-namespace {
 
-/// For each column that the statement supplies, its place among the table's fields.
-std::vector<size_t> insert_targets(const syntax::Insert& insert, const std::vector<Field>& fields) {
-  std::vector<size_t> targets(insert.columns.empty() ? fields.size() : 0);
-  std::iota(targets.begin(), targets.end(), size_t{0});
-  std::vector<std::string> names;
-  for (const Field& field : fields) names.push_back(field.name);
-  for (const syntax::Identifier& column : insert.columns) {
-    const auto found = std::ranges::find_if(names, [&](auto& name) { return same_name(name, column.text); });
-    if (found == names.end()) {
-      fail_at(column.offset, ErrorKind::Binder, "Table \"{}\" has no column named \"{}\"{}",
-              insert.table.text, column.text, suggestion(column.text, names));
-    }
-    const size_t target = found - names.begin();
-    if (std::ranges::count(targets, target) > 0) {
-      fail_at(column.offset, ErrorKind::Binder, "Column \"{}\" is listed twice", column.text);
-    }
-    targets.push_back(target);
-  }
-  return targets;
-}
-
-}  // namespace
-
-Plan plan_query(const syntax::Query& query, const Catalog& catalog) {
-  StatementContext statement(catalog);
+Plan plan_query(const syntax::Query& query, const BindContext& context) {
+  StatementContext statement(context);
   return statement.finish(bind_query(query, {statement}));
 }
 
-Plan plan_create(const syntax::CreateFromQuery& create, const Catalog& catalog) {
-  StatementContext statement(catalog);
+Plan plan_create(const syntax::CreateFromQuery& create, const BindContext& context) {
+  StatementContext statement(context);
   BoundQuery rows = bind_query(*create.query, {statement});
   rename_columns(rows.columns, create.columns);
   // A table has no Arrow forms, since rows that are inserted later may not fit them.
@@ -55,40 +27,30 @@ Plan plan_create(const syntax::CreateFromQuery& create, const Catalog& catalog) 
   return statement.finish(std::move(rows));
 }
 
-Plan plan_insert(const syntax::Insert& insert, const std::vector<Field>& fields, const Catalog& catalog) {
-  const std::vector<size_t> targets = insert_targets(insert, fields);
-  std::vector<LogicalType> types;
-  for (const size_t target : targets) types.push_back(fields[target].type);
-
-  StatementContext statement(catalog);
-  BoundQuery rows = bind_query(*insert.query, {statement}, types);
-  if (rows.columns.size() != targets.size()) {
-    fail_at(insert.query->offset, ErrorKind::Binder, "INSERT INTO \"{}\" needs {} columns, but is given {}",
-            insert.table.text, targets.size(), rows.columns.size());
+LogicalType bind_definition(const syntax::CreateType& create, const BindContext& context) {
+  if (const auto* name = std::get_if<syntax::TypeName>(&create.definition))
+    return bind_type(*name, context.catalog);
+  const syntax::Query& query = *std::get<syntax::QueryPtr>(create.definition);
+  Plan plan = plan_query(query, context);
+  if (plan.result.size() != 1 || plan.result[0].type.id() != TypeId::Varchar)
+    fail_at(query.offset, ErrorKind::Binder,
+            "The query that gives an ENUM its labels must have one VARCHAR column");
+  std::vector<std::string> labels;
+  std::set<std::string> seen;
+  for (const std::vector<Value>& row : context.run(std::move(plan))) {
+    if (!row[0].is_null() && seen.insert(row[0].as_string()).second) labels.push_back(row[0].as_string());
   }
-  std::vector<Definition> definitions;
-  for (const Field& field : fields) {
-    definitions.push_back({statement.ids().column(field.type, field.name), make_constant(Value(field.type))});
-  }
-  for (size_t i = 0; i < targets.size(); ++i) {
-    definitions[targets[i]].expr =
-        locate_errors(insert.query->offset, [&] { return make_cast(rows.columns[i].reference(), types[i]); });
-  }
-  rows.columns = columns_defined_by(definitions);
-  rows.plan = make_project(std::move(rows.plan), std::move(definitions));
-  return statement.finish(std::move(rows));
+  return LogicalType::enumeration(std::move(labels));
 }
 
-std::vector<Field> bind_fields(const std::vector<syntax::ColumnDefinition>& columns) {
-  std::vector<Field> fields;
-  std::set<std::string> names;
-  for (const auto& [name, type] : columns) {
-    if (!names.insert(fold_case(name.text)).second) {
-      fail_at(name.offset, ErrorKind::Catalog, "Column \"{}\" is defined twice", name.text);
-    }
-    fields.push_back({name.text, bind_type(type)});
+Parameters bind_arguments(const syntax::Execute& execute, const BindContext& context) {
+  StatementContext statement(context);
+  Parameters values;
+  for (const auto& [argument, name] : execute.arguments) {
+    if (!values.emplace(name, bind_constant(*argument, "the arguments of EXECUTE", {statement})).second)
+      fail_at(argument->offset, ErrorKind::Binder, "The parameter ${} is given twice", name);
   }
-  return fields;
+  return values;
 }
 
 }  // namespace thresher

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "binder/bind_context.h"
 #include "plan/catalog.h"
 #include "plan/plan_node.h"
 #include "syntax/tree.h"
@@ -9,14 +10,14 @@
 namespace thresher {
 
 /// Resolves the names, types and subqueries of a query. Errors carry their place in the query text.
-Plan plan_query(const syntax::Query& query, const Catalog& catalog);
+Plan plan_query(const syntax::Query& query, const BindContext& context);
 
 /// The plan of the rows that CREATE TABLE AS stores or that CREATE VIEW shows. Its result has distinct names.
-Plan plan_create(const syntax::CreateFromQuery& create, const Catalog& catalog);
+Plan plan_create(const syntax::CreateFromQuery& create, const BindContext& context);
 
-/// The plan of the rows that INSERT adds to a table with these fields. Its result has their types.
-Plan plan_insert(const syntax::Insert& insert, const std::vector<Field>& fields, const Catalog& catalog);
+LogicalType bind_definition(const syntax::CreateType& create, const BindContext& context);
 
-std::vector<Field> bind_fields(const std::vector<syntax::ColumnDefinition>& columns);
+/// The values that EXECUTE gives to a prepared statement.
+Parameters bind_arguments(const syntax::Execute& execute, const BindContext& context);
 
 }  // namespace thresher

@@ -21,7 +21,21 @@ class CommonTables {
   std::optional<BoundQuery> read(const std::string& name);
   std::vector<std::string> names() const;
 
+  /// The query with these tables, and those around them, in WITH clauses of its own.
+  syntax::QueryPtr enclose(const syntax::QueryPtr& query) const;
+
  private:
+  /// What a recursive table's name means inside its own step.
+  struct LastRound {
+    size_t table;
+    uint32_t subplan;
+    std::vector<PlanColumn> columns;
+    bool is_read = false;
+  };
+
+  BoundQuery bind_own(size_t index);
+  /// In bind_recursion.cpp.
+  BoundQuery bind_recursion(size_t index, const Environment& environment);
   BoundQuery read_own(size_t index);
 
   std::span<const syntax::CommonTable> tables_;
@@ -31,6 +45,7 @@ class CommonTables {
   std::vector<bool> is_correlated_;
   /// While a table is bound, only those before it can be read.
   size_t visible_count_;
+  LastRound* last_round_ = nullptr;
 };
 
 }  // namespace thresher

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "binder/aggregate_call.h"
 #include "binder/aggregation.h"
 #include "binder/coercion.h"
 #include "binder/scope.h"
@@ -15,6 +16,9 @@
 #include "syntax/tree.h"
 
 namespace thresher {
+
+class Unnesting;
+class Windowing;
 
 /// Binds the expressions of one query level. A name is a column of its FROM clause, else an alias of its
 /// select list, else one of those of the levels around it. Subqueries collect here until the caller joins
@@ -30,6 +34,9 @@ class ExpressionBinder {
     bool prefers_aliases = false;
     /// How many of the select list's items lend their aliases.
     size_t visible_items = SIZE_MAX;
+    // Null where windows or unnest are not allowed.
+    Windowing* windowing = nullptr;
+    Unnesting* unnesting = nullptr;
   };
 
   ExpressionBinder(const Environment& environment, const Scope& scope, Clause clause)
@@ -37,8 +44,12 @@ class ExpressionBinder {
 
   void enter(Clause clause) { clause_ = clause; }
   void define_alias(const std::string& name, size_t item, const syntax::Expression& expression);
+  void define_windows(std::span<const syntax::Select::NamedWindow> windows) { named_windows_ = windows; }
 
   Operand bind(const syntax::Expression& expression);
+  /// One nameless value, or else the fields that a struct is spread into.
+  std::vector<Operand> bind_unnest(const syntax::Call& call);
+  std::vector<SortNode::Key> bind_sort_keys(const std::vector<syntax::OrderTerm>& terms);
   ExprPtr bind_condition(const syntax::Expression& expression);
   /// Binds a GROUP BY key. Later mentions of a subquery in it stand for the same column.
   ExprPtr bind_key(const syntax::Expression& expression);
@@ -83,6 +94,8 @@ class ExpressionBinder {
 
   // bind_column.cpp
   Operand bind_node(const syntax::ColumnName& name, const syntax::Expression& whole);
+  Operand bind_node(const syntax::ColumnPosition& column, const syntax::Expression& whole);
+  Operand bind_node(const syntax::Columns&, const syntax::Expression&);
   std::optional<Operand> resolve_here(const syntax::ColumnName& name, size_t offset);
   /// Takes `a.b` for a field of the column or alias `a`.
   std::optional<Operand> resolve_field_here(const syntax::ColumnName& name, size_t offset);
@@ -93,8 +106,35 @@ class ExpressionBinder {
   // bind_call.cpp
   Operand bind_node(const syntax::Call& call, const syntax::Expression& whole);
   ExprPtr bind_special_form(const syntax::Call& call);
-  ExprPtr bind_aggregate(const syntax::Call& call, const syntax::Expression& whole);
-  ExpressionBinder& level_that_owns(const ColumnSet& columns);
+  Operand bind_scalar_call(const syntax::Call& call);
+  Operand bind_call_over_rows(const syntax::Call& call, const syntax::Expression& whole);
+  ExprPtr bind_from_json(const syntax::Call& call);
+
+  // bind_lambda.cpp
+  Operand bind_node(const syntax::Lambda& lambda, const syntax::Expression& whole);
+
+  std::optional<Operand> find_lambda_parameter(const syntax::ColumnName& name) const;
+  ExprPtr bind_list_lambda(const syntax::Call& call, ExprKind kind);
+  ExprPtr bind_reduction(const ExprPtr& list, const syntax::Lambda& lambda, const ExprPtr& initial);
+  /// Makes `parameters` new columns of these types, of which the lambda may leave the last unnamed.
+  ExprPtr bind_lambda_body(const syntax::Lambda& lambda, const std::vector<LogicalType>& types,
+                           ExprList& parameters);
+
+  // bind_parameter.cpp
+  Operand bind_node(const syntax::Parameter& parameter, const syntax::Expression& whole);
+  Operand bind_node(const syntax::Default&, const syntax::Expression&);
+
+  // macros.cpp
+  Operand bind_macro(const syntax::Macro& macro, const syntax::Call& call, size_t offset);
+
+  // bind_aggregate.cpp
+  Operand bind_aggregate(const syntax::Call& call, const syntax::Expression& whole);
+  AggregateRequest bind_request(const syntax::Call& call);
+  Operand bind_grouping(const syntax::Call& call);
+  Aggregation& aggregation_that_owns(const ColumnSet& columns);
+
+  // bind_window.cpp
+  Operand bind_window(const syntax::Call& written, const syntax::Expression& whole);
 
   // bind_subquery.cpp
   Operand bind_node(const syntax::ScalarSubquery& subquery, const syntax::Expression& whole);
@@ -108,7 +148,10 @@ class ExpressionBinder {
   Clause clause_;
   /// By case-folded name, in the order of the select list.
   std::unordered_map<std::string, std::vector<Alias>> aliases_;
+  std::span<const syntax::Select::NamedWindow> named_windows_;
   std::vector<Subquery> subqueries_;
+  /// Of the lambdas around what is being bound, the innermost last.
+  std::vector<Operand> lambda_parameters_;
   bool is_binding_key_ = false;
   /// The results of the subqueries in GROUP BY, by their text.
   std::map<std::string, ExprPtr> key_subqueries_;

@@ -22,10 +22,13 @@ struct BoundTable {
 BoundQuery bind_query(const syntax::Query& query, const Environment& around,
                       std::span<const LogicalType> value_types = {});
 
-// bind_select.cpp
+/// The rows of a query that may read the WITH tables around it, but no columns.
+BoxedRows run_now(syntax::Query query, const Environment& environment);
 
-BoundQuery bind_select(const syntax::Select& select, std::span<const syntax::OrderTerm> order_by,
-                       const Environment& environment);
+// bind_select.cpp
+/// `from` stands for the FROM clause.
+BoundQuery bind_select(const syntax::Select& select, BoundTable from,
+                       std::span<const syntax::OrderTerm> order_by, const Environment& environment);
 /// Sorts the result of VALUES or of a set operation.
 BoundQuery bind_order(BoundQuery query, std::span<const syntax::OrderTerm> order_by,
                       const Environment& environment);
@@ -37,8 +40,28 @@ BoundQuery bind_set_operation(const syntax::SetOperation& operation, const Envir
 // bind_table.cpp
 
 BoundTable bind_table(const syntax::Table& table, const Environment& environment);
+BoundQuery scan_source(TableSourcePtr source, IdSource& ids);
 /// One row of no columns.
 PlanPtr make_single_row();
+
+// bind_table_function.cpp
+BoundQuery bind_table_function(const syntax::TableFunction& function, size_t offset,
+                               const Environment& environment);
+/// Whether it gives one column of numbers, times or items.
+bool is_sequence(const syntax::TableFunction& function);
+
+// bind_pivot.cpp
+BoundQuery bind_pivot(const syntax::Pivot& pivot, size_t offset, const Environment& environment);
+BoundQuery bind_unpivot(const syntax::Unpivot& unpivot, size_t offset, const Environment& environment);
+
+// bind_sample.cpp
+BoundTable bind_sample(const syntax::Sample& sample, const Environment& environment);
+
+// bind_describe.cpp
+BoundQuery bind_describe(const syntax::Describe& describe, const Environment& environment);
+
+// system_tables.cpp
+BoundQuery bind_system_table(const syntax::NamedTable& table, const Environment& environment);
 
 // bind_join.cpp
 

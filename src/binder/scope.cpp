@@ -52,25 +52,29 @@ const Scope::Entry* Scope::find(const syntax::ColumnName& name) const {
   return found;
 }
 
-std::vector<PlanColumn> Scope::expand(const syntax::Star& star) const {
+std::vector<const Scope::Entry*> Scope::starred(const std::string& table) const {
   if (entries_.empty()) fail(ErrorKind::Binder, "* needs a FROM clause");
-  if (!star.table.empty() && !has_table(star.table)) {
-    fail(ErrorKind::Binder, "There is no table named \"{}\" in FROM{}", star.table,
-         suggestion(star.table, table_names()));
-  }
-  std::vector<PlanColumn> columns;
+  if (!table.empty() && !has_table(table))
+    fail(ErrorKind::Binder, "There is no table named \"{}\" in FROM{}", table,
+         suggestion(table, table_names()));
+  std::vector<const Entry*> reached;
   for (const Entry& entry : entries_) {
-    if (is_reached(entry, star.table) && entry.visibility != Visibility::ByName)
-      columns.push_back(entry.column);
+    if (is_reached(entry, table) && entry.visibility != Visibility::ByName) reached.push_back(&entry);
   }
-  for (const syntax::Identifier& name : star.excluded) {
-    if (std::erase_if(columns, [&](const PlanColumn& column) { return same_name(column.name, name.text); }) ==
-        0) {
-      fail_at(name.offset, ErrorKind::Binder, "There is no column named \"{}\" to exclude{}", name.text,
-              suggestion(name.text, column_names(star.table)));
-    }
-  }
+  return reached;
+}
+
+std::vector<PlanColumn> Scope::expand(const std::string& table) const {
+  std::vector<PlanColumn> columns;
+  for (const Entry* entry : starred(table)) columns.push_back(entry->column);
   return columns;
+}
+
+syntax::ExpressionPtr Scope::name_of(const PlanColumn& column, size_t offset) const {
+  const std::vector<size_t>& places = places_.at(fold_case(column.name));
+  const size_t place =
+      *std::ranges::find_if(places, [&](size_t each) { return entries_[each].column.id == column.id; });
+  return syntax::make_expression(offset, syntax::ColumnName{entries_[place].table, column.name});
 }
 
 std::vector<std::string> Scope::table_names() const {

@@ -39,8 +39,11 @@ class Scope {
 
   /// Null if nothing has the name. Raises a Binder error if several columns do.
   const Entry* find(const syntax::ColumnName& name) const;
-  /// What a star stands for.
-  std::vector<PlanColumn> expand(const syntax::Star& star) const;
+  /// What `table.*` stands for, or `*` if `table` is empty.
+  std::vector<const Entry*> starred(const std::string& table) const;
+  std::vector<PlanColumn> expand(const std::string& table) const;
+  /// Syntax that refers to one of its columns.
+  syntax::ExpressionPtr name_of(const PlanColumn& column, size_t offset) const;
 
   std::vector<std::string> table_names() const;
   /// Those of one table, or of all if `table` is empty.

@@ -1,5 +1,7 @@
 #include "binder/statement_context.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "io/parquet/parquet_source.h"
 #include "plan/nodes.h"
@@ -15,7 +17,7 @@ constexpr size_t kMaxRepeatedNodes = 1'000'000;
 
 const std::optional<CatalogEntry>& StatementContext::find_entry(const std::string& name) {
   const auto [place, is_new] = entries_.try_emplace(fold_case(name));
-  if (is_new) place->second = catalog_.find(name);
+  if (is_new) place->second = catalog().find(name);
   return place->second;
 }
 
@@ -23,6 +25,26 @@ TableSourcePtr StatementContext::open_file(const std::string& path) {
   TableSourcePtr& source = files_[path];
   if (!source) source = open_parquet(path);
   return source;
+}
+
+SortNode::Key StatementContext::sort_key(ExprPtr expr, const syntax::OrderTerm& term) const {
+  const Dialect& dialect = context_.dialect;
+  const bool descending = term.descending.value_or(dialect.sorts_descending);
+  return {std::move(expr), descending,
+          term.nulls_first.value_or(descending ? dialect.nulls_first_when_descending
+                                               : dialect.nulls_first_when_ascending)};
+}
+
+void StatementContext::expanding(std::string_view kind, const std::string& name, size_t offset,
+                                 const std::function<void()>& bind) {
+  const Expansion expansion(*this);
+  try {
+    bind();
+  } catch (const Error& error) {
+    constexpr std::string_view kPrefix = "In the ";
+    if (std::string_view(error.what()).starts_with(kPrefix)) throw Error(error.kind(), error.what(), offset);
+    fail_at(offset, error.kind(), "{}{} \"{}\": {}", kPrefix, kind, name, error.what());
+  }
 }
 
 void StatementContext::count(size_t nodes, size_t offset, bool repeated) {
@@ -50,8 +72,16 @@ BoundQuery StatementContext::read_shared(uint32_t subplan) {
   return {std::move(reuse), std::move(columns)};
 }
 
+bool StatementContext::reads_recursion(const PlanNode& plan, std::vector<uint32_t> own) const {
+  if (const auto* reuse = plan.as<ReuseNode>())
+    return !shared_.contains(reuse->subplan) && std::ranges::count(own, reuse->subplan) == 0;
+  if (const auto* recursion = plan.as<RecursionNode>()) own.push_back(recursion->subplan);
+  return std::ranges::any_of(plan.inputs, [&](const PlanPtr& input) { return reads_recursion(*input, own); });
+}
+
 void StatementContext::inline_single_readers(PlanPtr& node) {
-  if (const auto* reuse = node->as<ReuseNode>(); reuse && shared_.at(reuse->subplan).readers == 1) {
+  if (const auto* reuse = node->as<ReuseNode>();
+      reuse && shared_.contains(reuse->subplan) && shared_.at(reuse->subplan).readers == 1) {
     std::vector<Definition> copies;
     for (const auto& [column, original] : reuse->columns) {
       copies.push_back({column, make_column(original, column.type)});

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "binder/bind_context.h"
 #include "plan/catalog.h"
+#include "plan/nodes.h"
 #include "plan/plan_node.h"
 #include "syntax/nesting.h"
 
@@ -36,10 +38,17 @@ class StatementContext {
     StatementContext& statement_;
   };
 
-  explicit StatementContext(const Catalog& catalog) : catalog_(catalog) {}
+  explicit StatementContext(const BindContext& context) : context_(context) {}
 
   IdSource& ids() { return ids_; }
-  const Catalog& catalog() const { return catalog_; }
+  const BindContext& context() const { return context_; }
+  const Catalog& catalog() const { return context_.catalog; }
+  /// With the default direction and place of NULLs where the term has none.
+  SortNode::Key sort_key(ExprPtr expr, const syntax::OrderTerm& term) const;
+
+  /// Binds a view or a macro. Its text is not the statement's, so its errors point at `offset`.
+  void expanding(std::string_view kind, const std::string& name, size_t offset,
+                 const std::function<void()>& bind);
 
   /// Every mention of a table or a file in a statement sees the same version of it.
   const std::optional<CatalogEntry>& find_entry(const std::string& name);
@@ -56,6 +65,8 @@ class StatementContext {
   /// Keeps an uncorrelated query for any number of readers. Returns the number to read it by.
   uint32_t share(BoundQuery query);
   BoundQuery read_shared(uint32_t subplan);
+  /// Whether the plan reads the last round of a recursion around it.
+  bool reads_recursion(const PlanNode& plan, std::vector<uint32_t> own = {}) const;
 
   /// Puts each shared query in the place of its only reader, or else above the whole statement.
   Plan finish(BoundQuery query);
@@ -68,7 +79,7 @@ class StatementContext {
 
   void inline_single_readers(PlanPtr& node);
 
-  const Catalog& catalog_;
+  const BindContext& context_;
   IdSource ids_;
   std::map<std::string, std::optional<CatalogEntry>> entries_;
   std::map<std::string, TableSourcePtr> files_;

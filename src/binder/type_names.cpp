@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "plan/catalog.h"
 #include "syntax/names.h"
 
 namespace thresher {
@@ -66,6 +67,7 @@ const std::pair<std::string_view, LogicalType> kTypeNames[] = {
     {"DURATION_MS", LogicalType::duration(3)},
     {"DURATION_US", LogicalType::duration(6)},
     {"DURATION_NS", LogicalType::duration(9)},
+    {"JSON", Json},
     {"UUID", Uuid},
     {"GUID", Uuid},
     {"VARCHAR", Varchar},
@@ -82,14 +84,14 @@ const std::pair<std::string_view, LogicalType> kTypeNames[] = {
 };
 
 constexpr std::string_view kMissingTypes[] = {
-    "BIGNUM",   "BIT",    "JSON", "TIMESTAMP_MS", "TIMESTAMP_S", "TIMETZ", "TIME WITH TIME ZONE",
-    "UHUGEINT", "VARIANT"};
+    "BIGNUM", "BIT", "TIMESTAMP_MS", "TIMESTAMP_S", "TIMETZ", "TIME WITH TIME ZONE", "UHUGEINT", "VARIANT"};
 
-LogicalType find_type(const syntax::Identifier& name) {
+LogicalType find_type(const syntax::Identifier& name, const Catalog& catalog) {
   const std::string wanted = upper_case(name.text);
   for (const auto& [spelling, type] : kTypeNames) {
     if (spelling == wanted) return type;
   }
+  if (const auto type = catalog.find_type(name.text)) return *type;
   if (std::ranges::count(kMissingTypes, wanted) > 0) {
     fail_at(name.offset, ErrorKind::NotImplemented, "Not supported: the type {}", wanted);
   }
@@ -109,7 +111,7 @@ LogicalType decimal_type(int precision, int scale) {
                                                 : LogicalType::decimal(precision, scale);
 }
 
-LogicalType nested_type(const syntax::TypeName& type) {
+LogicalType nested_type(const syntax::TypeName& type, const Catalog& catalog) {
   const std::string& kind = type.name.text;
   std::set<std::string> names;
   for (const syntax::Identifier& name : type.child_names) {
@@ -119,7 +121,7 @@ LogicalType nested_type(const syntax::TypeName& type) {
   }
   std::vector<Field> children;
   for (size_t i = 0; i < type.children.size(); ++i) {
-    children.push_back({names.empty() ? "" : type.child_names[i].text, bind_type(type.children[i])});
+    children.push_back({names.empty() ? "" : type.child_names[i].text, bind_type(type.children[i], catalog)});
   }
   if (kind == "LIST") return LogicalType::list(children[0].type);
   if (kind == "UNION") return LogicalType::union_of(std::move(children));
@@ -129,9 +131,10 @@ LogicalType nested_type(const syntax::TypeName& type) {
   return LogicalType::map(children[0].type, children[1].type);
 }
 
-LogicalType simple_type(const syntax::TypeName& type) {
+LogicalType simple_type(const syntax::TypeName& type, const Catalog& catalog) {
   constexpr int kFloatMantissaBits = 24;
-  const LogicalType named = find_type(type.name);
+  if (!type.labels.empty()) return LogicalType::enumeration(type.labels);
+  const LogicalType named = find_type(type.name, catalog);
   const TypeId id = named.id();
   const std::vector<int>& modifiers = type.modifiers;
   if (modifiers.empty()) return named;
@@ -145,9 +148,10 @@ LogicalType simple_type(const syntax::TypeName& type) {
 
 }  // namespace
 
-LogicalType bind_type(const syntax::TypeName& type) {
-  return locate_errors(type.name.offset,
-                       [&] { return type.children.empty() ? simple_type(type) : nested_type(type); });
+LogicalType bind_type(const syntax::TypeName& type, const Catalog& catalog) {
+  return locate_errors(type.name.offset, [&] {
+    return type.children.empty() ? simple_type(type, catalog) : nested_type(type, catalog);
+  });
 }
 
 }  // namespace thresher

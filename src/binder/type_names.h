@@ -5,6 +5,9 @@
 
 namespace thresher {
 
-LogicalType bind_type(const syntax::TypeName& type);
+class Catalog;
+
+/// A name that is not built in is looked for in the catalog.
+LogicalType bind_type(const syntax::TypeName& type, const Catalog& catalog);
 
 }  // namespace thresher

@@ -10,6 +10,7 @@
 #include "api/table_partitioning.h"
 #include "base/error.h"
 #include "bindings/python_errors.h"
+#include "bindings/python_parameters.h"
 #include "bindings/python_values.h"
 #include "io/arrow/arrow_export.h"
 #include "io/arrow/arrow_hash.h"
@@ -164,6 +165,10 @@ void define_connection(nb::module_& module) {
           "run", [](ConnectionHandle& self, const Statement& statement) { self.object->run(statement); },
           WithoutGil())
       .def(
+          "resolve",
+          [](ConnectionHandle& self, const Statement& statement) { return self.object->resolve(statement); },
+          WithoutGil())
+      .def(
           "describe",
           [](ConnectionHandle& self, const Statement& query) {
             return schema_of(self.object->describe(query));
@@ -188,7 +193,11 @@ NB_MODULE(_engine, module) {
   nb::set_leak_warnings(false);
   python::translate_errors();
   module.attr("version") = THRESHER_VERSION;
-  nb::class_<Statement>(module, "Statement").def("gives_rows", &Statement::gives_rows);
+  nb::class_<Statement>(module, "Statement")
+      .def("gives_rows", &Statement::gives_rows)
+      .def("with_parameters", [](const Statement& self, nb::handle values) {
+        return Statement{self.sql, self.tree, python::to_parameters(values)};
+      });
   module.def("parse", [](const nb::bytes& sql) { return parse_statements({sql.c_str(), sql.size()}); });
   module.attr("most_partitions") = Repartitioner::kMostPartitions;
   module.def("hash_rows", python::hash_capsule);

@@ -31,6 +31,7 @@ const char* class_name(ErrorKind kind) {
     case ErrorKind::OutOfMemory: return "OutOfMemoryError";
     case ErrorKind::Interrupted: return "InterruptError";
     case ErrorKind::NotImplemented: return "NotSupportedError";
+    case ErrorKind::Constraint: return "ConstraintError";
     case ErrorKind::Internal: return "InternalError";
   }
   __builtin_unreachable();

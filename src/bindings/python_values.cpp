@@ -88,6 +88,10 @@ class ScalarConverter {
       case TypeId::Boolean: return PyBool_FromLong(narrow);
       case TypeId::Decimal:
       case TypeId::Uuid: return from_text(Value::integer(type_, value));
+      case TypeId::Enum: {
+        const std::string& label = type_.labels()[narrow];
+        return PyUnicode_FromStringAndSize(label.data(), std::ssize(label));
+      }
       case TypeId::Date: return date(static_cast<int32_t>(value));
       case TypeId::Time: return time(narrow);
       case TypeId::TimeNs: return time(narrow / 1000);

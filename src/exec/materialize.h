@@ -10,6 +10,8 @@ namespace thresher {
 /// Keeps the rows of a subplan that is read more than once.
 class Materializer final : public Sink {
  public:
+  explicit Materializer(PageList pages = {}) : pages_(std::move(pages)) {}
+
   std::unique_ptr<SinkState> make_state() override { return std::make_unique<CollectorState>(); }
   Job finish(QueryContext& context, SinkStates states) override;
 

@@ -82,6 +82,13 @@ class IndexedSource : public Source {
   std::atomic<uint64_t> next_morsel_{0};
 };
 
+/// Sources in turn, each made when the one before has been read.
+class Rounds : public Operator {
+ public:
+  /// Leaves `source` null after the last.
+  virtual Job next(QueryContext& context, std::shared_ptr<Source>& source) = 0;
+};
+
 class TransformState {
  public:
   virtual ~TransformState() = default;

@@ -58,6 +58,17 @@ Job push_morsels(QueryContext& context, const Phase& phase, PipelineRun& run) {
   if (phase.queue) phase.queue->close();
 }
 
+Job push_rounds(QueryContext& context, Phase& phase, PipelineRun& run) {
+  while (!run.sink.is_satisfied()) {
+    co_await profiled(*phase.rounds, phase.rounds->next(context, phase.source));
+    if (!phase.source) break;
+    phase.source->profile = phase.rounds->profile;
+    co_await push_morsels(context, phase, run);
+    phase.source = nullptr;
+  }
+  record_notes(*phase.rounds);
+}
+
 Job run_phase(QueryContext& context, Phase phase, PipelineRun& run) {
   for (size_t step = phase.steps.size(); step-- > 0;) {
     if (phase.steps[step].prerequisite) co_await run_pipeline(context, phase.steps[step].prerequisite);
@@ -68,6 +79,7 @@ Job run_phase(QueryContext& context, Phase phase, PipelineRun& run) {
     co_return;
   }
   if (phase.producer) co_await run_pipeline(context, phase.producer);
+  if (phase.rounds) co_await push_rounds(context, phase, run);
   if (phase.finalized) {
     co_await profiled(*phase.finalized, phase.finalized->finalize(context, phase.source));
     if (phase.source) phase.source->profile = phase.finalized->profile;

@@ -18,8 +18,9 @@ struct Phase {
     std::shared_ptr<Pipeline> prerequisite;
   };
 
-  /// Where the morsels come from: `source`, or else what `finalized` gives at its end.
+  /// Where the morsels come from: `source`, each of the `rounds`, or what `finalized` gives at its end.
   std::shared_ptr<Source> source;
+  std::shared_ptr<Rounds> rounds;
   std::shared_ptr<StreamingSink> finalized;
   /// Runs before the source is read, or beside it if the two meet in `queue`.
   std::shared_ptr<Pipeline> producer;

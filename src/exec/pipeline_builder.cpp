@@ -7,6 +7,19 @@
 
 namespace thresher {
 
+namespace {
+
+Stream stream_of(Phase phase, const std::vector<PlanColumn>& columns) {
+  Stream stream{.phases = {std::move(phase)}};
+  for (const PlanColumn& column : columns) {
+    stream.layout.push_back(column.id);
+    stream.types.push_back(column.type);
+  }
+  return stream;
+}
+
+}  // namespace
+
 ExprList Stream::references(const ColumnSet& wanted) const {
   ExprList references;
   ColumnSet seen;
@@ -54,12 +67,13 @@ void PipelineBuilder::own(Operator& op) {
 Stream PipelineBuilder::start(std::shared_ptr<Source> source, const std::vector<PlanColumn>& columns,
                               std::shared_ptr<Pipeline> producer) {
   own(*source);
-  Stream stream{.phases = {{.source = std::move(source), .producer = std::move(producer)}}};
-  for (const PlanColumn& column : columns) {
-    stream.layout.push_back(column.id);
-    stream.types.push_back(column.type);
-  }
-  return stream;
+  return stream_of({.source = std::move(source), .producer = std::move(producer)}, columns);
+}
+
+Stream PipelineBuilder::start(std::shared_ptr<Rounds> rounds, const std::vector<PlanColumn>& columns,
+                              std::shared_ptr<Pipeline> producer) {
+  own(*rounds);
+  return stream_of({.rounds = std::move(rounds), .producer = std::move(producer)}, columns);
 }
 
 void PipelineBuilder::append(Stream& stream, const std::shared_ptr<Transform>& transform,
@@ -104,7 +118,9 @@ std::shared_ptr<Pipeline> PipelineBuilder::end(Stream stream, std::shared_ptr<Si
 /// What comes before the queue and what comes after it run at once, each on as many workers as it can use.
 void PipelineBuilder::pass_through_queue(Stream& stream) {
   const auto queue = std::make_shared<OrderedQueue>(context_);
-  context_.on_stop([queue] { queue->close(); });
+  context_.on_stop([weak = std::weak_ptr(queue)] {
+    if (const auto open = weak.lock()) open->close();
+  });
   own(*queue);
   const auto producer = std::make_shared<Pipeline>(Pipeline{std::move(stream.phases), queue});
   stream.phases = {{.source = make_queue_source(queue), .producer = producer, .queue = queue}};

@@ -13,6 +13,8 @@
 
 namespace thresher {
 
+struct WindowNode;
+
 /// A pipeline that has no sink yet, and what its batches hold.
 struct Stream {
   std::vector<Phase> phases;
@@ -72,6 +74,7 @@ class PipelineBuilder {
   std::shared_ptr<Pipeline> end(Stream stream, std::shared_ptr<Sink> sink);
 
  private:
+  class Recursion;
   struct SharedRows {
     std::shared_ptr<Pipeline> pipeline;
     std::shared_ptr<Materializer> rows;
@@ -79,6 +82,8 @@ class PipelineBuilder {
   };
 
   Stream start(std::shared_ptr<Source> source, const std::vector<PlanColumn>& columns,
+               std::shared_ptr<Pipeline> producer = nullptr);
+  Stream start(std::shared_ptr<Rounds> rounds, const std::vector<PlanColumn>& columns,
                std::shared_ptr<Pipeline> producer = nullptr);
   void pass_through_queue(Stream& stream);
   void own(Operator& op);
@@ -94,6 +99,10 @@ class PipelineBuilder {
   Stream translate_union(const UnionNode& node, const Demand& demand);
   Stream translate_with(const WithNode& with, Demand demand);
   Stream translate_reuse(const ReuseNode& reuse);
+  Stream translate_expand(const ExpandNode& expand, const Demand& demand);
+  // In window/translate_window.cpp and recursion.cpp.
+  Stream translate_window(const WindowNode& window, const Demand& demand);
+  Stream translate_recursion(const RecursionNode& recursion);
 
   QueryContext& context_;
   const PlanNode* current_ = nullptr;

@@ -102,6 +102,12 @@ void QueryContext::stop(std::exception_ptr error) {
   for (const auto& release : on_stop_) release();
 }
 
+void QueryContext::on_stop(std::function<void()> release) {
+  const std::lock_guard lock(stop_mutex_);
+  if (is_stopped()) return release();
+  on_stop_.push_back(std::move(release));
+}
+
 void QueryContext::raise_if_stopped() const {
   if (is_stopped()) std::rethrow_exception(error_);
 }

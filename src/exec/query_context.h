@@ -44,8 +44,8 @@ class QueryContext {
   void stop(std::exception_ptr error);
   bool is_stopped() const { return stopped_.load(std::memory_order_acquire); }
   void raise_if_stopped() const;
-  /// `release` must wake the tasks that it holds. Call before the query starts.
-  void on_stop(std::function<void()> release) { on_stop_.push_back(std::move(release)); }
+  /// `release` must wake the tasks that it holds.
+  void on_stop(std::function<void()> release);
 
   /// Runs a job in the pool, and `on_end` after it. An error stops the query.
   void start(Job job, std::function<void()> on_end);

@@ -22,6 +22,9 @@ std::shared_ptr<Transform> make_projection_transform(ExprList expressions, Layou
 std::shared_ptr<Transform> make_series_transform(size_t kept_columns, bool inclusive,
                                                  const ExecutionOptions& options);
 
+/// Gives each batch once for every list of expressions, as those columns.
+std::shared_ptr<Transform> make_expand_transform(std::vector<ExprList> rows, Layout layout);
+
 /// Copies the rows of sparse batches into full ones, while batches are sparse enough for that to pay.
 std::shared_ptr<Transform> make_compactor(std::vector<LogicalType> types, const ExecutionOptions& options);
 

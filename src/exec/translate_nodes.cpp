@@ -5,6 +5,7 @@
 #include "exec/sort/sort.h"
 #include "exec/sources.h"
 #include "exec/transforms.h"
+#include "plan/window_node.h"
 
 namespace thresher {
 
@@ -43,6 +44,9 @@ Stream PipelineBuilder::translate_by_kind(const PlanNode& node, Demand demand) {
     case NodeKind::Union: return translate_union(*node.as<UnionNode>(), demand);
     case NodeKind::With: return translate_with(*node.as<WithNode>(), std::move(demand));
     case NodeKind::Reuse: return translate_reuse(*node.as<ReuseNode>());
+    case NodeKind::Expand: return translate_expand(*node.as<ExpandNode>(), demand);
+    case NodeKind::Window: return translate_window(*node.as<WindowNode>(), demand);
+    case NodeKind::Recursion: return translate_recursion(*node.as<RecursionNode>());
   }
   __builtin_unreachable();
 }
@@ -114,6 +118,23 @@ Stream PipelineBuilder::translate_series(const SeriesNode& series, const Demand&
   stream.types.resize(kept + 1);
   stream.layout.resize(kept + 1);
   stream.layout.back() = series.column.id;
+  return stream;
+}
+
+Stream PipelineBuilder::translate_expand(const ExpandNode& expand, const Demand& demand) {
+  Demand below{referenced_columns(expand)};
+  below.columns.insert(demand.columns.begin(), demand.columns.end());
+  Stream stream = translate(*expand.inputs[0], std::move(below));
+  consolidate(stream);
+  const ExprList kept = stream.references(demand.columns);
+  std::vector<ExprList> rows = expand.rows;
+  for (ExprList& row : rows) row.insert(row.end(), kept.begin(), kept.end());
+  append(stream, make_expand_transform(rows, stream.layout));
+  stream.layout.clear();
+  stream.types.clear();
+  for (const PlanColumn& column : expand.columns) stream.layout.push_back(column.id);
+  for (const ExprPtr& column : kept) stream.layout.push_back(column->column);
+  for (const ExprPtr& value : rows[0]) stream.types.push_back(value->type);
   return stream;
 }
 

@@ -45,8 +45,9 @@ bool never_is(bool truth, const Expr& predicate, const ColumnSet& columns) {
 bool same_expression(const Expr& left, const Expr& right) {
   if (&left == &right) return true;
   if (left.kind != right.kind || left.type != right.type || left.column != right.column ||
-      left.comparison != right.comparison)
+      left.comparison != right.comparison || left.zone != right.zone)
     return false;
+  if (left.body && !same_expression(*left.body, *right.body)) return false;
   if (left.kind == ExprKind::Constant) return left.value.is_identical(right.value);
   if (left.kind == ExprKind::Call && left.function->name != right.function->name) return false;
   return std::ranges::equal(left.children, right.children,
@@ -81,8 +82,15 @@ bool intersects(const ColumnSet& left, const ColumnSet& right) {
 
 bool can_fail(const Expr& expr) {
   if (expr.kind == ExprKind::Call && expr.function->can_fail) return true;
-  if (expr.kind == ExprKind::Cast && bind_cast(expr.children[0]->type, expr.type).can_fail) return true;
-  return any_child(expr, can_fail);
+  if (expr.kind == ExprKind::Cast && bind_cast(expr.children[0]->type, expr.type, false, expr.zone).can_fail)
+    return true;
+  if (expr.kind == ExprKind::ListReduce || (expr.body && can_fail(*expr.body))) return true;
+  return expr.kind != ExprKind::Try && any_child(expr, can_fail);
+}
+
+bool is_volatile(const Expr& expr) {
+  if (expr.kind == ExprKind::Call && expr.function->is_volatile) return true;
+  return (expr.body && is_volatile(*expr.body)) || any_child(expr, is_volatile);
 }
 
 bool is_null_when_null(const Expr& expr, const ColumnSet& columns) {
@@ -94,6 +102,11 @@ bool is_null_when_null(const Expr& expr, const ColumnSet& columns) {
     case ExprKind::Compare: return !is_null_safe(expr.comparison) && any_child(expr, is_null);
     case ExprKind::Cast:
     case ExprKind::TryCast:
+    case ExprKind::Try:
+    case ExprKind::ListTransform:
+    case ExprKind::ListFilter:
+    case ExprKind::ListReduce:
+    case ExprKind::ListFold:
     case ExprKind::Not:
     case ExprKind::In: return is_null(*expr.children[0]);
     case ExprKind::And:

@@ -25,6 +25,9 @@ bool intersects(const ColumnSet& left, const ColumnSet& right);
 
 /// Whether some row could make the expression raise an error.
 bool can_fail(const Expr& expr);
+/// Whether evaluating it twice, or for a row that is not wanted, differs from evaluating it once, as with
+/// `random()`. Such an expression must not be folded, copied or shared.
+bool is_volatile(const Expr& expr);
 /// Whether the expression is certainly NULL when all of `columns` are.
 bool is_null_when_null(const Expr& expr, const ColumnSet& columns);
 /// Whether the predicate is certainly not true when all of `columns` are NULL.

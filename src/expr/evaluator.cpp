@@ -41,7 +41,8 @@ std::optional<IntegerRange> common_range_of(const ExprList& terms) {
   IntegerRange common{INT64_MIN, INT64_MAX};
   for (const ExprPtr& term : terms) {
     const auto range = range_of(*term);
-    if (!range || !same_expression(*term->children[0], *terms[0]->children[0])) return std::nullopt;
+    if (!range || !same_expression(*term->children[0], *terms[0]->children[0]) || is_volatile(*term))
+      return std::nullopt;
     common = {std::max(common.min, range->min), std::min(common.max, range->max)};
   }
   return common.is_empty() ? std::nullopt : std::optional(common);
@@ -57,6 +58,7 @@ class Preparer {
     const size_t hash = hash_expression(*expr);
     for (auto [known, end] = prepared_.equal_range(hash); known != end; ++known) {
       if (!same_expression(*known->second.first, *expr)) continue;
+      if (is_volatile(*expr)) return prepare_anew(expr);
       known->second.second->share();
       return known->second.second;
     }
@@ -68,7 +70,7 @@ class Preparer {
  private:
   NodePtr prepare_anew(const ExprPtr& expr) {
     if (use_dictionaries_ && !expr->children.empty()) {
-      if (const ColumnSet columns = columns_of(*expr); columns.size() == 1) {
+      if (const ColumnSet columns = columns_of(*expr); columns.size() == 1 && !is_volatile(*expr)) {
         return dictionary_node(Preparer(layout_, false).prepare(expr), expr->type,
                                channel_of(layout_, *columns.begin()));
       }
@@ -79,11 +81,12 @@ class Preparer {
       case ExprKind::Constant: return constant_node(expr->value);
       case ExprKind::Call:
         return call_node(expr->function->kernel, expr->type, expr->function->propagates_nulls,
-                         prepare_all(children));
+                         expr->function->is_volatile, prepare_all(children));
       case ExprKind::Cast:
       case ExprKind::TryCast:
-        return call_node(bind_cast(children[0]->type, expr->type, expr->kind == ExprKind::TryCast).kernel,
-                         expr->type, true, prepare_all(children));
+        return call_node(
+            bind_cast(children[0]->type, expr->type, expr->kind == ExprKind::TryCast, expr->zone).kernel,
+            expr->type, true, false, prepare_all(children));
       case ExprKind::Compare:
         if (const auto range = range_of(*expr)) return range_node(prepare(children[0]), *range);
         return compare_node(expr->comparison, prepare(children[0]), prepare(children[1]));
@@ -94,6 +97,13 @@ class Preparer {
       case ExprKind::In: return prepare_in(children);
       case ExprKind::Case: return case_node(expr->type, prepare_apart(children));
       case ExprKind::Coalesce: return coalesce_node(expr->type, prepare_apart(children));
+      case ExprKind::Try: return try_node(prepare_apart(children)[0], expr->type);
+      case ExprKind::ListTransform:
+      case ExprKind::ListFilter:
+      case ExprKind::ListReduce:
+      case ExprKind::ListFold:
+        return call_node(list_lambda_kernel(*expr), expr->type, false, is_volatile(*expr->body),
+                         prepare_all(children));
     }
     __builtin_unreachable();
   }

@@ -1,13 +1,20 @@
 #include "expr/expression.h"
 
+#include <algorithm>
+
 #include "functions/cast.h"
 #include "functions/scalar_function.h"
+#include "types/temporal_types.h"
 
 namespace thresher {
 
 namespace {
 
 ExprPtr make(Expr expr) { return std::make_shared<const Expr>(std::move(expr)); }
+
+bool has_zoned_part(const LogicalType& type) {
+  return is_zoned(type.id()) || std::ranges::any_of(type.children(), has_zoned_part, &Field::type);
+}
 
 ExprPtr make_junction(ExprKind kind, const ExprList& terms) {
   ExprList flat;
@@ -56,7 +63,11 @@ ExprPtr make_cast(ExprPtr child, LogicalType type, bool null_on_failure) {
   if (child->type == type) return child;
   if (child->kind == ExprKind::Constant && child->value.is_null()) return make_constant(Value(type));
   bind_cast(child->type, type, null_on_failure);
-  return make({null_on_failure ? ExprKind::TryCast : ExprKind::Cast, type, {std::move(child)}});
+  const bool is_zoned = has_zoned_part(child->type) || has_zoned_part(type);
+  return make({.kind = null_on_failure ? ExprKind::TryCast : ExprKind::Cast,
+               .type = type,
+               .children = {std::move(child)},
+               .zone = is_zoned ? StatementClock::current().zone : TimeZone()});
 }
 
 ExprPtr make_compare(Comparison comparison, ExprPtr left, ExprPtr right) {
@@ -85,10 +96,19 @@ ExprPtr make_coalesce(ExprList children) {
   return make({ExprKind::Coalesce, children.back()->type, std::move(children)});
 }
 
+ExprPtr make_try(ExprPtr child) { return make({ExprKind::Try, child->type, {std::move(child)}}); }
+
+ExprPtr make_list_lambda(ExprKind kind, ExprList children, ExprPtr body) {
+  const LogicalType type = kind == ExprKind::ListTransform ? LogicalType::list(body->type)
+                           : kind == ExprKind::ListFilter  ? children[0]->type
+                                                           : body->type;
+  return make({.kind = kind, .type = type, .children = std::move(children), .body = std::move(body)});
+}
+
 ExprPtr with_children(const Expr& expr, ExprList children) {
   if (expr.kind == ExprKind::And || expr.kind == ExprKind::Or) return make_junction(expr.kind, children);
-  return make(
-      {expr.kind, expr.type, std::move(children), expr.column, expr.comparison, expr.value, expr.function});
+  return make({expr.kind, expr.type, std::move(children), expr.column, expr.comparison, expr.value,
+               expr.function, expr.zone, expr.body});
 }
 
 }  // namespace thresher

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "types/comparison.h"
+#include "types/time_zone.h"
 #include "types/value.h"
 
 namespace thresher {
@@ -31,6 +32,12 @@ enum class ExprKind : uint8_t {
   In,    ///< The tested value, then the candidates, all of one type.
   Case,  ///< Condition, result, condition, result, ..., then the ELSE.
   Coalesce,
+  Try,  ///< NULL where its child raises an error.
+  // These have a `body`. Their children are the list, then the values that the body captures.
+  ListTransform,
+  ListFilter,
+  ListReduce,
+  ListFold,  ///< A ListReduce whose second child is the initial value.
 };
 
 struct Expr;
@@ -46,6 +53,10 @@ struct Expr {
   Comparison comparison = Comparison::Equal;       ///< Of a Compare.
   Value value;                                     ///< Of a Constant.
   std::shared_ptr<const ScalarFunction> function;  ///< Of a Call.
+  TimeZone zone;                                   ///< Of a Cast or a TryCast.
+  /// A lambda, whose columns are its own: numbered from 0, they are the value so far if it reduces, the item,
+  /// its position from 1, and then the captured values. So to a plan the expression is like any call.
+  ExprPtr body;
 };
 
 // Except in `make_call`, the caller has already cast the children to the types that the kind needs.
@@ -69,6 +80,8 @@ ExprPtr make_is_null(ExprPtr child);
 ExprPtr make_in(ExprPtr tested, const ExprList& candidates);
 ExprPtr make_case(ExprList children);
 ExprPtr make_coalesce(ExprList children);
+ExprPtr make_try(ExprPtr child);
+ExprPtr make_list_lambda(ExprKind kind, ExprList children, ExprPtr body);
 /// The same operation on other children of the same types.
 ExprPtr with_children(const Expr& expr, ExprList children);
 

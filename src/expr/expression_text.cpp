@@ -23,6 +23,18 @@ bool is_infix(const Expr& expr) {
   return expr.children.size() == 2 && std::isalpha(static_cast<unsigned char>(expr.function->name[0])) == 0;
 }
 
+/// The first `argument_count` of the `children` are arguments, and the rest are captured.
+std::string lambda_text(std::string_view function, const Expr& expr,
+                        const std::vector<std::string>& parameters, const std::vector<std::string>& children,
+                        size_t argument_count) {
+  const std::string body = expression_text(*expr.body, [&](ColumnId column) {
+    return column < parameters.size() ? parameters[column]
+                                      : children[column - parameters.size() + argument_count];
+  });
+  return fmt::format("{}({}, lambda {}: {}{})", function, children[0], fmt::join(parameters, ", "), body,
+                     argument_count > 1 ? ", " + children[1] : "");
+}
+
 }  // namespace
 
 std::string expression_text(const Expr& expr, const std::function<std::string(ColumnId)>& column_name) {
@@ -47,6 +59,13 @@ std::string expression_text(const Expr& expr, const std::function<std::string(Co
     case ExprKind::In:
       return fmt::format("{} IN ({})", parts[0], fmt::join(parts.begin() + 1, parts.end(), ", "));
     case ExprKind::Coalesce: return fmt::format("COALESCE({})", fmt::join(parts, ", "));
+    case ExprKind::Try: return fmt::format("TRY({})", parts[0]);
+    case ExprKind::ListTransform: return lambda_text("list_transform", expr, {"item", "position"}, parts, 1);
+    case ExprKind::ListFilter: return lambda_text("list_filter", expr, {"item", "position"}, parts, 1);
+    case ExprKind::ListReduce:
+    case ExprKind::ListFold:
+      return lambda_text("list_reduce", expr, {"so_far", "item", "position"}, parts,
+                         expr.kind == ExprKind::ListFold ? 2 : 1);
     case ExprKind::Case: break;
   }
   std::string text = "CASE";

@@ -7,6 +7,7 @@
 #include "expr/evaluator.h"
 #include "functions/cast.h"
 #include "functions/scalar_function.h"
+#include "vector/string_view.h"
 
 namespace thresher {
 
@@ -15,9 +16,28 @@ namespace {
 bool is_constant(const ExprPtr& expr) { return expr->kind == ExprKind::Constant; }
 bool is_null_constant(const ExprPtr& expr) { return is_constant(expr) && expr->value.is_null(); }
 
+Vector evaluate_once(const ExprPtr& expr) {
+  std::vector<Vector> results;
+  Projection({expr}, {}).evaluate({}, 1, results);
+  return results[0];
+}
+
+/// A boxed value is many times the size of a vector's, and is not charged to the memory limit.
+bool is_too_large_to_box(const Vector& vector) {
+  constexpr size_t kMostItems = size_t{1} << 18;
+  constexpr size_t kMostBytes = size_t{1} << 24;
+  if (vector.entry_count() > kMostItems || std::ranges::any_of(vector.children(), is_too_large_to_box))
+    return true;
+  size_t bytes = 0;
+  for (size_t entry = 0; entry < vector.entry_count() && vector.type().is_string(); ++entry)
+    bytes += vector.values<StringView>()[entry].size();
+  return bytes > kMostBytes;
+}
+
 ExprPtr try_to_evaluate(const ExprPtr& expr) {
   try {
-    return make_constant(evaluate_constant(expr));
+    const Vector value = evaluate_once(expr);
+    return is_too_large_to_box(value) ? expr : make_constant(value.value_at(0));
   } catch (const Error&) {
     return expr;
   }
@@ -109,16 +129,14 @@ ExprPtr fold_coalesce(const ExprPtr& expr) {
 }  // namespace
 
 Value evaluate_constant(const ExprPtr& expr) {
-  if (is_constant(expr)) return expr->value;
-  std::vector<Vector> results;
-  Projection({expr}, {}).evaluate({}, 1, results);
-  return results[0].value_at(0);
+  return is_constant(expr) ? expr->value : evaluate_once(expr).value_at(0);
 }
 
 ExprPtr fold_expression(const ExprPtr& original) {
-  if (original->children.empty()) return original;
+  if (original->children.empty() && original->kind != ExprKind::Call) return original;
   ExprPtr expr = map_children(original, fold_expression);
-  if (std::ranges::all_of(expr->children, is_constant)) return try_to_evaluate(expr);
+  if (std::ranges::all_of(expr->children, is_constant))
+    return is_volatile(*expr) ? expr : try_to_evaluate(expr);
   switch (expr->kind) {
     case ExprKind::Call:
       return expr->function->propagates_nulls && std::ranges::any_of(expr->children, is_null_constant)

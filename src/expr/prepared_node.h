@@ -55,7 +55,9 @@ using NodeList = std::vector<NodePtr>;
 
 NodePtr column_node(size_t channel);
 NodePtr constant_node(const Value& value);
-NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, NodeList arguments);
+/// The flags are those of a `ScalarFunction`.
+NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, bool is_volatile,
+                  NodeList arguments);
 NodePtr case_node(LogicalType type, NodeList children);
 NodePtr coalesce_node(LogicalType type, NodeList children);
 
@@ -69,6 +71,15 @@ NodePtr is_null_node(NodePtr child);
 NodePtr not_node(NodePtr child);
 /// An OR if `decisive`, the truth value that settles a row, is true; otherwise an AND.
 NodePtr junction_node(bool decisive, NodeList terms, const std::vector<bool>& can_fail);
+
+// try_node.cpp
+
+NodePtr try_node(NodePtr child, LogicalType type);
+
+// list_lambda.cpp
+
+/// The kernel of an expression that has a body. It sees NULLs, and holds scratch space for one worker.
+ScalarKernel list_lambda_kernel(const Expr& expr);
 
 // dictionary_node.cpp
 

@@ -36,10 +36,11 @@ class ConstantNode final : public PreparedNode {
 
 class CallNode final : public PreparedNode {
  public:
-  CallNode(ScalarKernel kernel, LogicalType type, bool propagates_nulls, NodeList children)
+  CallNode(ScalarKernel kernel, LogicalType type, bool propagates_nulls, bool is_volatile, NodeList children)
       : kernel_(std::move(kernel)),
         type_(type),
         propagates_nulls_(propagates_nulls),
+        is_volatile_(is_volatile),
         children_(std::move(children)),
         result_(type) {}
 
@@ -47,7 +48,7 @@ class CallNode final : public PreparedNode {
   const Vector& compute(const Frame& frame, Rows rows) override {
     arguments_.clear();
     for (const NodePtr& child : children_) arguments_.push_back(child->plain_value(frame, rows));
-    const bool constant = std::ranges::all_of(arguments_, &Vector::is_constant);
+    const bool constant = !is_volatile_ && std::ranges::all_of(arguments_, &Vector::is_constant);
     const size_t count = constant ? 1 : rows.count;
     const Rows valid = rows_without_nulls(count);
     if (valid.count == 0) {
@@ -90,6 +91,7 @@ class CallNode final : public PreparedNode {
   ScalarKernel kernel_;
   LogicalType type_;
   bool propagates_nulls_;
+  bool is_volatile_;
   NodeList children_;
   std::vector<Vector> arguments_;
   Buffer valid_;
@@ -154,8 +156,10 @@ class CoalesceNode final : public BranchingNode {
 NodePtr column_node(size_t channel) { return std::make_shared<ColumnNode>(channel); }
 NodePtr constant_node(const Value& value) { return std::make_shared<ConstantNode>(value); }
 
-NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, NodeList arguments) {
-  return std::make_shared<CallNode>(std::move(kernel), type, propagates_nulls, std::move(arguments));
+NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, bool is_volatile,
+                  NodeList arguments) {
+  return std::make_shared<CallNode>(std::move(kernel), type, propagates_nulls, is_volatile,
+                                    std::move(arguments));
 }
 
 NodePtr case_node(LogicalType type, NodeList children) {

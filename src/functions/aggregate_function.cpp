@@ -2,112 +2,84 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
 #include "base/error.h"
 #include "functions/aggregate/accumulators.h"
+#include "functions/aggregate/table.h"
 
 namespace thresher {
 
 namespace {
 
-// Each of these completes a function from its parameter types, and returns whether they fit.
-
-bool bind_count(AggregateFunction& function) {
-  function.result_type = TypeId::BigInt;
-  function.make_accumulator = make_count;
-  function.is_count = true;
-  return true;
+const AggregateTable& aggregates() {
+  static const AggregateTable table = [] {
+    AggregateTable all;
+    for (const auto add : {add_counts, add_sums, add_float_sums, add_bit_aggregates, add_moments, add_choices,
+                           add_quantiles, add_approximate_quantile, add_approximate_count, add_frequencies}) {
+      add(all);
+    }
+    return all;
+  }();
+  return table;
 }
 
-bool bind_sum(AggregateFunction& function) {
-  LogicalType& type = function.parameter_types[0];
-  type = type.plain();
-  if (type.id() == TypeId::Null || type.id() == TypeId::Boolean) type = TypeId::Integer;
-  if (type.id() == TypeId::UBigInt) type = TypeId::HugeInt;
-  if (type.id() == TypeId::Float) type = TypeId::Double;
-  function.result_type = type.is_decimal()   ? LogicalType::decimal(LogicalType::kMaxPrecision, type.scale())
-                         : type.is_integer() ? TypeId::HugeInt
-                                             : type;
-  function.make_accumulator = [result = function.result_type] { return make_sum(result); };
-  return type.is_numeric();
+const AggregateTable::Entry& entry_named(std::string_view name) {
+  const auto found = aggregates().entries.find(name);
+  if (found == aggregates().entries.end())
+    fail(ErrorKind::Catalog, "there is no aggregate function named {}", name);
+  return found->second;
 }
-
-bool bind_average(AggregateFunction& function) {
-  if (function.parameter_types[0].id() == TypeId::Boolean || !bind_sum(function)) return false;
-  function.make_accumulator = [sum = function.result_type] { return make_average(sum); };
-  function.result_type = TypeId::Double;
-  function.state_width = 2;
-  return true;
-}
-
-template <Choice kChoice>
-bool bind_choice(AggregateFunction& function) {
-  function.result_type = function.parameter_types[0];
-  function.make_accumulator = [type = function.result_type] { return make_chooser(kChoice, type); };
-  function.ignores_duplicates = true;
-  return true;
-}
-
-template <Choice kChoice>
-bool bind_logical(AggregateFunction& function) {
-  LogicalType& type = function.parameter_types[0];
-  if (type.id() == TypeId::Null) type = TypeId::Boolean;
-  return type.id() == TypeId::Boolean && bind_choice<kChoice>(function);
-}
-
-bool bind_list(AggregateFunction& function) {
-  function.result_type = LogicalType::list(function.parameter_types[0]);
-  function.make_accumulator = [list = function.result_type] { return make_list_collector(list); };
-  return true;
-}
-
-struct Entry {
-  std::string_view name;
-  bool (*bind)(AggregateFunction&);
-  size_t fewest_arguments = 1;
-  size_t most_arguments = 1;
-};
-
-constexpr std::array kAggregates{
-    Entry{"any_value", bind_choice<Choice::Any>},
-    Entry{"array_agg", bind_list},
-    Entry{"avg", bind_average},
-    Entry{"bool_and", bind_logical<Choice::Least>},
-    Entry{"bool_or", bind_logical<Choice::Greatest>},
-    Entry{"count", bind_count, 0},
-    Entry{kFilteredList, bind_list, 2, 2},
-    Entry{"list", bind_list},
-    Entry{"max", bind_choice<Choice::Greatest>},
-    Entry{"mean", bind_average},
-    Entry{"min", bind_choice<Choice::Least>},
-    Entry{"sum", bind_sum},
-};
 
 }  // namespace
 
+void AggregateTable::add(std::initializer_list<std::string_view> names, const Bind& bind,
+                         AggregateSyntax syntax) {
+  for (const std::string_view name : names) entries[name] = {bind, syntax};
+  last_names.assign(names.begin(), names.end());
+}
+
+void AggregateTable::doc(std::string_view parameters, std::string_view description, std::string_view example,
+                         std::string_view result) {
+  docs.push_back({"Aggregates", last_names, std::string(parameters), std::string(description),
+                  std::string(example), std::string(result)});
+}
+
+const std::vector<FunctionDoc>& aggregate_function_docs() { return aggregates().docs; }
+
+bool take_doubles(AggregateFunction& function) {
+  for (LogicalType& type : function.parameter_types) {
+    if (!type.is_numeric() && type.id() != TypeId::WideDecimal && type.id() != TypeId::Null) return false;
+    type = TypeId::Double;
+  }
+  return true;
+}
+
+AggregateSyntax aggregate_syntax(std::string_view function) { return entry_named(function).syntax; }
+
 std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_view name,
                                                                  std::vector<LogicalType> argument_types) {
-  const auto* entry = std::ranges::find(kAggregates, name, &Entry::name);
-  if (entry == kAggregates.end()) fail(ErrorKind::Catalog, "there is no aggregate function named {}", name);
+  const AggregateForm form = AggregateForm::parse(name);
+  const AggregateTable::Entry& entry = entry_named(form.function);
   AggregateFunction function{
       .name = std::string(name), .argument_types = argument_types, .parameter_types = argument_types};
-  if (argument_types.size() < entry->fewest_arguments || argument_types.size() > entry->most_arguments ||
-      !entry->bind(function)) {
+  if (form.is_filtered) function.parameter_types.pop_back();
+  const size_t values = function.parameter_types.size() - form.order.size();
+  const bool counts_rows = form.function == "count" && values == 0;
+  if ((values != entry.syntax.values && !counts_rows) || !entry.bind(function, form)) {
     std::vector<std::string> types;
-    for (const LogicalType& type : argument_types) types.push_back(type.to_string());
-    fail(ErrorKind::Binder, "no aggregate function matches {}({})", name,
+    for (size_t i = 0; i < values; ++i) types.push_back(argument_types[i].to_string());
+    fail(ErrorKind::Binder, "no aggregate function matches {}({})", form.function,
          fmt::to_string(fmt::join(types, ", ")));
+  }
+  if (form.is_filtered) {
+    function.parameter_types.push_back(argument_types.back());
+    function.make_accumulator = [make = function.make_accumulator] { return make_filtered(make()); };
   }
   return std::make_shared<const AggregateFunction>(std::move(function));
 }
 
 std::vector<std::string_view> aggregate_function_names() {
   std::vector<std::string_view> names;
-  for (const Entry& entry : kAggregates) {
-    if (entry.name != kFilteredList) names.push_back(entry.name);
-  }
+  for (const auto& [name, entry] : aggregates().entries) names.push_back(name);
   return names;
 }
 

@@ -54,17 +54,18 @@ struct AggregateFunction {
   bool is_count = false;
   /// Whether repeating a row never changes the result, so that DISTINCT means nothing.
   bool ignores_duplicates = false;
+  /// Whether a state grows with its rows, so that merging states is no cheaper than folding the rows again.
+  bool is_holistic = false;
+  /// Whether the result depends on the order in which rows come, which must then be that of the input.
+  bool follows_input_order = false;
 };
 
-/// Resolves an aggregate by its lower-case name; `count` without arguments is count(*). Raises a Binder
-/// error when the types do not fit.
+/// Resolves an aggregate by the text of its `AggregateForm`; `count` without arguments is count(*). Raises a
+/// Binder error when the types do not fit.
 std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_view name,
                                                                  std::vector<LogicalType> argument_types);
 
-/// `list` with a second argument, which leaves out the rows where it is NULL. SQL cannot name it.
-inline constexpr std::string_view kFilteredList = "filtered list";
-
-/// Every other name that `bind_aggregate_function` knows.
+/// Every name that `bind_aggregate_function` knows.
 std::vector<std::string_view> aggregate_function_names();
 
 }  // namespace thresher

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/error.h"
-#include "functions/cast_kernel.h"
+#include "functions/cast/kernel.h"
 #include "functions/nested_vectors.h"
 #include "types/uuid.h"
 #include "types/value_text.h"
@@ -41,6 +41,7 @@ std::string_view expected_format(TypeId type) {
     case TypeId::TimestampNs:
     case TypeId::TimestampTzNs:
     case TypeId::TimestampTz: return ": expected a timestamp as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
+    case TypeId::Json: return ": it is malformed";
     case TypeId::Blob: return ": write a backslash or a byte outside ASCII as \\xHH";
     default: return "";
   }
@@ -56,8 +57,13 @@ Cast bind_conversion(const LogicalType& from, const LogicalType& to, CastFailure
     const bool is_wide = from.id() == TypeId::WideDecimal || to.id() == TypeId::WideDecimal;
     return is_wide ? bind_wide_decimal_cast(from, to, failure) : bind_numeric_cast(from, to, failure);
   }
+  if (from.id() == TypeId::Json && to.id() == TypeId::Varchar) return {same_values};
+  if (to.id() == TypeId::Json) return bind_cast_to_json(from, failure);
   if (auto cast = bind_nested_cast(from, to, failure)) return *std::move(cast);
-  if (to.id() == TypeId::Varchar) return bind_cast_to_text(from);
+  if (from.id() == TypeId::Json && to.id() != TypeId::Null) return bind_cast_from_json(to, failure);
+  if (from.id() == TypeId::Enum || (from.id() == TypeId::Varchar && to.id() == TypeId::Enum))
+    return bind_enum_cast(from, to, failure);
+  if (to.id() == TypeId::Varchar) return bind_cast_to_text(from, failure.zone);
   if (from.id() == TypeId::Varchar && to.id() != TypeId::Null) return bind_cast_from_text(to, failure);
   if (auto cast = bind_temporal_cast(from, to, failure)) return *std::move(cast);
   if (from.id() == TypeId::Uuid && to.id() == TypeId::Blob) return uuid_to_blob();
@@ -75,7 +81,7 @@ void CastFailure::operator()(const Vector& source, size_t row, Vector& result) c
     result.set_null(row);
     return;
   }
-  const std::string text = value_text(source.value_at(row));
+  const std::string text = value_text(source.value_at(row), zone);
   if (source.type().id() == TypeId::Varchar) {
     fail(ErrorKind::Conversion, "Could not convert string '{}' to {}{}", text, to.to_string(),
          expected_format(to.id()));
@@ -84,8 +90,8 @@ void CastFailure::operator()(const Vector& source, size_t row, Vector& result) c
        text, to.to_string());
 }
 
-Cast bind_cast(const LogicalType& from, const LogicalType& to, bool null_on_failure) {
-  Cast cast = bind_conversion(from, to, CastFailure{null_on_failure});
+Cast bind_cast(const LogicalType& from, const LogicalType& to, bool null_on_failure, TimeZone zone) {
+  Cast cast = bind_conversion(from, to, CastFailure{null_on_failure, zone});
   cast.can_fail = cast.can_fail && !null_on_failure;
   return cast;
 }

@@ -15,7 +15,8 @@ struct Cast {
 
 /// The conversion between two types. A value that does not convert raises a Conversion error
 /// that names it, or becomes NULL if `null_on_failure`. Raises if the types have no conversion.
-Cast bind_cast(const LogicalType& from, const LogicalType& to, bool null_on_failure = false);
+Cast bind_cast(const LogicalType& from, const LogicalType& to, bool null_on_failure = false,
+               TimeZone zone = StatementClock::current().zone);
 
 Value cast_value(const Value& value, const LogicalType& to);
 

@@ -26,6 +26,7 @@ bool widens(const LogicalType& from, const LogicalType& to) {
     case TypeId::TimestampTz:
       return from.id() == TypeId::Date || from.id() == TypeId::Timestamp ||
              from.id() == TypeId::TimestampTzNs;
+    case TypeId::Varchar: return from.id() == TypeId::Enum || from.id() == TypeId::Json;
     case TypeId::Time: return from.id() == TypeId::TimeNs;
     case TypeId::Interval: return is_span(from.id());
     case TypeId::IntervalNs: return from.id() == TypeId::Duration;
@@ -139,7 +140,13 @@ std::optional<LogicalType> common_type(const Argument& left, const Argument& rig
   if (left.type.id() == TypeId::Null) return right.type;
   const LogicalType a = left.type.plain();
   const LogicalType b = right.type.plain();
-  if (a == b || is_untyped(left)) return b;
+  if (a == b) return b;
+  // An enum's order is its own, so it meets any other text as text.
+  if ((a.id() == TypeId::Enum || b.id() == TypeId::Enum) && widens(a, TypeId::Varchar) &&
+      widens(b, TypeId::Varchar))
+    return TypeId::Varchar;
+  if (a.id() == TypeId::Json || b.id() == TypeId::Json) return TypeId::Json;
+  if (is_untyped(left)) return b;
   if (is_untyped(right)) return a;
   if (!right.is_literal && literal_fits(left, b)) return b;
   if (!left.is_literal && literal_fits(right, a)) return a;

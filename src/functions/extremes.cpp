@@ -1,6 +1,7 @@
 // greatest and least, which pass over NULLs.
 
 #include "functions/cast.h"
+#include "functions/families.h"
 #include "functions/function_table.h"
 #include "functions/nested_vectors.h"
 #include "kernels/column_builder.h"
@@ -59,6 +60,10 @@ bool bind_extreme(ScalarFunction& call) {
 
 }  // namespace
 
-void add_extreme_functions(FunctionTable& table) { table.add({"greatest", "least"}, bind_extreme); }
+void add_extreme_functions(FunctionTable& table) {
+  table.add({"greatest"}, bind_extreme)
+      .doc("value, ...", "The greatest of the values that are not NULL.", "greatest(1, NULL, 3)", "3");
+  table.add({"least"}, bind_extreme).doc("value, ...", "The least of them.", "least(1, NULL, 3)", "1");
+}
 
 }  // namespace thresher

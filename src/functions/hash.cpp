@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "functions/families.h"
 #include "functions/function_table.h"
 
 namespace thresher {
@@ -23,6 +24,10 @@ bool bind_hash(ScalarFunction& call) {
 
 }  // namespace
 
-void add_hash_function(FunctionTable& table) { table.add({"hash"}, bind_hash, Sees::Forms); }
+void add_hash_function(FunctionTable& table) {
+  table.add({"hash"}, bind_hash, Sees::Forms);
+  table.doc("value, ...", "A hash of the values that stays the same from run to run.", "hash(1) = hash(1)",
+            "true");
+}
 
 }  // namespace thresher

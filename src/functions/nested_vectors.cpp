@@ -48,6 +48,14 @@ void pick_child_rows(const Vector& child, std::span<uint32_t> rows, Vector& resu
   result = with_type(result, type);
 }
 
+Vector field_of(const Vector& structs, size_t field, size_t count) {
+  const Array<uint32_t> rows = child_rows(structs, count);
+  for (size_t row = 0; row < count; ++row) rows[row] = structs.is_null(row) ? kNoRow : rows[row];
+  Vector values(structs.type().children()[field].type);
+  pick_child_rows(structs.children().empty() ? values : structs.children()[field], rows, values);
+  return values;
+}
+
 void make_structs(std::vector<Vector> fields, size_t count, Vector& result) {
   auto* entries = result.reset<NestedEntry>(result.type(), count);
   for (uint32_t row = 0; row < count; ++row) entries[row] = {row, {0}};

@@ -23,6 +23,9 @@ Array<uint32_t> child_rows(const Vector& nested, size_t count);
 /// Makes `result`, which keeps its type, the given rows of a child.
 void pick_child_rows(const Vector& child, std::span<uint32_t> rows, Vector& result);
 
+/// One field of the first `count` structs; NULL where the struct is.
+Vector field_of(const Vector& structs, size_t field, size_t count);
+
 /// Makes `result` the structs whose fields are the first `count` rows of these vectors.
 void make_structs(std::vector<Vector> fields, size_t count, Vector& result);
 

@@ -3,59 +3,47 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "functions/coercion.h"
+#include "functions/families.h"
 #include "functions/function_table.h"
 
 namespace thresher {
 namespace {
 
+FunctionTable make_function_table() {
+  FunctionTable table;
+  const auto add_section = [&](std::string_view title,
+                               std::initializer_list<void (*)(FunctionTable&)> families) {
+    table.start_section(title);
+    for (const auto add_family : families) add_family(table);
+  };
+  add_section("Numbers", {add_arithmetic_functions, add_bitwise_functions, add_integer_functions,
+                          add_math_functions, add_rounding_functions});
+  add_section("Dates and times", {add_temporal_arithmetic_functions, add_temporal_constructors,
+                                  add_date_part_functions, add_epoch_functions, add_truncation_functions,
+                                  add_difference_functions, add_time_format_functions, add_clock_functions});
+  // An overload for JSON goes before that for VARCHAR, which would take its argument too.
+  add_section("JSON",
+              {add_json_extraction_functions, add_json_document_functions, add_json_creation_functions});
+  add_section("Text", {add_string_functions, add_substring_functions, add_split_functions,
+                       add_format_functions, add_display_functions, add_similarity_functions});
+  add_section("Patterns", {add_like_functions, add_regex_functions});
+  add_section("Bytes and digests", {add_encoding_functions, add_digest_functions});
+  add_section("Lists", {add_list_functions, add_list_combining_functions, add_list_search_functions,
+                        add_list_order_functions, add_list_aggregate_functions, add_series_functions,
+                        add_distance_functions});
+  add_section("Maps", {add_map_functions});
+  add_section("Structs and unions", {add_struct_functions});
+  add_section("Enums", {add_enum_functions});
+  add_section("General", {add_extreme_functions, add_hash_function, add_volatile_functions});
+  return table;
+}
+
 const FunctionTable& function_table() {
-  static const FunctionTable table = [] {
-    FunctionTable functions;
-    for (const auto add_family :
-         {add_arithmetic_functions, add_bitwise_functions, add_math_functions, add_rounding_functions,
-          add_extreme_functions, add_temporal_arithmetic_functions, add_date_part_functions,
-          add_string_functions, add_like_functions, add_array_to_string, add_list_functions,
-          add_struct_functions, add_hash_function}) {
-      add_family(functions);
-    }
-    return functions;
-  }();
+  static const FunctionTable table = make_function_table();
   return table;
 }
 
 }  // namespace
-
-void FunctionTable::add(Names names, const Overload& overload, Sees sees) {
-  for (const std::string_view name : names) overloads_[std::string(name)].push_back({overload, sees});
-}
-
-void FunctionTable::add(Names names, std::initializer_list<TypeId> parameters, TypeId result,
-                        ScalarKernel kernel, Failure failure) {
-  add(names, [types = std::vector<LogicalType>(parameters.begin(), parameters.end()), result,
-              kernel = std::move(kernel), failure](ScalarFunction& call) {
-    if (!match_parameters(call, types)) return false;
-    call.result_type = result;
-    call.kernel = kernel;
-    call.can_fail = failure == Failure::Possible;
-    return true;
-  });
-}
-
-bool match_parameters(ScalarFunction& call, std::vector<LogicalType> parameters) {
-  if (!std::ranges::equal(call.arguments, parameters, converts_implicitly)) return false;
-  call.parameter_types = std::move(parameters);
-  return true;
-}
-
-void take_arguments_as_they_are(ScalarFunction& call) {
-  call.parameter_types.clear();
-  for (const Argument& argument : call.arguments) call.parameter_types.push_back(argument.type);
-}
-
-void identity_kernel(std::span<const Vector> arguments, size_t /*count*/, Vector& result) {
-  result = arguments[0];
-}
 
 std::shared_ptr<const ScalarFunction> bind_scalar_function(std::string_view name,
                                                            std::vector<Argument> arguments) {
@@ -67,7 +55,8 @@ std::shared_ptr<const ScalarFunction> bind_scalar_function(std::string_view name
   const bool has_names = !std::ranges::all_of(arguments, &std::string::empty, &Argument::name);
   for (const auto& [overload, sees] : entry->second) {
     if (has_names && sees != Sees::Names) continue;
-    ScalarFunction call{std::string(name), sees == Sees::Forms ? arguments : plain};
+    ScalarFunction call{std::string(name), sees == Sees::Forms ? arguments : plain,
+                        StatementClock::current()};
     if (!overload(call)) continue;
     call.arguments = std::move(arguments);
     return std::make_shared<ScalarFunction>(std::move(call));
@@ -85,5 +74,7 @@ std::vector<std::string_view> scalar_function_names() {
   for (const auto& [name, overloads] : function_table().overloads()) names.emplace_back(name);
   return names;
 }
+
+const std::vector<FunctionDoc>& scalar_function_docs() { return function_table().docs(); }
 
 }  // namespace thresher

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "functions/statement_clock.h"
 #include "types/value.h"
 #include "vector/vector.h"
 
@@ -33,9 +34,10 @@ struct Argument {
 
 /// A function resolved for one call.
 struct ScalarFunction {
-  /// The call as it was made; binding these again gives the same function.
+  /// The call as it was made; binding these again, under that clock, gives the same function.
   std::string name;
   std::vector<Argument> arguments;
+  StatementClock clock;
 
   /// The caller casts each argument to its type here.
   std::vector<LogicalType> parameter_types;
@@ -45,6 +47,8 @@ struct ScalarFunction {
   bool propagates_nulls = true;
   /// Whether some value makes the kernel raise an error.
   bool can_fail = false;
+  /// If so, the kernel runs for every row that is wanted and for no other, whatever the arguments.
+  bool is_volatile = false;
 };
 
 /// Resolves a function or an operator ("+", "||", "like", ...) by its lower-case name. Raises a Binder

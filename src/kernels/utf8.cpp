@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
 
 #include "kernels/substring_search.h"
 #include "types/text_cursor.h"
@@ -27,6 +29,17 @@ void append_mapped(std::string_view text, int32_t map(int32_t), std::string& out
   while (!text.empty()) append_character(map(code_point(take_character(text))), out);
 }
 
+std::string normalized(std::string_view text, int options) {
+  if (is_ascii(text)) return std::string(text);
+  uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  if (size == UTF8PROC_ERROR_NOMEM) throw std::bad_alloc();
+  const std::unique_ptr<uint8_t, decltype(&std::free)> owner(bytes, std::free);
+  return size < 0 ? std::string(text) : std::string(bytes, bytes + size);
+}
+
 }  // namespace
 
 bool is_valid_utf8(std::string_view text) {
@@ -41,6 +54,16 @@ bool is_valid_utf8(std::string_view text) {
 }
 
 size_t count_characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
+
+std::string_view take_grapheme(std::string_view& text) {
+  const std::string_view start = text;
+  int32_t state = 0;
+  for (int32_t last = code_point(take_character(text)); !text.empty();
+       last = code_point(take_character(text))) {
+    if (utf8proc_grapheme_break_stateful(last, code_point(text), &state)) break;
+  }
+  return start.substr(0, start.size() - text.size());
+}
 
 int32_t code_point(std::string_view text) {
   int32_t code = 0;
@@ -66,5 +89,8 @@ void append_lower_case(std::string_view text, std::string& out) {
 void append_upper_case(std::string_view text, std::string& out) {
   append_mapped<ascii_upper>(text, utf8proc_toupper, out);
 }
+
+std::string composed(std::string_view text) { return normalized(text, 0); }
+std::string without_accents(std::string_view text) { return normalized(text, UTF8PROC_STRIPMARK); }
 
 }  // namespace thresher

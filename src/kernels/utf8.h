@@ -32,6 +32,10 @@ constexpr std::string_view take_character(std::string_view& text) {
   return character;
 }
 
+/// Removes and returns the first grapheme cluster, which a reader sees as one letter, of text that is not
+/// empty.
+std::string_view take_grapheme(std::string_view& text);
+
 /// Of the first character; 0 if there is none.
 int32_t code_point(std::string_view text);
 /// Returns false if there is no such character.
@@ -41,5 +45,9 @@ bool is_space_character(std::string_view character);
 
 void append_lower_case(std::string_view text, std::string& out);
 void append_upper_case(std::string_view text, std::string& out);
+/// In Unicode's normalization form C.
+std::string composed(std::string_view text);
+/// The same without combining marks.
+std::string without_accents(std::string_view text);
 
 }  // namespace thresher

@@ -1,6 +1,7 @@
 #include "optimizer/domain_join.h"
 
 #include "optimizer/rewriting.h"
+#include "plan/window_node.h"
 
 namespace thresher {
 
@@ -27,8 +28,10 @@ class DomainPusher {
       case NodeKind::Limit: return expand_in_order(std::move(node));
       case NodeKind::Aggregate: return expand_aggregate(std::move(node));
       case NodeKind::Join: return expand_join(std::move(node));
-      case NodeKind::Union: return expand_union(std::move(node));
-      case NodeKind::Values: return expand_union(values_as_union(*node->as<ValuesNode>()));
+      case NodeKind::Window: return expand_window(std::move(node));
+      case NodeKind::Recursion: return expand_recursion(std::move(node));
+      case NodeKind::Union: return expand_branches<UnionNode>(std::move(node));
+      case NodeKind::Values: return expand_branches<UnionNode>(values_as_union(*node->as<ValuesNode>()));
       default: {
         const size_t last = node->inputs.size() - 1;
         Expanded input = expand(std::move(node->inputs[last]));
@@ -125,8 +128,45 @@ class DomainPusher {
     return {make_project(std::move(joined.plan), std::move(merged)), std::move(joined.keys)};
   }
 
-  Expanded expand_union(PlanPtr node) {
-    UnionNode& all = *node->as<UnionNode>();
+  Expanded expand_window(PlanPtr node) {
+    WindowNode& window = *node->as<WindowNode>();
+    // Rows are numbered in their input's order, which a sort no longer gives once it is expanded.
+    const PlanNode* input = window.inputs[0].get();
+    while (input->kind == NodeKind::Project || input->kind == NodeKind::Filter ||
+           input->kind == NodeKind::Limit)
+      input = input->inputs[0].get();
+    if (input->kind == NodeKind::Sort && window.order_by.empty() &&
+        std::ranges::all_of(window.calls,
+                            [](const auto& call) { return call.function == WindowFunction::RowNumber; })) {
+      window.order_by = input->as<SortNode>()->keys;
+    }
+    Expanded rows = expand(std::move(window.inputs[0]));
+    append_terms(window.partition_by, rows.keys);
+    return put_above(std::move(node), 0, std::move(rows));
+  }
+
+  /// Each round carries the domain's values, and a step reads only the rows with its own.
+  Expanded expand_recursion(PlanPtr node) {
+    RecursionNode& recursion = *node->as<RecursionNode>();
+    const size_t first_key = recursion.originals.size();
+    for (size_t i = 0; i < correlated_.size(); ++i) recursion.originals.push_back(ids_.next());
+    rewrite_bottom_up(recursion.inputs[1], [&](PlanPtr& part) {
+      auto* reuse = part->as<ReuseNode>();
+      if (reuse == nullptr || reuse->subplan != recursion.subplan) return;
+      ExprList keys;
+      for (const PlanColumn& column : correlated_)
+        keys.push_back(
+            reuse->columns
+                .emplace_back(ids_.column(column.type, "key"), recursion.originals[first_key + keys.size()])
+                .column.reference());
+      part = make_filter(std::move(part), same_keys(keys, references_to(correlated_)));
+    });
+    return expand_branches<RecursionNode>(std::move(node));
+  }
+
+  template <typename Node>
+  Expanded expand_branches(PlanPtr node) {
+    Node& all = *node->as<Node>();
     for (size_t input = 0; input < all.inputs.size(); ++input) {
       Expanded branch = expand(std::move(all.inputs[input]));
       all.inputs[input] = std::move(branch.plan);

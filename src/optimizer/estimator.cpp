@@ -33,6 +33,8 @@ void Estimator::walk(PlanPtr& node, const std::function<void(PlanPtr&)>& visit_i
     visit_input(input);
     if (const auto* with = node->as<WithNode>(); with != nullptr && input == node->inputs[0])
       shared_rows_[with->subplan] = input->estimated_rows;
+    if (const auto* recursion = node->as<RecursionNode>(); recursion != nullptr && input == node->inputs[0])
+      shared_rows_[recursion->subplan] = input->estimated_rows;
   }
   estimate(*node);
 }
@@ -48,7 +50,10 @@ double Estimator::rows_of(PlanNode& node) {
       for (const Definition& definition : node.as<ProjectNode>()->definitions)
         facts_[definition.column.id] = facts_of(*definition.expr, input);
       return input;
-    case NodeKind::Series: return input * kSeriesLength;
+    case NodeKind::Series:
+    case NodeKind::Recursion: return input * kSeriesLength;
+    case NodeKind::Expand: return input * static_cast<double>(node.as<ExpandNode>()->rows.size());
+    case NodeKind::Window: return input;
     case NodeKind::Join: {
       const JoinNode& join = *node.as<JoinNode>();
       const double rows = std::max(std::min(input, 1.0), input * growth(join, input, *node.inputs[1]));

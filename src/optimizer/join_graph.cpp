@@ -24,7 +24,8 @@ void for_each_relation(RelationSet set, Visit visit) {
 }  // namespace
 
 bool JoinGraph::can_reorder(const PlanNode& node) {
-  if (node.kind == NodeKind::Filter) return can_reorder(*node.inputs[0]);
+  if (const auto* filter = node.as<FilterNode>())
+    return !is_volatile(*make_and(filter->terms)) && can_reorder(*node.inputs[0]);
   const auto* join = node.as<JoinNode>();
   return join != nullptr && join->join_kind != JoinKind::Full && !join->nearest;
 }

@@ -2,11 +2,40 @@
 
 #include "optimizer/passes.h"
 #include "optimizer/rewriting.h"
+#include "plan/window_node.h"
 
 namespace thresher {
 
+namespace {
+
+void limit_ranks(const ExprList& terms, WindowNode& window) {
+  const auto is_rank = [](const WindowNode::Call& call) {
+    return call.function == WindowFunction::RowNumber || call.function == WindowFunction::Rank;
+  };
+  if (!std::ranges::all_of(window.calls, is_rank)) return;
+  for (const ExprPtr& term : terms) {
+    if (term->kind != ExprKind::Compare) continue;
+    const bool is_mirrored = term->children[0]->kind == ExprKind::Constant;
+    const Comparison comparison = is_mirrored ? mirrored(term->comparison) : term->comparison;
+    const ColumnId column = term->children[is_mirrored ? 1 : 0]->column;
+    const Value& bound = term->children[is_mirrored ? 0 : 1]->value;
+    const bool is_upper_bound = comparison == Comparison::Less || comparison == Comparison::LessEqual ||
+                                comparison == Comparison::Equal;
+    if (!is_upper_bound || bound.is_null() ||
+        std::ranges::none_of(window.calls, [&](const auto& call) { return call.column.id == column; }))
+      continue;
+    const Int128 most = bound.as_integer() - (comparison == Comparison::Less ? 1 : 0);
+    window.limit =
+        std::min(window.limit.value_or(UINT64_MAX), static_cast<uint64_t>(std::max<Int128>(most, 1)));
+  }
+}
+
+}  // namespace
+
 void limit_sorts(Plan& plan, const OptimizerOptions& /*options*/) {
   rewrite_bottom_up(plan.root, [](PlanPtr& node) {
+    if (node->kind == NodeKind::Filter && node->inputs[0]->kind == NodeKind::Window)
+      limit_ranks(node->as<FilterNode>()->terms, *node->inputs[0]->as<WindowNode>());
     const auto* limit = node->as<LimitNode>();
     if (limit == nullptr || !limit->limit || !limit->restart_keys.empty()) return;
     PlanNode* input = node->inputs[0].get();

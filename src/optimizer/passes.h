@@ -16,11 +16,14 @@ void prune_columns(Plan& plan, const OptimizerOptions& options);
 void decorrelate(Plan& plan, const OptimizerOptions& options);
 /// Leaves no aggregate with DISTINCT.
 void split_distinct(Plan& plan, const OptimizerOptions& options);
+/// Groups by all the keys of grouping sets first, so that each set reads those groups and not every row.
+void reduce_before_expanding(Plan& plan, const OptimizerOptions& options);
+
 /// Reorders joins by estimated cost.
 void order_joins(Plan& plan, const OptimizerOptions& options);
 /// Estimates the rows of every node, and has each join hold its smaller input.
 void choose_build_sides(Plan& plan, const OptimizerOptions& options);
-/// Tells a sort under a LIMIT how many rows are wanted.
+/// Tells a sort under a LIMIT, and a window under a bound on its ranks, how many rows are wanted.
 void limit_sorts(Plan& plan, const OptimizerOptions& options);
 
 }  // namespace thresher

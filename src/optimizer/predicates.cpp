@@ -34,9 +34,6 @@ ExprList factor(const ExprPtr& term) {
   return common;
 }
 
-/// Whether equal values of the type cannot be told apart, as 0.0 and -0.0 can.
-bool equal_means_same(const LogicalType& type) { return type.is_stored_as_integer() || type.is_string(); }
-
 }  // namespace
 
 ExprList normalize_terms(const ExprList& terms) {
@@ -67,8 +64,9 @@ ExprList implied_by_disjunctions(const ExprList& terms, const ColumnSet& side) {
     ExprList branches;
     for (const ExprPtr& branch : term->children) {
       ExprList parts = conjuncts_of(branch);
-      std::erase_if(
-          parts, [&](const ExprPtr& part) { return !is_subset(columns_of(*part), side) || can_fail(*part); });
+      std::erase_if(parts, [&](const ExprPtr& part) {
+        return !is_subset(columns_of(*part), side) || !can_repeat(*part);
+      });
       if (parts.empty()) break;
       branches.push_back(make_and(parts));
     }
@@ -92,7 +90,7 @@ ExprList implied_by_equalities(const ExprList& terms, const ExprList& equalities
   ExprList implied;
   for (const ExprPtr& term : terms) {
     const ColumnSet columns = columns_of(*term);
-    if (columns.size() != 1 || can_fail(*term)) continue;
+    if (columns.size() != 1 || !can_repeat(*term)) continue;
     for (auto [twin, end] = twins.equal_range(*columns.begin()); twin != end; ++twin)
       implied.push_back(substitute(term, {*twin}));
   }
@@ -103,7 +101,7 @@ ExprList extract_terms_within(ExprList& terms, const ColumnSet& columns) {
   ExprList within;
   ExprList rest;
   for (ExprPtr& term : terms)
-    (is_subset(columns_of(*term), columns) ? within : rest).push_back(std::move(term));
+    (is_subset(columns_of(*term), columns) && !is_volatile(*term) ? within : rest).push_back(std::move(term));
   terms = std::move(rest);
   return within;
 }

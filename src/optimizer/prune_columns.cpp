@@ -1,4 +1,5 @@
 #include "optimizer/passes.h"
+#include "plan/window_node.h"
 
 namespace thresher {
 
@@ -16,6 +17,7 @@ class Pruner {
     if (auto* aggregate = node->as<AggregateNode>()) drop_unused(aggregate->calls);
     if (auto* values = node->as<ValuesNode>()) drop_unused(values->columns, values->rows);
     if (auto* all = node->as<UnionNode>()) drop_unused(all->columns, all->branches);
+    if (auto* expand = node->as<ExpandNode>()) drop_unused(expand->columns, expand->rows);
     used_.merge(referenced_columns(*node));
     if (auto* scan = node->as<ScanNode>()) drop_unused(scan->columns);
     if (auto* reuse = node->as<ReuseNode>()) {
@@ -31,6 +33,10 @@ class Pruner {
     if (auto* project = node.as<ProjectNode>()) {
       drop_unused(project->definitions);
       return project->definitions.empty();
+    }
+    if (auto* window = node.as<WindowNode>()) {
+      drop_unused(window->calls);
+      return window->calls.empty();
     }
     const auto* join = node.as<JoinNode>();
     return join != nullptr && join->join_kind == JoinKind::Mark && !used_.contains(join->mark.id);

@@ -4,6 +4,7 @@
 #include "optimizer/predicates.h"
 #include "optimizer/rewriting.h"
 #include "optimizer/simplify_join.h"
+#include "plan/window_node.h"
 
 namespace thresher {
 
@@ -37,7 +38,7 @@ ExprList extract_inlined(ExprList& terms, const std::vector<Definition>& definit
   ExprList rest;
   for (const ExprPtr& term : terms) {
     const ExprPtr replaced = substitute(term, replacements);
-    const bool passes = !intersects(columns_of(*term), blocked) &&
+    const bool passes = !intersects(columns_of(*term), blocked) && !is_volatile(*replaced) &&
                         size_of(*replaced) <= std::max(kLargestInlinedTerm, size_of(*term));
     // A term that can fail never overtakes one that was before it.
     if (passes && (rest.empty() || !can_fail(*replaced))) {
@@ -62,8 +63,11 @@ class FilterPusher {
   PlanPtr push_local_terms(PlanPtr node, ExprList terms, ExprList guards);
   void push_into_input(PlanNode& node, size_t input, ExprList terms = {}, ExprList guards = {});
   PlanPtr push_into_join(PlanPtr node, ExprList terms, ExprList guards);
+  void note_reader(const ReuseNode& reuse, const ExprList& terms);
 
   IdSource& ids_;
+  /// For each shared subplan, what each of its readers asks of a row.
+  std::unordered_map<uint32_t, ExprList> wanted_;
 };
 
 /// A correlated term stays where it is, for decorrelation to find.
@@ -121,6 +125,15 @@ PlanPtr FilterPusher::push_into_join(PlanPtr node, ExprList terms, ExprList guar
   return make_filter(std::move(node), std::move(terms));
 }
 
+void FilterPusher::note_reader(const ReuseNode& reuse, const ExprList& terms) {
+  Substitution originals;
+  for (const auto& [column, original] : reuse.columns)
+    originals[column.id] = make_column(original, column.type);
+  ExprList repeated = terms;
+  std::erase_if(repeated, [](const ExprPtr& term) { return !can_repeat(*term); });
+  wanted_[reuse.subplan].push_back(substitute(make_and(repeated), originals));
+}
+
 PlanPtr FilterPusher::push(PlanPtr node, ExprList terms, ExprList guards) {
   if (is_contradiction(terms)) {
     auto nothing = std::make_unique<ValuesNode>();
@@ -146,6 +159,22 @@ PlanPtr FilterPusher::push(PlanPtr node, ExprList terms, ExprList guards) {
                                          extract_inlined(guards, definitions));
       break;
     }
+    case NodeKind::Window: {
+      ColumnSet keys;
+      for (const ExprPtr& key : node->as<WindowNode>()->partition_by) {
+        if (key->kind == ExprKind::Column && equal_means_same(key->type)) keys.insert(key->column);
+      }
+
+      ColumnSet others = output_ids(*node);
+      std::erase_if(others, [&](ColumnId column) { return keys.contains(column); });
+      push_into_input(*node, 0, extract_inlined(terms, {}, others));
+      break;
+    }
+    case NodeKind::Recursion:
+      push_into_input(*node, 0);
+      push_into_input(*node, 1);
+      break;
+    case NodeKind::Expand:
     case NodeKind::Series:
       push_into_input(*node, 0, extract_terms_within(terms, output_ids(*node->inputs[0])));
       break;
@@ -155,6 +184,10 @@ PlanPtr FilterPusher::push(PlanPtr node, ExprList terms, ExprList guards) {
       for (const AggregateNode::Call& call : aggregate.calls) results.insert(call.column.id);
       ExprList on_keys =
           aggregate.keys.empty() ? ExprList() : extract_inlined(terms, aggregate.keys, results);
+      ColumnSet keys;
+      for (const Definition& key : aggregate.keys) keys.insert(key.column.id);
+      ExprList implied = implied_by_disjunctions(terms, keys);
+      if (!keys.empty()) append_terms(on_keys, extract_inlined(implied, aggregate.keys));
       node->inputs[0] = push_local_terms(std::move(node->inputs[0]), std::move(on_keys), {});
       break;
     }
@@ -173,11 +206,11 @@ PlanPtr FilterPusher::push(PlanPtr node, ExprList terms, ExprList guards) {
     case NodeKind::Sort: push_into_input(*node, 0, std::exchange(terms, {}), std::move(guards)); break;
     case NodeKind::Limit: push_into_input(*node, 0); break;
     case NodeKind::With:
-      push_into_input(*node, 0);
       push_into_input(*node, 1, std::exchange(terms, {}), std::move(guards));
+      push_into_input(*node, 0, normalize_terms({make_or(wanted_[node->as<WithNode>()->subplan])}));
       break;
-    case NodeKind::Values:
-    case NodeKind::Reuse: break;
+    case NodeKind::Reuse: note_reader(*node->as<ReuseNode>(), terms); break;
+    case NodeKind::Values: break;
   }
   return make_filter(std::move(node), std::move(terms));
 }

@@ -1,6 +1,5 @@
 #include "optimizer/rewriting.h"
 
-#include "functions/aggregate_function.h"
 #include "plan/field_visitor.h"
 
 namespace thresher {
@@ -65,17 +64,6 @@ ExprList same_keys(const ExprList& left, const ExprList& right) {
 ExprPtr add_group_key(AggregateNode& aggregate, const ExprPtr& key, IdSource& ids) {
   aggregate.keys.push_back({ids.column(key->type, "key"), key});
   return aggregate.keys.back().column.reference();
-}
-
-std::vector<Definition> guard_counts(AggregateNode& aggregate, IdSource& ids) {
-  std::vector<Definition> guards;
-  for (AggregateNode::Call& call : aggregate.calls) {
-    if (!call.function->is_count) continue;
-    const PlanColumn visible = std::exchange(call.column, ids.column(call.column.type, call.column.name));
-    guards.push_back(
-        {visible, make_coalesce({call.column.reference(), make_constant(Value::integer(visible.type, 0))})});
-  }
-  return guards;
 }
 
 SharedPlan::SharedPlan(PlanPtr plan, IdSource& ids)

@@ -24,10 +24,6 @@ ExprList same_keys(const ExprList& left, const ExprList& right);
 /// Adds a key to an aggregate, and returns a reference to it.
 ExprPtr add_group_key(AggregateNode& aggregate, const ExprPtr& key, IdSource& ids);
 
-/// Readies an aggregate without keys to get some and be the right input of a left join. The definitions, put
-/// above that join, restore the 0 that a count gives over no rows.
-std::vector<Definition> guard_counts(AggregateNode& aggregate, IdSource& ids);
-
 /// Computes a plan once for several readers.
 class SharedPlan {
  public:

@@ -25,7 +25,7 @@ bool is_unique_on(const PlanNode& node, const ColumnSet& columns) {
       limit != nullptr && limit->restart_keys.empty() && limit->limit.value_or(2) <= 1)
     return true;
   return node.inputs.size() == 1 && node.kind != NodeKind::Union && node.kind != NodeKind::Series &&
-         is_unique_on(*node.inputs[0], columns);
+         node.kind != NodeKind::Expand && is_unique_on(*node.inputs[0], columns);
 }
 
 bool has_at_most_one_match(const JoinNode& join, const ColumnSet& right) {

@@ -35,6 +35,7 @@ class NodePrinter final : public FieldVisitor {
 
   void line(std::string_view label) override { label_ = label; }
   void text(std::string_view text) override {
+    if (text.empty()) return;
     if (!label_.empty()) lines.push_back(fmt::format("{}: ", std::exchange(label_, {})));
     lines.back() += text;
   }

@@ -5,8 +5,10 @@
 #include <array>
 
 #include "functions/aggregate_function.h"
+#include "functions/cast.h"
 #include "io/table_source.h"
 #include "plan/field_visitor.h"
+#include "plan/window_node.h"
 
 namespace thresher {
 
@@ -89,6 +91,18 @@ void SeriesNode::describe(FieldVisitor& visitor) {
   visitor.text(")");
 }
 
+std::vector<PlanColumn> ExpandNode::output() const {
+  std::vector<PlanColumn> all = inputs[0]->output();
+  all.insert(all.end(), columns.begin(), columns.end());
+  return all;
+}
+
+void ExpandNode::describe(FieldVisitor& visitor) {
+  describe_columns(visitor, columns);
+  visitor.line("as");
+  describe_rows(visitor, rows);
+}
+
 std::vector<PlanColumn> JoinNode::output() const {
   std::vector<PlanColumn> columns = inputs[0]->output();
   if (gives_right()) {
@@ -137,15 +151,19 @@ void AggregateNode::describe(FieldVisitor& visitor) {
   });
 }
 
-void SortNode::describe(FieldVisitor& visitor) {
-  visitor.line("keys");
-  visitor.list(keys, [&](Key& key) {
+void describe_sort_keys(FieldVisitor& visitor, std::vector<SortNode::Key>& keys) {
+  visitor.list(keys, [&](SortNode::Key& key) {
     visitor.expression(key.expr);
     visitor.scalar(key.descending);
     visitor.scalar(key.nulls_first);
     if (key.descending) visitor.text(" DESC");
     if (key.nulls_first) visitor.text(" NULLS FIRST");
   });
+}
+
+void SortNode::describe(FieldVisitor& visitor) {
+  visitor.line("keys");
+  describe_sort_keys(visitor, keys);
   visitor.line("limit");
   visitor.scalar(limit);
   if (limit) visitor.text(std::to_string(*limit));
@@ -170,6 +188,19 @@ void UnionNode::describe(FieldVisitor& visitor) {
 
 std::string WithNode::title() const { return fmt::format("With subplan {}", subplan); }
 void WithNode::describe(FieldVisitor& visitor) { visitor.scalar(subplan); }
+
+std::string RecursionNode::title() const {
+  return fmt::format("Recursive subplan {}{}", subplan, distinct ? ", distinct" : "");
+}
+
+void RecursionNode::describe(FieldVisitor& visitor) {
+  visitor.scalar(subplan);
+  visitor.scalar(distinct);
+  visitor.list(originals, [&](ColumnId& original) { visitor.scalar(original); }, "");
+  describe_columns(visitor, columns);
+  visitor.line("from");
+  describe_rows(visitor, branches);
+}
 
 std::vector<PlanColumn> ReuseNode::output() const { return with_columns_of(columns); }
 std::string ReuseNode::title() const { return fmt::format("Reuse subplan {}", subplan); }
@@ -226,6 +257,36 @@ std::unique_ptr<AggregateNode> make_aggregate(PlanPtr input, std::vector<Definit
   return aggregate;
 }
 
+PlanPtr make_sort(PlanPtr input, std::vector<SortNode::Key> keys) {
+  if (keys.empty()) return input;
+  auto sort = std::make_unique<SortNode>();
+  sort->inputs.push_back(std::move(input));
+  sort->keys = std::move(keys);
+  return sort;
+}
+
+PlanPtr make_limit(PlanPtr input, std::optional<uint64_t> limit, uint64_t offset) {
+  if (!limit && offset == 0) return input;
+  auto node = std::make_unique<LimitNode>();
+  node->inputs.push_back(std::move(input));
+  node->limit = limit;
+  node->offset = offset;
+  return node;
+}
+
+std::vector<Definition> guard_counts(AggregateNode& aggregate, IdSource& ids) {
+  std::vector<Definition> guards;
+  for (AggregateNode::Call& call : aggregate.calls) {
+    if (!call.function->is_count) continue;
+    const PlanColumn visible = std::exchange(call.column, ids.column(call.column.type, call.column.name));
+    guards.push_back(
+        {visible,
+         make_coalesce({call.column.reference(),
+                        make_constant(cast_value(Value::integer(TypeId::Integer, 0), visible.type))})});
+  }
+  return guards;
+}
+
 PlanPtr make_with(uint32_t subplan, PlanPtr shared, PlanPtr body) {
   auto with = std::make_unique<WithNode>();
   with->subplan = subplan;
@@ -257,6 +318,9 @@ PlanPtr make_blank_node(NodeKind kind) {
     case NodeKind::Union: return std::make_unique<UnionNode>();
     case NodeKind::With: return std::make_unique<WithNode>();
     case NodeKind::Reuse: return std::make_unique<ReuseNode>();
+    case NodeKind::Expand: return std::make_unique<ExpandNode>();
+    case NodeKind::Window: return std::make_unique<WindowNode>();
+    case NodeKind::Recursion: return std::make_unique<RecursionNode>();
   }
   __builtin_unreachable();
 }

@@ -93,6 +93,20 @@ struct SeriesNode final : PlanNode {
   bool inclusive = false;
 };
 
+/// Gives each input row once for every one of `rows`, which computes more columns from it: the keys of a
+/// grouping set.
+struct ExpandNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Expand;
+
+  ExpandNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override;
+  std::string title() const override { return "Expand"; }
+  void describe(FieldVisitor& visitor) override;
+
+  std::vector<PlanColumn> columns;
+  std::vector<ExprList> rows;
+};
+
 /// A RIGHT JOIN is a Left one with its inputs swapped, and a cross join an Inner one without conditions.
 enum class JoinKind : uint8_t {
   Inner,
@@ -218,7 +232,27 @@ struct WithNode final : PlanNode {
   uint32_t subplan = 0;
 };
 
-/// Reads the rows that a With node above it computed. No inputs.
+/// Gives the rows of inputs[0], and then those of inputs[1] again and again until there are none. The Reuse
+/// nodes in inputs[1] read the rows of the round before.
+struct RecursionNode final : PlanNode {
+  static constexpr NodeKind kKind = NodeKind::Recursion;
+
+  RecursionNode() : PlanNode(kKind) {}
+  std::vector<PlanColumn> output() const override { return columns; }
+  std::string title() const override;
+  void describe(FieldVisitor& visitor) override;
+
+  uint32_t subplan = 0;
+  std::vector<PlanColumn> columns;
+  /// What the Reuse nodes call the columns.
+  std::vector<ColumnId> originals;
+  /// For each input, how to compute the columns from it.
+  std::vector<ExprList> branches;
+  /// Whether a row that has come before is dropped.
+  bool distinct = false;
+};
+
+/// Reads the rows that a With or a Recursion node above it computed. No inputs.
 struct ReuseNode final : PlanNode {
   static constexpr NodeKind kKind = NodeKind::Reuse;
   struct Column {
@@ -244,10 +278,19 @@ PlanPtr make_series(PlanPtr input, PlanColumn column, ExprList bounds, bool incl
 std::unique_ptr<JoinNode> make_join(JoinKind kind, PlanPtr left, PlanPtr right, ExprList conditions = {});
 std::unique_ptr<AggregateNode> make_aggregate(PlanPtr input, std::vector<Definition> keys,
                                               std::vector<AggregateNode::Call> calls = {});
+/// `input` itself when there are no keys.
+PlanPtr make_sort(PlanPtr input, std::vector<SortNode::Key> keys);
+/// `input` itself if that would give every row.
+PlanPtr make_limit(PlanPtr input, std::optional<uint64_t> limit, uint64_t offset = 0);
+/// Readies an aggregate for an outer join that adds the groups that it has no rows for. The definitions, put
+/// above that join, restore the 0 that a count gives over no rows.
+std::vector<Definition> guard_counts(AggregateNode& aggregate, IdSource& ids);
 PlanPtr make_with(uint32_t subplan, PlanPtr shared, PlanPtr body);
 /// Reads `originals`, columns of the shared subplan, under new ids.
 std::unique_ptr<ReuseNode> make_reuse(uint32_t subplan, const std::vector<PlanColumn>& originals,
                                       IdSource& ids);
+void describe_sort_keys(FieldVisitor& visitor, std::vector<SortNode::Key>& keys);
+
 /// Without inputs, and with nothing in its fields.
 PlanPtr make_blank_node(NodeKind kind);
 

@@ -36,7 +36,10 @@ enum class NodeKind : uint8_t {
   Limit,
   Union,
   With,
-  Reuse
+  Reuse,
+  Expand,
+  Window,
+  Recursion
 };
 
 struct PlanNode;

@@ -40,6 +40,8 @@ class PlanCodec : public FieldVisitor {
     if (expr.kind == ExprKind::Compare) scalar(expr.comparison);
     if (expr.kind == ExprKind::Constant) value(expr.value);
     if (expr.kind == ExprKind::Call) function(expr.function);
+    if (expr.kind == ExprKind::Cast || expr.kind == ExprKind::TryCast) zone(expr.zone);
+    expression(expr.body);
     if (!pointer) pointer = std::make_shared<const Expr>(std::move(expr));
   }
 
@@ -72,11 +74,18 @@ class PlanCodec : public FieldVisitor {
     bytes(text.data(), size);
   }
 
+  void zone(TimeZone& zone) {
+    std::string name(zone.name());
+    string(name);
+    zone = TimeZone::named(name);
+  }
+
   void type(LogicalType& whole) {
     TypeId id = whole.id();
     int precision = whole.precision();
     int scale = whole.scale();
     std::vector<Field> children(whole.children().begin(), whole.children().end());
+    std::vector<std::string> labels(whole.labels().begin(), whole.labels().end());
     ArrowForm form = whole.arrow_form();
     scalar(id);
     plain(precision);
@@ -85,12 +94,14 @@ class PlanCodec : public FieldVisitor {
       string(child.name);
       type(child.type);
     });
+    list(labels, [&](std::string& label) { string(label); });
     for (std::string* text : {&form.format, &form.extension_name, &form.extension_metadata}) string(*text);
     plain(form.is_required);
     plain(form.has_sorted_keys);
     whole = id == TypeId::Decimal       ? LogicalType::decimal(precision, scale)
             : id == TypeId::WideDecimal ? LogicalType::wide_decimal(precision, scale)
             : id == TypeId::Duration    ? LogicalType::duration(scale)
+            : id == TypeId::Enum        ? LogicalType::enumeration(std::move(labels))
                                         : id;
     whole = whole.with_children(std::move(children)).with_arrow_form(std::move(form));
   }
@@ -142,6 +153,10 @@ class PlanCodec : public FieldVisitor {
       if (presence(argument.constant.has_value()))
         value(argument.constant ? *argument.constant : argument.constant.emplace());
     });
+    StatementClock clock = function ? function->clock : StatementClock();
+    zone(clock.zone);
+    plain(clock.now);
+    const ClockScope scope(clock);
     if (!function) function = bind_scalar_function(name, std::move(arguments));
   }
 

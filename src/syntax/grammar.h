@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "syntax/nesting.h"
+#include "syntax/statements.h"
 #include "syntax/token_stream.h"
-#include "syntax/tree.h"
+#include "thresher/error.h"
 
 namespace thresher::syntax {
 
@@ -15,6 +16,8 @@ class Grammar {
   explicit Grammar(std::string_view sql) : tokens_(sql) {}
 
   std::vector<Statement> script();
+  /// A type, and nothing after it.
+  TypeName lone_type();
 
  private:
   /// How tightly an operator binds, loosest first.
@@ -55,36 +58,71 @@ class Grammar {
 
   // parse_statement.cpp
   Statement statement();
-  Statement create();
-  ColumnDefinition column_definition();
-  Insert insert();
-  Drop drop();
+  Statement::Node statement_node();
+  Insert insert(std::vector<CommonTable> with);
+  Edit edit(std::vector<CommonTable> with);
+  void assignments(Edit& edit);
   Set set();
   Explain explain();
+  Prepare prepare();
+  Execute execute();
   Identifier table_name();
   std::vector<Identifier> name_list();
 
+  // parse_definition.cpp
+  Statement::Node create();
+  Drop::Kind object_kind(const std::string& verb);
+  ColumnDefinition column_definition();
+  Macro macro();
+  Drop drop();
+
   // parse_query.cpp
   Query query();
+  /// Empty unless WITH is next.
+  std::vector<CommonTable> with_clause();
+  Query query_after(std::vector<CommonTable> with);
+  Describe describe();
   QueryPtr shared_query();
   QueryPtr parenthesized_query();
-  CommonTable common_table();
+  CommonTable common_table(bool may_recurse);
   Query set_operations(bool intersections_only);
   Query query_primary();
   Select select();
   void select_list(Select& select);
   SelectItem select_item();
-  void group_by(Select& select);
   Values values();
-  OrderTerm order_term();
+  /// Empty unless ORDER BY is next.
+  std::vector<OrderTerm> order_by();
   void limit_and_offset(Query& query);
+
+  // parse_grouping.cpp
+  using GroupingSets = std::vector<std::vector<size_t>>;
+  void group_by(Select& select);
+  GroupingSets grouping_element(Select& select);
+  std::vector<size_t> grouping_keys(Select& select);
+
+  // parse_window.cpp
+  Window window();
+  Window::Frame frame();
+  Window::Bound frame_bound();
+
+  // parse_pivot.cpp
+  TablePtr pivot_statement();
+  TablePtr unpivot_statement();
+  TablePtr pivot_clause(TablePtr source);
+  TablePtr unpivot_clause(TablePtr source);
+  Pivot::Dimension pivot_dimension();
+  PivotEntry pivot_entry();
 
   // parse_from.cpp
   TablePtr from_list();
   TablePtr joined_table();
   bool join_operator(Join& join, bool& is_cross);
   TablePtr table_primary();
+  Table unmodified_table();
+  /// Empty unless one is next.
   Alias table_alias();
+  TablePtr sample(TablePtr source);
 
   // parse_operators.cpp
   ExpressionPtr expression(Precedence tighter_than = Precedence::None);
@@ -99,6 +137,7 @@ class Grammar {
   ExpressionPtr like(ExpressionPtr left, bool negated);
   ExpressionPtr postfix(ExpressionPtr left);
   ExpressionPtr subscript(ExpressionPtr left);
+  ExpressionPtr binary_operator(ExpressionPtr left, Precedence precedence);
 
   // parse_primary.cpp
   ExpressionPtr primary();
@@ -106,15 +145,24 @@ class Grammar {
   ExpressionPtr parenthesized();
   ExpressionPtr column_or_star();
   ExpressionPtr star(size_t offset, std::string table);
-  ExpressionPtr call();
-  bool keyword_arguments(Call& call);
-  void trim_arguments(Call& call);
+  Star::Exception starred_column();
+  ExpressionPtr parameter();
   ExpressionPtr case_expression();
   ExpressionPtr cast();
   ExpressionPtr interval();
   ExpressionPtr list_literal();
   ExpressionPtr struct_literal();
   ExpressionPtr map_literal();
+  ExpressionPtr comprehension(ExpressionPtr item);
+
+  // parse_call.cpp
+  /// `receiver` is what stands before the dot of a chained call.
+  ExpressionPtr call(ExpressionPtr receiver = nullptr);
+  void arguments(Call& call);
+  ExpressionPtr argument(const Call& call);
+  bool keyword_arguments(Call& call);
+  void trim_arguments(Call& call);
+  void within_group(Call& call);
 
   // parse_type.cpp
   TypeName type_name();
@@ -123,6 +171,9 @@ class Grammar {
 
   TokenStream tokens_;
   Nesting nesting_;
+  /// The `?`s of this statement so far.
+  size_t question_marks_ = 0;
+  std::set<std::string> parameters_;
 };
 
 }  // namespace thresher::syntax

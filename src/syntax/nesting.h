@@ -30,6 +30,8 @@ class Nesting {
     size_t outer_deepest_;
   };
 
+  size_t depth() const { return depth_; }
+
  private:
   size_t depth_ = 0;
   size_t deepest_ = 0;

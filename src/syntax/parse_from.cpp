@@ -1,18 +1,13 @@
 #include "syntax/grammar.h"
 
 namespace thresher::syntax {
-namespace {
-
-TablePtr share(Table table) { return std::make_shared<const Table>(std::move(table)); }
-
-}  // namespace
 
 TablePtr Grammar::from_list() {
   Nesting::Level level(nesting_, tokens_.offset());
   TablePtr tables = joined_table();
   while (tokens_.accept(",") && !at_end_of_list()) {
     const size_t offset = tokens_.offset();
-    tables = share({Join{.left = tables, .right = joined_table()}, {}, offset});
+    tables = make_table(offset, Join{.left = tables, .right = joined_table()});
     level.wrap(offset);
   }
   return tables;
@@ -31,7 +26,7 @@ TablePtr Grammar::joined_table() {
     } else {
       // In `a JOIN b JOIN c ON x ON y`, the right operand runs up to this join's own condition.
       join.right = joined_table();
-      if (tokens_.accept("using")) {
+      if (!tokens_.at("sample", 1) && tokens_.accept("using")) {
         join.using_columns = name_list();
       } else if (tokens_.accept("on")) {
         join.condition = expression();
@@ -39,7 +34,7 @@ TablePtr Grammar::joined_table() {
         tokens_.fail_expecting("ON or USING");
       }
     }
-    left = share({std::move(join), {}, offset});
+    left = make_table(offset, std::move(join));
     level.wrap(offset);
   }
 }
@@ -69,6 +64,25 @@ bool Grammar::join_operator(Join& join, bool& is_cross) {
 }
 
 TablePtr Grammar::table_primary() {
+  Nesting::Level level(nesting_, tokens_.offset(), 0);
+  // `name: table` is another way to give an alias.
+  std::string prefix = tokens_.at_name() && tokens_.at(":", 1) ? tokens_.take_name().text : "";
+  if (!prefix.empty()) tokens_.take();
+  Table first = unmodified_table();
+  if (Alias alias = prefix.empty() ? table_alias() : Alias{std::move(prefix)}; !alias.name.empty())
+    first.alias = std::move(alias);
+  TablePtr table = std::make_shared<const Table>(std::move(first));
+  while (tokens_.at_any({"tablesample", "pivot", "unpivot"})) {
+    const Token& word = tokens_.take();
+    table = word.text == "pivot"     ? pivot_clause(table)
+            : word.text == "unpivot" ? unpivot_clause(table)
+                                     : sample(table);
+    level.wrap(word.offset, kQueryNestingCost);
+  }
+  return table;
+}
+
+Table Grammar::unmodified_table() {
   tokens_.accept("lateral");
   Table table{.offset = tokens_.offset()};
   if (tokens_.at("(") && tokens_.at_query(1)) {
@@ -83,24 +97,49 @@ TablePtr Grammar::table_primary() {
     table.node = NamedTable{tokens_.take().text};
   } else if (tokens_.at_name() && tokens_.at("(", 1)) {
     const ExpressionPtr function = call();
-    table.node = TableFunction{function->as<Call>()->name, function->as<Call>()->arguments};
-    if (tokens_.at("ordinality", 1)) tokens_.refuse("with", "WITH ORDINALITY");
+    if (!function->as<Call>()) throw Error(ErrorKind::Parser, "This is not a table function", table.offset);
+    table.node = TableFunction{*function->as<Call>(), tokens_.accept("with", "ordinality")};
+  } else if (tokens_.accept("information_schema", ".")) {
+    table.node = NamedTable{tokens_.take_label().text, "information_schema"};
   } else if (tokens_.at_name()) {
     table.node = NamedTable{table_name().text};
   } else {
     tokens_.fail_expecting("a table");
   }
-  if (tokens_.accept("as") || tokens_.at_name()) table.alias = table_alias();
-  tokens_.refuse("tablesample", "sampling");
-  tokens_.refuse("pivot", "PIVOT");
-  tokens_.refuse("unpivot", "UNPIVOT");
-  return share(std::move(table));
+  return table;
 }
 
 Alias Grammar::table_alias() {
+  if (!tokens_.accept("as") && !tokens_.at_name()) return {};
   Alias alias{tokens_.take_name().text};
   if (tokens_.at("(")) alias.columns = name_list();
   return alias;
+}
+
+/// `size`, `size (method [, seed])` or `method(size)`, and perhaps `REPEATABLE (seed)`. Every method gives
+/// each row the same chance.
+TablePtr Grammar::sample(TablePtr source) {
+  const size_t offset = tokens_.offset();
+  const auto method = [&] {
+    if (!tokens_.at_any({"reservoir", "bernoulli", "system"}))
+      tokens_.fail_expecting("RESERVOIR, BERNOULLI or SYSTEM");
+    tokens_.take();
+  };
+  Sample sample{std::move(source)};
+  if (tokens_.at_name()) method();
+  const bool is_enclosed = tokens_.accept("(");
+  sample.size = primary();
+  sample.is_percentage = tokens_.accept("%") || tokens_.accept("percent");
+  if (!sample.is_percentage) tokens_.accept("rows");
+  if (is_enclosed) {
+    tokens_.expect(")");
+  } else if (tokens_.accept("(")) {
+    method();
+    if (tokens_.accept(",")) sample.seed = primary();
+    tokens_.expect(")");
+  }
+  if (tokens_.accept("repeatable")) sample.seed = primary();
+  return make_table(offset, std::move(sample));
 }
 
 }  // namespace thresher::syntax

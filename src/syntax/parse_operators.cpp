@@ -64,20 +64,24 @@ Grammar::Precedence Grammar::infix_precedence() const {
   if (tokens_.at_any({"+", "-"})) return Precedence::Additive;
   if (tokens_.at_any({"*", "/", "//", "%"})) return Precedence::Multiplicative;
   if (tokens_.at_any({"^", "**"})) return Precedence::Power;
-  if (tokens_.at_any({"||", "&", "|", "<<", ">>", "~~", "!~~", "~~*", "!~~*"})) return Precedence::Other;
-  return tokens_.at_any({"::", "[", ".", "->", "->>", "~"}) ? Precedence::Postfix : Precedence::None;
+  if (tokens_.at_any({"||", "&",  "|",  "<<",  ">>", "~~",  "!~~", "~~*", "!~~*", "~~~",
+                      "~",  "!~", "~*", "!~*", "->", "->>", "^@",  "@>",  "<@",   "&&"}))
+    return Precedence::Other;
+  return tokens_.at_any({"::", "[", ".", "!"}) ? Precedence::Postfix : Precedence::None;
 }
 
 ExpressionPtr Grammar::prefix() {
   const size_t offset = tokens_.offset();
   if (tokens_.accept("not")) return make_expression(offset, Not{expression(Precedence::Not)});
-  if (!tokens_.at_any({"-", "+", "~"})) return primary();
+  if (!tokens_.at_any({"-", "+", "~", "@"})) return primary();
   const std::string& symbol = tokens_.take().text;
-  ExpressionPtr operand = expression(symbol == "~" ? Precedence::Other : Precedence::Unary);
+  ExpressionPtr operand = expression(symbol == "~" || symbol == "@" ? Precedence::Other : Precedence::Unary);
   // The sign is part of a number, or the most negative integer could not be written.
   const Literal* literal = operand->as<Literal>();
-  if (symbol == "-" && literal && literal->kind == Literal::Kind::Number && !literal->text.starts_with('-')) {
-    return make_expression(offset, Literal{Literal::Kind::Number, "-" + literal->text});
+  if (symbol == "-" && literal && literal->kind == Literal::Kind::Number) {
+    return make_expression(
+        offset, Literal{Literal::Kind::Number,
+                        literal->text.starts_with('-') ? literal->text.substr(1) : "-" + literal->text});
   }
   return make_expression(offset, Call{symbol, {std::move(operand)}});
 }
@@ -90,11 +94,17 @@ ExpressionPtr Grammar::infix(ExpressionPtr left, Precedence precedence) {
     case Precedence::Comparison: return comparison(std::move(left));
     case Precedence::Predicate: return predicate(std::move(left));
     case Precedence::Postfix: return postfix(std::move(left));
-    default: {
-      const Token& symbol = tokens_.take();
-      return make_expression(symbol.offset, Call{symbol.text, {std::move(left), expression(precedence)}});
-    }
+    default: return binary_operator(std::move(left), precedence);
   }
+}
+
+ExpressionPtr Grammar::binary_operator(ExpressionPtr left, Precedence precedence) {
+  const bool is_regex = tokens_.at_any({"~", "!~", "~*", "!~*"});
+  const Token& symbol = tokens_.take();
+  Call call{is_regex ? "regexp_matches" : symbol.text, {std::move(left), expression(precedence)}};
+  if (is_regex && symbol.text.ends_with('*'))
+    call.arguments.push_back(make_expression(symbol.offset, Literal{Literal::Kind::String, "i"}));
+  return negate_if(is_regex && symbol.text.starts_with('!'), make_expression(symbol.offset, std::move(call)));
 }
 
 ExpressionPtr Grammar::connective(ExpressionPtr first, Precedence precedence) {
@@ -131,9 +141,14 @@ ExpressionPtr Grammar::comparison(ExpressionPtr left) {
   const Comparator comparator = comparator_of(symbol.text);
   if (tokens_.at_any({"any", "some", "all"})) {
     const bool is_all = tokens_.take().text == "all";
-    if (tokens_.at("(") && !tokens_.at_query(1))
-      tokens_.fail_unsupported("ANY and ALL over lists (IN takes one)");
-    AnySubquery any{is_all ? opposite(comparator) : comparator, std::move(left), parenthesized_query()};
+    AnySubquery any{is_all ? opposite(comparator) : comparator, std::move(left)};
+    if (tokens_.at("(") && !tokens_.at_query(1)) {
+      const Nesting::Level level(nesting_, symbol.offset, kQueryNestingCost);
+      any.query = make_query(
+          symbol.offset, {.items = {{make_expression(symbol.offset, Call{"unnest", {parenthesized()}})}}});
+    } else {
+      any.query = parenthesized_query();
+    }
     return negate_if(is_all, make_expression(symbol.offset, std::move(any)));
   }
   ExpressionPtr right = expression(Precedence::Comparison);
@@ -146,8 +161,11 @@ ExpressionPtr Grammar::comparison(ExpressionPtr left) {
 ExpressionPtr Grammar::predicate(ExpressionPtr left) {
   const size_t offset = tokens_.offset();
   const bool negated = tokens_.accept("not");
-  tokens_.refuse("similar", "SIMILAR TO");
-  tokens_.refuse("glob", "GLOB");
+  if (const bool is_glob = tokens_.accept("glob"); is_glob || tokens_.accept("similar", "to")) {
+    Call match{is_glob ? "~~~" : "regexp_full_match", {std::move(left), expression(Precedence::Predicate)}};
+    return negate_if(negated, make_expression(offset, std::move(match)));
+  }
+  if (tokens_.at("similar")) tokens_.fail_expecting("SIMILAR TO");
   if (tokens_.accept("between")) {
     tokens_.refuse("symmetric", "BETWEEN SYMMETRIC");
     Between between{std::move(left), expression(Precedence::Predicate)};
@@ -185,31 +203,38 @@ ExpressionPtr Grammar::like(ExpressionPtr left, bool negated) {
 ExpressionPtr Grammar::postfix(ExpressionPtr left) {
   if (tokens_.at("[")) return subscript(std::move(left));
   if (tokens_.accept(".")) {
-    if (tokens_.at("(", 1)) tokens_.fail_unsupported("chained and qualified calls");
+    if (tokens_.at("(", 1)) return call(std::move(left));
     tokens_.refuse("*", ".* after anything but the name of a table or a column");
     Identifier field = tokens_.take_label();
     return make_expression(field.offset, FieldAccess{std::move(left), std::move(field.text)});
   }
   tokens_.refuse("collate", "collations");
-  tokens_.refuse("at", "time zones");
-  tokens_.refuse("~", "regular expressions");
-  if (!tokens_.at("::")) tokens_.fail_unsupported("lambdas and JSON operators");
-  const size_t offset = tokens_.take().offset;
+  const Token& token = tokens_.take();
+  const size_t offset = token.offset;
+  if (token.text == "!") return make_expression(offset, Call{"factorial", {std::move(left)}});
+  if (token.text == "at") {
+    tokens_.expect("time");
+    tokens_.expect("zone");
+    return make_expression(offset, Call{"timezone", {expression(Precedence::Postfix), std::move(left)}});
+  }
   return make_expression(offset, Cast{std::move(left), type_name()});
 }
 
 ExpressionPtr Grammar::subscript(ExpressionPtr left) {
   const size_t offset = tokens_.take().offset;
-  tokens_.refuse("::", "slices with a step");
-  ExpressionPtr first = tokens_.at(":") ? nullptr : expression();
-  if (!tokens_.accept(":")) {
-    tokens_.expect("]");
-    return make_expression(offset, Subscript{std::move(left), std::move(first)});
+  Slice slice{std::move(left), tokens_.at_any({":", "::"}) ? nullptr : expression()};
+  if (tokens_.accept("]"))
+    return make_expression(offset, Subscript{std::move(slice.operand), std::move(slice.first)});
+  if (!tokens_.accept("::")) {
+    if (!tokens_.accept(":")) tokens_.fail_expecting("\"]\"");
+    // A bare minus sign leaves the end open, where two colons would read as a cast.
+    if (tokens_.at(":", 1)) tokens_.accept("-");
+    if (!tokens_.at_any({"]", ":"})) slice.last = expression();
+    if (!tokens_.at("]")) tokens_.expect(":");
   }
-  ExpressionPtr last = tokens_.at_any({"]", ":"}) ? nullptr : expression();
-  tokens_.refuse(":", "slices with a step");
+  if (!tokens_.at("]")) slice.step = expression();
   tokens_.expect("]");
-  return make_expression(offset, Slice{std::move(left), std::move(first), std::move(last)});
+  return make_expression(offset, std::move(slice));
 }
 
 }  // namespace thresher::syntax

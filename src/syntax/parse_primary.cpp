@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 
 #include "base/error.h"
 #include "syntax/grammar.h"
@@ -29,6 +30,23 @@ constexpr IntervalUnit kIntervalUnits[] = {
     {"microsecond", "microseconds", "BIGINT"},
 };
 
+/// `ARRAY(query)`: the values of its one column, in its order.
+ExpressionPtr list_of_rows(QueryPtr query, size_t offset) {
+  const auto column = [&](const char* name) { return make_expression(offset, ColumnName{"", name}); };
+  Select numbered = select_all_from(make_table(offset, DerivedTable{std::move(query)}, {"rows", {{"item"}}}));
+  numbered.items.push_back(
+      {make_expression(offset, Call{.name = "row_number", .window = std::make_shared<const Window>()}),
+       "place"});
+  const Call list{.name = "list", .arguments = {column("item")}, .order_by = {{column("place")}}};
+  const Call or_empty{"coalesce",
+                      {make_expression(offset, list), make_expression(offset, Call{"list_value"})}};
+  return make_expression(
+      offset,
+      ScalarSubquery{make_query(
+          offset, {.items = {{make_expression(offset, or_empty)}},
+                   .from = make_table(offset, DerivedTable{make_query(offset, std::move(numbered))})})});
+}
+
 ExpressionPtr cast_to(std::string_view type, ExpressionPtr operand) {
   const size_t offset = operand->offset;
   return make_expression(offset, Cast{std::move(operand), {{std::string(type), offset}}});
@@ -49,14 +67,18 @@ ExpressionPtr Grammar::primary() {
     default: break;
   }
   if (tokens_.at("(")) return parenthesized();
-  if (tokens_.accept("*")) return star(token.offset, "");
+  if (tokens_.accept("*")) {
+    if (!tokens_.accept("columns", "(")) return star(token.offset, "");
+    Columns columns{argument({"columns"}), true};
+    tokens_.expect(")");
+    return make_expression(token.offset, std::move(columns));
+  }
   if (tokens_.at("(", 1) && (tokens_.at_name() || tokens_.at_any({"left", "right"}))) return call();
   if (tokens_.at_name()) return column_or_star();
   if (tokens_.at_any({"[", "array"})) return list_literal();
   if (tokens_.at("{")) return struct_literal();
-  if (tokens_.at_any({"?", "$"})) tokens_.fail_unsupported("parameters");
-  tokens_.refuse("lambda", "lambdas");
-  tokens_.refuse("default", "column defaults");
+  if (tokens_.at_any({"?", "$", "#"})) return parameter();
+  if (tokens_.accept("default")) return make_expression(token.offset, Default{});
   tokens_.fail_expecting("an expression");
 }
 
@@ -68,10 +90,19 @@ ExpressionPtr Grammar::keyword_primary() {
     return make_expression(offset, Literal{Literal::Kind::Boolean, tokens_.take().text});
   }
   if (tokens_.at("case")) return case_expression();
+  if (tokens_.at_any({"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}) &&
+      !tokens_.at_any({"(", "."}, 1)) {
+    return make_expression(offset, Call{tokens_.take().text});
+  }
   if (tokens_.at("map") && tokens_.at("{", 1)) return map_literal();
   if (tokens_.at("(", 1)) {
     if (tokens_.at_any({"cast", "try_cast"})) return cast();
     if (tokens_.accept("exists")) return make_expression(offset, Exists{parenthesized_query()});
+    if (tokens_.accept("columns", "(")) {
+      Columns columns{argument({"columns"})};
+      tokens_.expect(")");
+      return make_expression(offset, std::move(columns));
+    }
     if (tokens_.accept("row", "(")) {
       return make_expression(offset, Row{list_until(")", [&] { return expression(); })});
     }
@@ -80,6 +111,10 @@ ExpressionPtr Grammar::keyword_primary() {
   if (tokens_.at("interval") &&
       (following == Token::Kind::String || following == Token::Kind::Number || tokens_.at("(", 1))) {
     return interval();
+  }
+  if (following == Token::Kind::String && tokens_.peek(1).offset == offset + 1 && tokens_.accept("x")) {
+    const Call bytes{"unhex", {make_expression(offset, Literal{Literal::Kind::String, tokens_.take().text})}};
+    return make_expression(offset, bytes);
   }
   const bool has_zone_clause = tokens_.at_any({"with", "without"}, 1) && tokens_.at("zone", 3);
   if (tokens_.at_name() && (following == Token::Kind::String || has_zone_clause)) {
@@ -103,89 +138,65 @@ ExpressionPtr Grammar::column_or_star() {
   Identifier first = tokens_.take_name();
   if (!tokens_.accept(".")) return make_expression(first.offset, ColumnName{"", std::move(first.text)});
   if (tokens_.accept("*")) return star(first.offset, std::move(first.text));
-  if (tokens_.at("(", 1)) tokens_.fail_unsupported("chained and qualified calls");
+  if (tokens_.at("(", 1)) {
+    return call(same_name(first.text, "main")
+                    ? nullptr
+                    : make_expression(first.offset, ColumnName{"", std::move(first.text)}));
+  }
   return make_expression(first.offset, ColumnName{std::move(first.text), tokens_.take_label().text});
 }
 
 ExpressionPtr Grammar::star(size_t offset, std::string table) {
+  const auto one_or_more = [&](std::string_view keyword, auto rule) -> std::vector<Star::Exception> {
+    if (!tokens_.accept(keyword)) return {};
+    return tokens_.accept("(") ? list_until(")", rule) : std::vector{rule()};
+  };
   Star star{std::move(table)};
-  if (tokens_.accept("exclude"))
-    star.excluded = tokens_.at("(") ? name_list() : std::vector{tokens_.take_name()};
-  tokens_.refuse("replace", "* REPLACE");
-  tokens_.refuse("rename", "* RENAME");
+  star.excluded = one_or_more("exclude", [&] { return starred_column(); });
+  star.replaced = one_or_more("replace", [&] {
+    ExpressionPtr replacement = expression();
+    tokens_.expect("as");
+    Star::Exception column = starred_column();
+    column.replacement = std::move(replacement);
+    return column;
+  });
+  star.renamed = one_or_more("rename", [&] {
+    Star::Exception column = starred_column();
+    tokens_.expect("as");
+    column.new_name = tokens_.take_label().text;
+    return column;
+  });
   return make_expression(offset, std::move(star));
 }
 
-ExpressionPtr Grammar::call() {
-  const size_t offset = tokens_.offset();
-  Call call{fold_case(tokens_.take().text)};
-  tokens_.expect("(");
-  if (call.name == "count" && (tokens_.at(")") || (tokens_.at(")", 1) && tokens_.accept("*")))) {
-    call.name = "count_star";
-  } else if (!tokens_.at(")") && !keyword_arguments(call)) {
-    call.distinct = !tokens_.accept("all") && tokens_.accept("distinct");
-    call.arguments = list_of([&] {
-      std::string& name = call.argument_names.emplace_back();
-      if (tokens_.at_any({":=", "=>"}, 1)) {
-        name = tokens_.take_label().text;
-        tokens_.take();
-      }
-      return expression();
-    });
-    if (call.name == "substring" && call.arguments.size() == 1) {
-      if (tokens_.accept("from")) call.arguments.push_back(expression());
-      if (tokens_.accept("for")) {
-        call.arguments.resize(2, make_expression(offset, Literal{Literal::Kind::Number, "1"}));
-        call.arguments.push_back(expression());
-      }
-    }
-  }
-  tokens_.refuse("order", "ORDER BY in an aggregate");
-  if (tokens_.at_any({"ignore", "respect"})) tokens_.fail_unsupported("window functions");
-  tokens_.expect(")");
-  if (tokens_.at("group", 1)) tokens_.refuse("within", "WITHIN GROUP");
-  if (tokens_.accept("filter", "(")) {
-    tokens_.accept("where");
-    call.filter = expression();
-    tokens_.expect(")");
-  }
-  tokens_.refuse("over", "window functions");
-  if (call.name == "ifnull" && call.arguments.size() == 2) call.name = "coalesce";
-  return make_expression(offset, std::move(call));
+Star::Exception Grammar::starred_column() {
+  Identifier first = tokens_.take_name();
+  if (!tokens_.accept(".")) return {{"", std::move(first.text)}, first.offset};
+  return {{std::move(first.text), tokens_.take_label().text}, first.offset};
 }
 
-/// Parses the arguments of the functions whose standard syntax separates them by keywords.
-bool Grammar::keyword_arguments(Call& call) {
-  if (call.name == "extract") {
-    const size_t offset = tokens_.offset();
-    const bool is_string = tokens_.peek().kind == Token::Kind::String;
-    std::string part = is_string ? tokens_.take().text : upper_case(tokens_.take_name().text);
-    tokens_.expect("from");
-    call = {"date_part",
-            {make_expression(offset, Literal{Literal::Kind::String, std::move(part)}), expression()}};
-  } else if (call.name == "position") {
-    ExpressionPtr first = expression(Precedence::Predicate);
-    if (tokens_.accept(",")) {
-      call.arguments = {std::move(first), expression()};
-    } else {
-      tokens_.expect("in");
-      call.arguments = {expression(), std::move(first)};
-    }
-  } else if (call.name == "trim") {
-    trim_arguments(call);
-  } else {
-    return false;
+/// `?`, `$name`, or `$`, `?` or `#` and a number.
+ExpressionPtr Grammar::parameter() {
+  const Token& mark = tokens_.take();
+  const bool is_followed = tokens_.offset() == mark.offset + 1;
+  const auto named = [&](std::string name) {
+    parameters_.insert(fold_case(name));
+    return make_expression(mark.offset, Parameter{std::move(name)});
+  };
+  if (is_followed && tokens_.peek().kind == Token::Kind::Number) {
+    const std::string& digits = tokens_.peek().text;
+    size_t number = 0;
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ptr !=
+            digits.data() + digits.size() ||
+        number == 0)
+      tokens_.fail_expecting("a position, counted from 1");
+    tokens_.take();
+    return mark.text == "#" ? make_expression(mark.offset, ColumnPosition{number})
+                            : named(std::to_string(number));
   }
-  return true;
-}
-
-void Grammar::trim_arguments(Call& call) {
-  if (tokens_.at_any({"leading", "trailing", "both"})) {
-    const std::string& side = tokens_.take().text;
-    call.name = side == "leading" ? "ltrim" : side == "trailing" ? "rtrim" : "trim";
-  }
-  if (!tokens_.at("from")) call.arguments = expression_list();
-  if (tokens_.accept("from")) call.arguments.insert(call.arguments.begin(), expression());
+  if (mark.text == "?") return named(std::to_string(++question_marks_));
+  if (mark.text == "#" || !is_followed) tokens_.fail_expecting("a position");
+  return named(tokens_.take_label().text);
 }
 
 ExpressionPtr Grammar::case_expression() {
@@ -235,15 +246,41 @@ ExpressionPtr Grammar::interval() {
 
 ExpressionPtr Grammar::list_literal() {
   const size_t offset = tokens_.offset();
-  if (tokens_.accept("array")) tokens_.refuse("(", "ARRAY of a subquery");
+  if (tokens_.accept("array") && tokens_.at("(")) {
+    const Nesting::Level level(nesting_, offset, 2 * kQueryNestingCost);
+    return list_of_rows(parenthesized_query(), offset);
+  }
   tokens_.expect("[");
   Call list{"list_value"};
-  list.arguments = list_until("]", [&] {
-    ExpressionPtr item = expression();
-    tokens_.refuse("for", "list comprehensions");
-    return item;
-  });
-  return make_expression(offset, std::move(list));
+  if (!tokens_.at("]")) list.arguments = expression_list();
+  ExpressionPtr result = list.arguments.size() == 1 && tokens_.at("for")
+                             ? comprehension(list.arguments[0])
+                             : make_expression(offset, std::move(list));
+  tokens_.expect("]");
+  return result;
+}
+
+/// `item FOR x [, i] IN list [IF condition]`. The items are computed only where the condition holds.
+ExpressionPtr Grammar::comprehension(ExpressionPtr item) {
+  const size_t offset = tokens_.take().offset;
+  const std::vector<std::string> names = list_of([&] { return tokens_.take_name().text; });
+  tokens_.expect("in");
+  const auto over = [&](const char* function, ExpressionPtr list, Lambda lambda) {
+    return make_expression(offset,
+                           Call{function, {std::move(list), make_expression(offset, std::move(lambda))}});
+  };
+  ExpressionPtr list = expression();
+  if (!tokens_.accept("if")) return over("list_apply", std::move(list), {names, std::move(item)});
+  Lambda condition{names, expression()};
+  if (names.size() == 1)
+    return over("list_apply", over("list_filter", std::move(list), std::move(condition)),
+                {names, std::move(item)});
+  // Filtering first would change the indices, so each item becomes a list of itself or of nothing.
+  const Case kept{nullptr,
+                  {{condition.body, make_expression(offset, Call{"list_value", {std::move(item)}})}},
+                  make_expression(offset, Call{"list_value"})};
+  return make_expression(
+      offset, Call{"flatten", {over("list_apply", std::move(list), {names, make_expression(offset, kept)})}});
 }
 
 ExpressionPtr Grammar::struct_literal() {

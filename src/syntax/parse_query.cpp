@@ -10,36 +10,45 @@ bool has_modifiers(const Query& query) {
   return !query.with.empty() || !query.order_by.empty() || query.limit || query.skip;
 }
 
-Select select_all_from(TablePtr table, size_t offset) {
-  return {.items = {{make_expression(offset, Star{})}}, .from = std::move(table)};
-}
-
 /// `SELECT * FROM (query)`, which can take modifiers of its own.
 Query enclose(Query query) {
   const size_t offset = query.offset;
-  auto table = std::make_shared<const Table>(Table{DerivedTable{share(std::move(query))}, {}, offset});
-  return {.body = select_all_from(std::move(table), offset), .offset = offset};
+  return {.body = select_all_from(make_table(offset, DerivedTable{share(std::move(query))})),
+          .offset = offset};
 }
 
 }  // namespace
 
 Query Grammar::query() {
   const Nesting::Level level(nesting_, tokens_.offset(), kQueryNestingCost);
-  std::vector<CommonTable> with;
-  if (tokens_.accept("with")) {
-    tokens_.refuse("recursive", "recursive common table expressions");
-    with = list_of([&] { return common_table(); });
-  }
+  return query_after(with_clause());
+}
+
+std::vector<CommonTable> Grammar::with_clause() {
+  if (!tokens_.accept("with")) return {};
+  const bool is_recursive = tokens_.at_name(1) && tokens_.accept("recursive");
+  return list_of([&] { return common_table(is_recursive); });
+}
+
+Describe Grammar::describe() {
+  const size_t offset = tokens_.offset();
+  if (tokens_.at("show") && tokens_.at_any({"all", "databases", "schemas"}, 1))
+    tokens_.fail_unsupported("SHOW of anything but TABLES or a table");
+  if (tokens_.accept("show", "tables")) return {Describe::Kind::Tables};
+  const auto kind = tokens_.take().text == "summarize" ? Describe::Kind::Summary : Describe::Kind::Columns;
+  tokens_.accept("table");
+  return {kind, tokens_.at_query() || tokens_.at("(") ? shared_query()
+                                                      : make_query(offset, select_all_from(table_primary()))};
+}
+
+Query Grammar::query_after(std::vector<CommonTable> with) {
   Query result = set_operations(false);
   const bool has_tail = tokens_.at_any({"order", "limit", "offset", "fetch"});
   const bool is_limited = result.limit || result.skip;
   if ((has_tail && is_limited) || (!with.empty() && !result.with.empty()))
     result = enclose(std::move(result));
   if (!with.empty()) result.with = std::move(with);
-  if (tokens_.accept("order")) {
-    tokens_.expect("by");
-    result.order_by = list_of([&] { return order_term(); });
-  }
+  if (tokens_.at("order")) result.order_by = order_by();
   limit_and_offset(result);
   return result;
 }
@@ -53,13 +62,14 @@ QueryPtr Grammar::parenthesized_query() {
   return result;
 }
 
-CommonTable Grammar::common_table() {
+CommonTable Grammar::common_table(bool may_recurse) {
   Alias alias{tokens_.take_name().text};
   if (tokens_.at("(")) alias.columns = name_list();
+  tokens_.refuse("using", "USING KEY");
   tokens_.expect("as");
   // A hint only: the answer is the same either way.
   if (!tokens_.accept("not", "materialized")) tokens_.accept("materialized");
-  return {std::move(alias), parenthesized_query()};
+  return {std::move(alias), parenthesized_query(), may_recurse};
 }
 
 Query Grammar::set_operations(bool intersections_only) {
@@ -72,17 +82,17 @@ Query Grammar::set_operations(bool intersections_only) {
                                             : SetOperation::Kind::Except;
     const size_t offset = tokens_.take().offset;
     const bool keeps_duplicates = !tokens_.accept("distinct") && tokens_.accept("all");
-    tokens_.refuse("by", "UNION BY NAME");
+    const bool by_name = kind == SetOperation::Kind::Union && tokens_.accept("by", "name");
     QueryPtr right = share(operand());
 
     auto* chain = std::get_if<SetOperation>(&left.body);
     if (chain && kind == SetOperation::Kind::Union && chain->kind == kind &&
-        chain->keeps_duplicates == keeps_duplicates && !has_modifiers(left)) {
+        chain->keeps_duplicates == keeps_duplicates && chain->by_name == by_name && !has_modifiers(left)) {
       chain->inputs.push_back(std::move(right));
       continue;
     }
     level.wrap(offset, kQueryNestingCost);
-    SetOperation operation{kind, keeps_duplicates, {share(std::move(left)), std::move(right)}};
+    SetOperation operation{kind, keeps_duplicates, {share(std::move(left)), std::move(right)}, by_name};
     left = Query{.body = std::move(operation), .offset = offset};
   }
   return left;
@@ -96,15 +106,19 @@ Query Grammar::query_primary() {
     return inner;
   }
   if (tokens_.accept("values")) return {.body = values(), .offset = offset};
-  if (tokens_.accept("table")) return {.body = select_all_from(table_primary(), offset), .offset = offset};
+  if (tokens_.accept("table")) return {.body = select_all_from(table_primary()), .offset = offset};
+  if (tokens_.at("pivot")) return {.body = select_all_from(pivot_statement()), .offset = offset};
+  if (tokens_.at("unpivot")) return {.body = select_all_from(unpivot_statement()), .offset = offset};
+  if (tokens_.at_any({"describe", "desc", "summarize", "show"}))
+    return {.body = describe(), .offset = offset};
   if (!tokens_.at_any({"select", "from"})) tokens_.fail_expecting("a query");
   return {.body = select(), .offset = offset};
 }
 
 Select Grammar::select() {
   Select select;
-  if (const size_t offset = tokens_.offset(); tokens_.accept("from")) {
-    select = select_all_from(from_list(), offset);
+  if (tokens_.accept("from")) {
+    select = select_all_from(from_list());
     if (tokens_.at("select")) select_list(select);
   } else {
     select_list(select);
@@ -113,16 +127,25 @@ Select Grammar::select() {
   if (tokens_.accept("where")) select.where = expression();
   if (tokens_.accept("group")) group_by(select);
   if (tokens_.accept("having")) select.having = expression();
-  tokens_.refuse("window", "window functions");
-  tokens_.refuse("qualify", "QUALIFY");
-  if (tokens_.at("sample", 1)) tokens_.refuse("using", "sampling");
+  if (tokens_.accept("window")) {
+    select.windows = list_of([&] {
+      Identifier name = tokens_.take_name();
+      tokens_.expect("as");
+      return Select::NamedWindow{std::move(name), window()};
+    });
+  }
+  if (tokens_.accept("qualify")) select.qualify = expression();
+  if (select.from && tokens_.accept("using", "sample")) select.from = sample(select.from);
   return select;
 }
 
 void Grammar::select_list(Select& select) {
   tokens_.expect("select");
   select.distinct = !tokens_.accept("all") && tokens_.accept("distinct");
-  if (select.distinct) tokens_.refuse("on", "DISTINCT ON");
+  if (select.distinct && tokens_.accept("on", "(")) {
+    select.distinct_on = expression_list();
+    tokens_.expect(")");
+  }
   select.items = list_of([&] { return select_item(); });
 }
 
@@ -142,27 +165,6 @@ SelectItem Grammar::select_item() {
   return item;
 }
 
-void Grammar::group_by(Select& select) {
-  tokens_.expect("by");
-  select.group_by_all = tokens_.accept("all");
-  select.group_by_nothing = !select.group_by_all && tokens_.accept("(", ")");
-  if (select.group_by_all || select.group_by_nothing) return;
-  const auto keys = list_of([&] {
-    if ((tokens_.at_any({"rollup", "cube"}) && tokens_.at("(", 1)) ||
-        (tokens_.at("grouping") && tokens_.at("sets", 1))) {
-      tokens_.fail_unsupported("GROUPING SETS, ROLLUP and CUBE");
-    }
-    return expression();
-  });
-  for (const ExpressionPtr& key : keys) {
-    if (const Row* row = key->as<Row>()) {
-      select.group_by.insert(select.group_by.end(), row->fields.begin(), row->fields.end());
-    } else {
-      select.group_by.push_back(key);
-    }
-  }
-}
-
 Values Grammar::values() {
   return {list_of([&] {
     tokens_.expect("(");
@@ -172,14 +174,18 @@ Values Grammar::values() {
   })};
 }
 
-OrderTerm Grammar::order_term() {
-  OrderTerm term{tokens_.accept("all") ? nullptr : expression()};
-  term.descending = !tokens_.accept("asc") && tokens_.accept("desc");
-  if (tokens_.accept("nulls")) {
-    term.nulls_first = tokens_.accept("first");
-    if (!term.nulls_first && !tokens_.accept("last")) tokens_.fail_expecting("FIRST or LAST");
-  }
-  return term;
+std::vector<OrderTerm> Grammar::order_by() {
+  if (!tokens_.accept("order")) return {};
+  tokens_.expect("by");
+  return list_of([&] {
+    OrderTerm term{tokens_.accept("all") ? nullptr : expression()};
+    if (tokens_.at_any({"asc", "desc"})) term.descending = tokens_.take().text == "desc";
+    if (tokens_.accept("nulls")) {
+      if (!tokens_.at_any({"first", "last"})) tokens_.fail_expecting("FIRST or LAST");
+      term.nulls_first = tokens_.take().text == "first";
+    }
+    return term;
+  });
 }
 
 void Grammar::limit_and_offset(Query& query) {

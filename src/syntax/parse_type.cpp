@@ -2,12 +2,21 @@
 
 #include "syntax/grammar.h"
 #include "syntax/names.h"
+#include "syntax/parser.h"
 
 namespace thresher::syntax {
 
+TypeName parse_type(std::string_view text) { return Grammar(text).lone_type(); }
+
+TypeName Grammar::lone_type() {
+  TypeName type = type_name();
+  if (tokens_.peek().kind != Token::Kind::End) tokens_.fail_expecting("the end of the type");
+  return type;
+}
+
 TypeName Grammar::type_name() {
   Nesting::Level level(nesting_, tokens_.offset());
-  tokens_.refuse("enum", "ENUM types");
+
   TypeName type = tokens_.at_any({"struct", "row", "union", "map", "tuple"}) ? nested_type() : simple_type();
   while (tokens_.at_any({"[", "array"})) {
     const size_t offset = tokens_.offset();
@@ -40,9 +49,18 @@ TypeName Grammar::nested_type() {
 }
 
 TypeName Grammar::simple_type() {
+  if (const size_t offset = tokens_.offset(); tokens_.accept("enum", "(")) {
+    TypeName type{{"ENUM", offset}};
+    type.labels = list_of([&] {
+      if (tokens_.peek().kind != Token::Kind::String) tokens_.fail_expecting("a label in quotes");
+      return tokens_.take().text;
+    });
+    tokens_.expect(")");
+    return type;
+  }
   if (!tokens_.at_name()) tokens_.fail_expecting("a type");
   TypeName type{tokens_.take_name()};
-  if (same_name(type.name.text, "double")) tokens_.accept("precision");
+  if (same_name(type.name.text, "double") && tokens_.accept("precision")) type.name.text = "DOUBLE";
   if (same_name(type.name.text, "character") || same_name(type.name.text, "char")) tokens_.accept("varying");
   if (tokens_.accept("(")) {
     type.modifiers = list_of([&] {

@@ -3,12 +3,14 @@
 #include <string_view>
 #include <vector>
 
-#include "syntax/tree.h"
+#include "syntax/statements.h"
 
 namespace thresher::syntax {
 
 /// Parses statements separated by semicolons. Throws a `Parser` error at a mistake, and a `NotImplemented`
 /// error at a part of the dialect that the engine lacks.
 std::vector<Statement> parse(std::string_view sql);
+/// The same for the name of one type.
+TypeName parse_type(std::string_view text);
 
 }  // namespace thresher::syntax

@@ -7,6 +7,7 @@
 
 #include "syntax/lexer.h"
 #include "syntax/names.h"
+#include "types/keywords.h"
 
 namespace thresher::syntax {
 namespace {
@@ -23,25 +24,24 @@ bool is_word(std::string_view text) {
 }
 
 std::string name(std::string_view text) {
-  return is_word(text) && !is_reserved(fold_case(text)) ? std::string(text) : quote(text, '"');
+  return is_word(text) && !is_reserved(fold_case(text)) && !is_keyword(text) ? std::string(text)
+                                                                             : quote(text, '"');
 }
 
 std::string function_name(std::string_view text) {
-  constexpr std::string_view kKeywords[] = {"day",    "first",     "hour",   "if",       "last",    "map",
-                                            "minute", "month",     "nullif", "position", "quarter", "replace",
-                                            "second", "substring", "trim",   "week",     "year"};
-  if (text == "coalesce") return "COALESCE";
-  return std::ranges::count(kKeywords, text) ? quote(text, '"') : name(text);
+  if (text == "grouping_id") return "GROUPING";
+  return text == "coalesce" || text == "grouping" || text == "try" ? upper_case(text) : name(text);
 }
 
 /// The types of the standard have one spelling; others stay as they were written.
 std::string_view type_spelling(const std::string& written) {
   constexpr std::pair<std::string_view, std::string_view> kSpellings[] = {
-      {"bigint", "BIGINT"},  {"boolean", "BOOLEAN"},   {"char", "VARCHAR"},      {"character", "VARCHAR"},
-      {"dec", "DECIMAL"},    {"decimal", "DECIMAL"},   {"double", "DOUBLE"},     {"float", "FLOAT"},
-      {"int", "INTEGER"},    {"integer", "INTEGER"},   {"interval", "INTERVAL"}, {"numeric", "DECIMAL"},
-      {"real", "FLOAT"},     {"smallint", "SMALLINT"}, {"time", "TIME"},         {"timestamp", "TIMESTAMP"},
-      {"varchar", "VARCHAR"}};
+      {"bigint", "BIGINT"},   {"json", "\"json\""},       {"enum", "enum"},
+      {"boolean", "BOOLEAN"}, {"char", "VARCHAR"},        {"character", "VARCHAR"},
+      {"dec", "DECIMAL"},     {"decimal", "DECIMAL"},     {"float", "FLOAT"},
+      {"int", "INTEGER"},     {"integer", "INTEGER"},     {"interval", "INTERVAL"},
+      {"numeric", "DECIMAL"}, {"real", "FLOAT"},          {"smallint", "SMALLINT"},
+      {"time", "TIME"},       {"timestamp", "TIMESTAMP"}, {"varchar", "VARCHAR"}};
   for (const auto& [word, spelling] : kSpellings) {
     if (same_name(word, written)) return spelling;
   }
@@ -96,31 +96,85 @@ class Printer {
     if (!column.table.empty()) write(name(column.table), ".");
     write(name(column.column));
   }
+  void print(const ColumnPosition& column) { write("#", std::to_string(column.position)); }
+  void print(const Parameter& parameter) { write("$", parameter.name); }
+  void print(const Default&) { write("DEFAULT"); }
+  void print(const Star::Exception& column) {
+    if (column.replacement) write(column.replacement, " AS ");
+    write(column.name, column.new_name.empty() ? "" : " AS " + name(column.new_name));
+  }
   void print(const Star& star) {
     write(star.table.empty() ? "" : name(star.table) + ".", "*");
     if (!star.excluded.empty()) write(" EXCLUDE (", star.excluded, ")");
+    if (!star.replaced.empty()) write(" REPLACE (", star.replaced, ")");
+    if (!star.renamed.empty()) write(" RENAME (", star.renamed, ")");
   }
+  void print(const Columns& columns) {
+    write(columns.is_unpacked ? "*COLUMNS(" : "COLUMNS(", columns.selector, ")");
+  }
+  void print(const Lambda& lambda) { write("(lambda ", lambda.parameters, ": ", lambda.body, ")"); }
   void print(const Call& call) {
-    const bool is_operator = call.name.find_first_not_of("+-*/%^&|<>~!") == std::string::npos;
+    const bool is_operator = call.name.find_first_not_of("+-*/%^&|<>~!@") == std::string::npos;
     if (is_operator && call.arguments.size() == 2) {
       return write("(", call.arguments[0], " ", call.name, " ", call.arguments[1], ")");
     }
     if (is_operator) return write("(", call.name, "(", call.arguments, "))");
-    write(function_name(call.name), call.distinct ? "(DISTINCT " : "(");
-    for (size_t i = 0; i < call.arguments.size(); ++i) {
+    if (call.arguments.empty() && (call.name.starts_with("current_") || call.name.starts_with("localtime")) &&
+        !call.name.starts_with("current_local"))
+      return write(call.name);
+    const size_t first = call.is_chained ? 1 : 0;
+    if (call.is_chained) write(call.arguments[0], ".");
+    write(call.window && call.name == "count_star" ? "count" : function_name(call.name),
+          call.distinct ? "(DISTINCT " : "(");
+    for (size_t i = first; i < call.arguments.size(); ++i) {
       const bool is_named = i < call.argument_names.size() && !call.argument_names[i].empty();
-      write(i > 0 ? ", " : "", is_named ? name(call.argument_names[i]) + " := " : "", call.arguments[i]);
+      write(i > first ? ", " : "", is_named ? function_name(call.argument_names[i]) + " := " : "",
+            call.arguments[i]);
+    }
+    if (!call.order_by.empty()) write(" ORDER BY ", call.order_by);
+    write(call.ignores_nulls ? " IGNORE NULLS)" : ")");
+    if (call.filter) write(" FILTER (WHERE ", call.filter, ")");
+    if (call.window) write(" OVER ", call.window);
+  }
+  void print(const Window::Bound& bound) {
+    clause("", bound.distance);
+    write(thresher::to_sql(bound.kind));
+  }
+  void print(const Window& window) {
+    write("(");
+    const size_t start = text_.size();
+    const auto space = [&] { return text_.size() > start ? " " : ""; };
+    if (!window.base.text.empty()) write(window.base);
+    if (!window.partition_by.empty()) write(space(), "PARTITION BY ", window.partition_by);
+    if (!window.order_by.empty()) write(space(), "ORDER BY ", window.order_by);
+    const Window::Frame frame = window.frame.value_or(Window::Frame{});
+    const auto runs_from_start_to = [&](FrameBound end) {
+      return frame.start.kind == FrameBound::UnboundedPreceding && frame.end.kind == end;
+    };
+    if (frame.unit != FrameUnit::Range || !runs_from_start_to(FrameBound::CurrentRow) ||
+        frame.exclusion != FrameExclusion::NoOthers) {
+      write(
+          space(),
+          thresher::to_sql(runs_from_start_to(FrameBound::UnboundedFollowing) ? FrameUnit::Rows : frame.unit),
+          " BETWEEN ", frame.start, " AND ", frame.end, thresher::to_sql(frame.exclusion));
     }
     write(")");
-    if (call.filter) write(" FILTER (WHERE ", call.filter, ")");
   }
   void print(const Comparison& node) {
     write("(", node.left, " ", symbol(node.comparator), " ", node.right, ")");
   }
   void print(const Connective& node) {
     write("(");
-    join(node.terms, node.kind == Connective::Kind::And ? " AND " : " OR ");
+    print_terms(node);
     write(")");
+  }
+
+  void print_terms(const Connective& node) {
+    for (size_t i = 0; i < node.terms.size(); ++i) {
+      if (i > 0) write(node.kind == Connective::Kind::And ? " AND " : " OR ");
+      const auto* inner = node.terms[i]->as<Connective>();
+      inner != nullptr && inner->kind == node.kind ? print_terms(*inner) : write(node.terms[i]);
+    }
   }
   void print(const Not& node) { write("(NOT ", node.operand, ")"); }
   void print(const IsNull& node) { write("(", node.operand, node.negated ? " IS NOT NULL)" : " IS NULL)"); }
@@ -129,14 +183,14 @@ class Printer {
   }
   void print(const InList& node) { write("(", node.operand, " IN (", node.items, "))"); }
   void print(const Case& node) {
-    // DuckDB repeats the operand in each branch. Only a column is repeated here, or nested CASEs would
-    // have names of exponential length.
-    const bool repeats_operand = node.operand && node.operand->as<ColumnName>();
-    write("CASE ");
-    if (node.operand && !repeats_operand) write(node.operand);
+    // DuckDB repeats the operand in each branch. One that has a CASE in it is not repeated here, or nested
+    // ones would have names of exponential length.
+    const std::string operand = node.operand ? to_sql(*node.operand) : "";
+    const bool repeats_operand = node.operand && operand.find("CASE ") == std::string::npos;
+    write("CASE ", repeats_operand ? "" : operand);
     for (const auto& [when, then] : node.branches) {
       if (repeats_operand) {
-        write(" WHEN ((", node.operand, " = ", when, ")) THEN (", then, ")");
+        write(" WHEN ((", operand, " = ", when, ")) THEN (", then, ")");
       } else {
         write(" WHEN (", when, ") THEN (", then, ")");
       }
@@ -156,6 +210,8 @@ class Printer {
             type.children[i]);
     }
     if (!type.children.empty()) write(")");
+    for (size_t i = 0; i < type.labels.size(); ++i) write(i > 0 ? ", " : "(", quote(type.labels[i], '\''));
+    if (!type.labels.empty()) write(")");
   }
   void print(const FieldAccess& node) {
     const bool is_path = node.operand->as<ColumnName>() || node.operand->as<FieldAccess>();
@@ -167,6 +223,7 @@ class Printer {
     clause("", node.first);
     write(":");
     clause("", node.last);
+    clause(":", node.step);
     write("]");
   }
   void print(const Row& row) { write("\"row\"(", row.fields, ")"); }
@@ -184,8 +241,34 @@ class Printer {
     std::visit([this](const auto& node) { this->print(node); }, table.node);
     if (!table.alias.name.empty()) write(" AS ", table.alias);
   }
-  void print(const NamedTable& table) { write(name(table.name)); }
-  void print(const TableFunction& function) { write(name(function.name), "(", function.arguments, ")"); }
+  void print(const NamedTable& table) {
+    write(table.schema, table.schema.empty() ? "" : ".", name(table.name));
+  }
+  void print(const TableFunction& function) {
+    write(function.call, function.with_ordinality ? " WITH ORDINALITY" : "");
+  }
+  void print(const Sample& sample) {
+    write(sample.source, " TABLESAMPLE ", sample.size, sample.is_percentage ? "%" : " ROWS");
+    if (sample.seed) write(" REPEATABLE (", sample.seed, ")");
+  }
+  void print(const PivotEntry& entry) {
+    write("(", entry.values, ")", entry.alias.empty() ? "" : " AS " + name(entry.alias));
+  }
+  void print(const Pivot::Dimension& dimension) {
+    write("(", dimension.keys, ")");
+    if (dimension.query) write(" IN (", dimension.query, ")");
+    if (!dimension.entries.empty()) write(" IN (", dimension.entries, ")");
+  }
+  void print(const Pivot& pivot) {
+    write("(PIVOT ", pivot.source, " ON ", pivot.dimensions);
+    if (!pivot.aggregates.empty()) write(" USING ", pivot.aggregates);
+    if (!pivot.group_by.empty()) write(" GROUP BY ", pivot.group_by);
+    write(")");
+  }
+  void print(const Unpivot& unpivot) {
+    write(unpivot.source, unpivot.includes_nulls ? " UNPIVOT INCLUDE NULLS ((" : " UNPIVOT ((",
+          unpivot.value_columns, ") FOR ", name(unpivot.name_column), " IN (", unpivot.entries, "))");
+  }
   void print(const DerivedTable& table) { write("(", table.query, ")"); }
   void print(const Join& join) {
     constexpr std::string_view kKinds[] = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
@@ -195,7 +278,7 @@ class Printer {
           : join.is_asof  ? " ASOF "
                           : " ",
           is_cross ? "CROSS" : kKinds[static_cast<size_t>(join.kind)], " JOIN ", join.right);
-    clause(" ON ", join.condition);
+    if (join.condition) write(" ON (", join.condition, ")");
     if (!join.using_columns.empty()) write(" USING (", join.using_columns, ")");
     write(")");
   }
@@ -205,13 +288,36 @@ class Printer {
     if (!item.alias.empty()) write(" AS ", name(item.alias));
   }
   void print(const Select& select) {
-    write(select.distinct ? "SELECT DISTINCT " : "SELECT ", select.items);
+    write(select.distinct ? "SELECT DISTINCT " : "SELECT ");
+    if (!select.distinct_on.empty()) write("ON (", select.distinct_on, ") ");
+    write(select.items);
     if (select.from) write(" FROM ", select.from);
     clause(" WHERE ", select.where);
-    if (select.group_by_nothing) write(" GROUP BY ()");
+
     if (select.group_by_all) write(" GROUP BY ALL");
-    if (!select.group_by.empty()) write(" GROUP BY ", select.group_by);
+    if (select.grouping_sets.size() == 1 && !select.group_by.empty()) {
+      write(" GROUP BY ", select.group_by);
+    } else if (!select.grouping_sets.empty()) {
+      print_grouping_sets(select);
+    }
     clause(" HAVING ", select.having);
+    if (!select.windows.empty()) write(" WINDOW ", select.windows);
+    clause(" QUALIFY ", select.qualify);
+  }
+  void print_grouping_sets(const Select& select) {
+    std::vector<std::vector<ExpressionPtr>> sets;
+    for (const std::vector<size_t>& set : select.grouping_sets) {
+      sets.emplace_back();
+      for (const size_t key : set) sets.back().push_back(select.group_by[key]);
+    }
+    write(" GROUP BY GROUPING SETS ((");
+    join(sets, "), (");
+    write("))");
+  }
+  void print(const Select::NamedWindow& named) { write(named.name, " AS ", named.window); }
+  void print(const Describe& describe) {
+    if (!describe.query) return write("SHOW TABLES");
+    write(describe.kind == Describe::Kind::Summary ? "SUMMARIZE " : "DESCRIBE ", describe.query);
   }
   void print(const Values& values) {
     write("VALUES (");
@@ -221,17 +327,19 @@ class Printer {
   void print(const SetOperation& operation) {
     constexpr std::string_view kKinds[] = {"UNION", "INTERSECT", "EXCEPT"};
     write("(");
-    join(operation.inputs, fmt::format(") {}{} (", kKinds[static_cast<size_t>(operation.kind)],
-                                       operation.keeps_duplicates ? " ALL" : ""));
+    join(operation.inputs,
+         fmt::format(") {}{}{} (", kKinds[static_cast<size_t>(operation.kind)],
+                     operation.keeps_duplicates ? " ALL" : "", operation.by_name ? " BY NAME" : ""));
     write(")");
   }
   void print(const OrderTerm& term) {
     term.expression ? write(term.expression) : write("ALL");
-    write(term.descending ? " DESC" : "", term.nulls_first ? " NULLS FIRST" : "");
+    if (term.descending) write(*term.descending ? " DESC" : " ASC");
+    if (term.nulls_first) write(*term.nulls_first ? " NULLS FIRST" : " NULLS LAST");
   }
   void print(const CommonTable& table) { write(table.alias, " AS (", table.query, ")"); }
   void print(const Query& query) {
-    if (!query.with.empty()) write("WITH ", query.with, " ");
+    if (!query.with.empty()) write(query.with[0].may_recurse ? "WITH RECURSIVE " : "WITH ", query.with, " ");
     std::visit([this](const auto& body) { this->print(body); }, query.body);
     if (!query.order_by.empty()) write(" ORDER BY ", query.order_by);
     clause(" LIMIT ", query.limit);

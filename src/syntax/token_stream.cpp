@@ -92,7 +92,8 @@ bool TokenStream::at_query(size_t ahead) const {
       return false;
     }
   }
-  return at_any({"select", "with", "from"}, ahead) || (at("values", ahead) && at("(", ahead + 1));
+  return at_any({"select", "with", "from", "pivot", "unpivot", "describe", "summarize", "show"}, ahead) ||
+         (at("values", ahead) && at("(", ahead + 1));
 }
 
 void TokenStream::fail_expecting(std::string_view expected) const {

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "syntax/frame.h"
+
 /// The syntax tree: what a statement says, before any name or type is resolved. Nodes are immutable and may
 /// be shared. Every `offset` is the byte of the query text that an error about the node points at.
 namespace thresher::syntax {
@@ -15,6 +17,7 @@ namespace thresher::syntax {
 struct Expression;
 struct Query;
 struct Table;
+struct Window;
 using ExpressionPtr = std::shared_ptr<const Expression>;
 using QueryPtr = std::shared_ptr<const Query>;
 using TablePtr = std::shared_ptr<const Table>;
@@ -31,6 +34,8 @@ struct TypeName {
   std::vector<TypeName> children;
   /// Of the children of a STRUCT or a UNION.
   std::vector<Identifier> child_names;
+  /// Of an ENUM.
+  std::vector<std::string> labels;
 };
 
 // Expressions
@@ -48,13 +53,64 @@ struct ColumnName {
   std::string column;
 };
 
-struct Star {
-  std::string table;
-  std::vector<Identifier> excluded;
+/// `#position`: a column of FROM, counted from 1.
+struct ColumnPosition {
+  size_t position;
 };
 
-/// A call of a scalar or aggregate function. An operator is a function named by its symbol, and a list,
-/// struct or map literal is a call of its constructor.
+struct SelectItem {
+  ExpressionPtr expression;
+  std::string alias;
+};
+
+struct Star {
+  /// A column that the star treats apart, and what replaces it or its name.
+  struct Exception {
+    ColumnName name;
+    size_t offset = 0;
+    ExpressionPtr replacement;
+    std::string new_name;
+  };
+
+  std::string table;
+  std::vector<Exception> excluded, replaced, renamed;
+};
+
+/// `COLUMNS(selector)` repeats the expression around it for each column that a star, a regular expression, a
+/// list of names or a lambda selects. `*COLUMNS(selector)` puts them all among the arguments of a call.
+struct Columns {
+  ExpressionPtr selector;
+  bool is_unpacked = false;
+};
+
+struct OrderTerm {
+  /// Absent for ORDER BY ALL.
+  ExpressionPtr expression;
+  // These are absent unless they are written.
+  std::optional<bool> descending, nulls_first;
+};
+
+struct Window {
+  struct Bound {
+    FrameBound kind;
+    ExpressionPtr distance;
+  };
+  struct Frame {
+    FrameUnit unit = FrameUnit::Range;
+    Bound start{FrameBound::UnboundedPreceding};
+    Bound end{FrameBound::CurrentRow};
+    FrameExclusion exclusion = FrameExclusion::NoOthers;
+  };
+
+  /// The window of the WINDOW clause that it adds to, if any.
+  Identifier base;
+  std::vector<ExpressionPtr> partition_by;
+  std::vector<OrderTerm> order_by;
+  std::optional<Frame> frame;
+};
+
+/// A call of a scalar, aggregate or window function, or of a macro. An operator is a function named by its
+/// symbol, and a list, struct or map literal is a call of its constructor.
 struct Call {
   /// In lower case.
   std::string name;
@@ -63,7 +119,26 @@ struct Call {
   ExpressionPtr filter;
   /// Of the first arguments; empty for one that is not written `name := value`.
   std::vector<std::string> argument_names;
+  /// Among the arguments, or WITHIN GROUP.
+  std::vector<OrderTerm> order_by;
+  bool ignores_nulls = false;
+  std::shared_ptr<const Window> window;
+  /// Whether it is written `first_argument.name(others)`.
+  bool is_chained = false;
 };
+
+struct Lambda {
+  std::vector<std::string> parameters;
+  ExpressionPtr body;
+};
+
+/// `$name`. `$1` and the first `?` are named "1".
+struct Parameter {
+  std::string name;
+};
+
+/// The word DEFAULT, in INSERT or UPDATE.
+struct Default {};
 
 enum class Comparator : uint8_t {
   Equal,
@@ -136,9 +211,9 @@ struct Subscript {
   ExpressionPtr operand, index;
 };
 
-/// `operand[first:last]`, where either bound may be absent.
+/// `operand[first:last:step]`, where any of the three may be absent.
 struct Slice {
-  ExpressionPtr operand, first, last;
+  ExpressionPtr operand, first, last, step;
 };
 
 struct ScalarSubquery {
@@ -157,8 +232,9 @@ struct AnySubquery {
 };
 
 struct Expression {
-  std::variant<Literal, ColumnName, Star, Call, Comparison, Connective, Not, IsNull, Between, InList, Case,
-               Cast, Row, FieldAccess, Subscript, Slice, ScalarSubquery, Exists, AnySubquery>
+  std::variant<Literal, ColumnName, ColumnPosition, Star, Columns, Call, Lambda, Parameter, Default,
+               Comparison, Connective, Not, IsNull, Between, InList, Case, Cast, Row, FieldAccess, Subscript,
+               Slice, ScalarSubquery, Exists, AnySubquery>
       node;
   size_t offset = 0;
 
@@ -184,11 +260,13 @@ struct Alias {
 /// A common table expression, a view, a table or a file, looked for in that order.
 struct NamedTable {
   std::string name;
+  /// Empty for the one that holds the user's tables.
+  std::string schema;
 };
 
 struct TableFunction {
-  std::string name;
-  std::vector<ExpressionPtr> arguments;
+  Call call;
+  bool with_ordinality = false;
 };
 
 /// A subquery in FROM. It may refer to the tables on its left, with or without LATERAL.
@@ -207,29 +285,74 @@ struct Join {
   std::vector<Identifier> using_columns;
 };
 
+/// Some of a table's rows, chosen at random.
+struct Sample {
+  TablePtr source;
+  ExpressionPtr size;
+  bool is_percentage = false;
+  ExpressionPtr seed;
+};
+
+/// Values that become a column in PIVOT, or columns that become a row in UNPIVOT.
+struct PivotEntry {
+  std::vector<ExpressionPtr> values;
+  std::string alias;
+};
+
+struct Pivot {
+  struct Dimension {
+    std::vector<ExpressionPtr> keys;
+    /// If there are none, they are the rows of `query`, or else the keys' distinct values.
+    std::vector<PivotEntry> entries;
+    QueryPtr query;
+  };
+
+  TablePtr source;
+  std::vector<Dimension> dimensions;
+  std::vector<SelectItem> aggregates;
+  /// If there are none, they are the columns that nothing else mentions.
+  std::vector<Identifier> group_by;
+};
+
+struct Unpivot {
+  TablePtr source;
+  std::vector<PivotEntry> entries;
+  std::string name_column = "name";
+  std::vector<Identifier> value_columns{{"value"}};
+  bool includes_nulls = false;
+};
+
 struct Table {
-  std::variant<NamedTable, TableFunction, DerivedTable, Join> node;
+  std::variant<NamedTable, TableFunction, DerivedTable, Join, Sample, Pivot, Unpivot> node;
   Alias alias;
   size_t offset = 0;
 };
 
+template <typename Node>
+TablePtr make_table(size_t offset, Node node, Alias alias = {}) {
+  return std::make_shared<const Table>(Table{std::move(node), std::move(alias), offset});
+}
+
 // Queries
 
-struct SelectItem {
-  ExpressionPtr expression;
-  std::string alias;
-};
-
 struct Select {
+  struct NamedWindow {
+    Identifier name;
+    Window window;
+  };
+
   bool distinct = false;
+  std::vector<ExpressionPtr> distinct_on;
   std::vector<SelectItem> items;
   TablePtr from;
   ExpressionPtr where;
   std::vector<ExpressionPtr> group_by;
   bool group_by_all = false;
-  /// GROUP BY (): all rows are one group.
-  bool group_by_nothing = false;
+  /// Each lists places in `group_by`. There are none without GROUP BY, and a plain one has one.
+  std::vector<std::vector<size_t>> grouping_sets;
   ExpressionPtr having;
+  std::vector<NamedWindow> windows;
+  ExpressionPtr qualify;
 };
 
 struct Values {
@@ -242,23 +365,27 @@ struct SetOperation {
   bool keeps_duplicates = false;
   /// Two or more for a union, two otherwise.
   std::vector<QueryPtr> inputs;
+  bool by_name = false;
 };
 
-struct OrderTerm {
-  /// Absent for ORDER BY ALL.
-  ExpressionPtr expression;
-  bool descending = false;
-  bool nulls_first = false;
+/// DESCRIBE, SUMMARIZE or SHOW TABLES.
+struct Describe {
+  enum class Kind : uint8_t { Columns, Summary, Tables };
+  Kind kind;
+  /// `DESCRIBE t` has `FROM t`. Absent for SHOW TABLES.
+  QueryPtr query;
 };
 
 struct CommonTable {
   Alias alias;
   QueryPtr query;
+  /// Whether its WITH is RECURSIVE.
+  bool may_recurse = false;
 };
 
 struct Query {
   std::vector<CommonTable> with;
-  std::variant<Select, Values, SetOperation> body;
+  std::variant<Select, Values, SetOperation, Describe> body;
   std::vector<OrderTerm> order_by;
   ExpressionPtr limit;
   /// The OFFSET clause.
@@ -266,55 +393,19 @@ struct Query {
   size_t offset = 0;
 };
 
-// Statements
+inline QueryPtr make_query(size_t offset, Select select) {
+  return std::make_shared<const Query>(Query{.body = std::move(select), .offset = offset});
+}
 
-/// What CREATE does when the name is taken.
-enum class OnConflict : uint8_t { Fail, Replace, Ignore };
+inline Select select_all_from(TablePtr table) {
+  return {.items = {{make_expression(table->offset, Star{})}}, .from = std::move(table)};
+}
 
-struct ColumnDefinition {
-  Identifier name;
-  TypeName type;
+/// An expression or a query with parameters, to be written out where it is called.
+struct Macro {
+  /// A parameter is an alias, with its default value if it has one.
+  std::vector<SelectItem> parameters;
+  std::variant<ExpressionPtr, QueryPtr> body;
 };
-
-struct CreateTable {
-  Identifier name;
-  OnConflict on_conflict = OnConflict::Fail;
-  std::vector<ColumnDefinition> columns;
-};
-
-/// CREATE VIEW, or CREATE TABLE AS.
-struct CreateFromQuery {
-  bool is_view = false;
-  Identifier name;
-  OnConflict on_conflict = OnConflict::Fail;
-  std::vector<Identifier> columns;
-  QueryPtr query;
-};
-
-struct Insert {
-  Identifier table;
-  /// Empty for all of the table's columns.
-  std::vector<Identifier> columns;
-  QueryPtr query;
-};
-
-struct Drop {
-  bool is_view = false;
-  Identifier name;
-  bool if_exists = false;
-};
-
-struct Set {
-  Identifier name;
-  /// Absent for RESET.
-  std::optional<std::string> value;
-};
-
-struct Explain {
-  bool analyze = false;
-  QueryPtr query;
-};
-
-using Statement = std::variant<QueryPtr, CreateTable, CreateFromQuery, Insert, Drop, Set, Explain>;
 
 }  // namespace thresher::syntax

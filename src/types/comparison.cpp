@@ -15,7 +15,7 @@ struct ComparisonTraits {
 using enum Comparison;
 
 /// In the order of `Comparison`.
-constexpr auto kTraits = std::to_array<ComparisonTraits>({
+constexpr auto kComparisonTraits = std::to_array<ComparisonTraits>({
     {"=", Equal, NotEqual},
     {"!=", NotEqual, Equal},
     {"<", Greater, GreaterEqual},
@@ -26,7 +26,9 @@ constexpr auto kTraits = std::to_array<ComparisonTraits>({
     {"IS NOT DISTINCT FROM", NotDistinct, Distinct},
 });
 
-const ComparisonTraits& traits(Comparison comparison) { return kTraits[static_cast<size_t>(comparison)]; }
+const ComparisonTraits& traits(Comparison comparison) {
+  return kComparisonTraits[static_cast<size_t>(comparison)];
+}
 
 }  // namespace
 

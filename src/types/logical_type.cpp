@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <set>
 #include <unordered_set>
 
 #include "base/error.h"
+#include "types/keywords.h"
 #include "types/tuple_type.h"
 
 namespace thresher {
@@ -50,6 +52,8 @@ constexpr auto kTraits = std::to_array<TypeTraits>({
     {"INTERVAL_NS", PhysicalType::NanoInterval, 16},
     {"UUID", PhysicalType::Int128, 16},
     {"DECIMAL", PhysicalType::String, 16},
+    {"JSON", PhysicalType::String, 16},
+    {"ENUM", PhysicalType::UInt8, 1},
     {"LIST", PhysicalType::Nested, 8},
     {"MAP", PhysicalType::Nested, 8},
     {"STRUCT", PhysicalType::Nested, 8},
@@ -57,14 +61,18 @@ constexpr auto kTraits = std::to_array<TypeTraits>({
 });
 static_assert(kTraits.size() == static_cast<size_t>(TypeId::Union) + 1);
 
+std::string in_quotes(std::string_view text, char quote) {
+  std::string quoted(1, quote);
+  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+  return quoted + quote;
+}
+
 std::string quoted_if_needed(const std::string& name) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (!name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-      std::ranges::all_of(name, is_plain))
+      std::ranges::all_of(name, is_plain) && !is_keyword(name))
     return name;
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return in_quotes(name, '"');
 }
 
 const TypeTraits& traits(TypeId id) { return kTraits[static_cast<size_t>(id)]; }
@@ -74,6 +82,8 @@ const TypeTraits& traits(TypeId id) { return kTraits[static_cast<size_t>(id)]; }
 struct LogicalType::Details {
   std::vector<Field> children;
   ArrowForm form;
+  /// Kept once per process too, so that copying and comparing do not read them.
+  const std::vector<std::string>* labels = nullptr;
   int depth = 0;
   /// The types inside it, at every depth.
   size_t size = 0;
@@ -114,6 +124,21 @@ LogicalType LogicalType::duration(int scale) {
   return type;
 }
 
+LogicalType LogicalType::enumeration(std::vector<std::string> labels) {
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& label : labels) {
+    if (!seen.insert(label).second) fail(ErrorKind::InvalidInput, "An ENUM has the label '{}' twice", label);
+  }
+  LogicalType type(labels.size() <= UINT8_MAX    ? TypeId::UTinyInt
+                   : labels.size() <= UINT16_MAX ? TypeId::USmallInt
+                                                 : TypeId::UInteger);
+  type.id_ = TypeId::Enum;
+  static auto& all = *new std::set<std::vector<std::string>>();
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  return type.with_details({.labels = &*all.insert(std::move(labels)).first});
+}
+
 LogicalType LogicalType::list(LogicalType item) {
   return LogicalType(TypeId::List).with_children({{"item", item}});
 }
@@ -134,6 +159,10 @@ LogicalType LogicalType::union_of(std::vector<Field> members) {
 
 std::span<const Field> LogicalType::children() const {
   return details_ != nullptr ? details_->children : std::span<const Field>();
+}
+
+std::span<const std::string> LogicalType::labels() const {
+  return id_ == TypeId::Enum && details_ != nullptr ? *details_->labels : std::span<const std::string>();
 }
 
 LogicalType LogicalType::with_children(std::vector<Field> children) const {
@@ -158,6 +187,7 @@ LogicalType LogicalType::plain() const {
 LogicalType LogicalType::with_details(Details details) const {
   LogicalType type = *this;
   type.details_ = nullptr;
+  if (details_ != nullptr) details.labels = details_->labels;
   if (details == Details{}) return type;
   for (const Field& child : details.children) {
     details.depth =
@@ -171,7 +201,7 @@ LogicalType LogicalType::with_details(Details details) const {
     fail(ErrorKind::InvalidInput, "a type is nested more than {} levels deep", kMaxDepth);
 
   const auto hash = [](const Details& known) {
-    size_t sum = std::hash<std::string>()(known.form.format);
+    size_t sum = std::hash<std::string>()(known.form.format) + std::hash<const void*>()(known.labels);
     for (const auto& [name, child] : known.children) {
       sum = sum * 31 + std::hash<std::string>()(name) + std::hash<const void*>()(child.details_) +
             static_cast<size_t>(child.id_);
@@ -196,6 +226,11 @@ std::string LogicalType::to_string() const {
     case TypeId::Decimal:
     case TypeId::WideDecimal: return fmt::format("DECIMAL({},{})", precision(), scale());
     case TypeId::Duration: return fmt::format("DURATION_{}", std::array{"S", "MS", "US", "NS"}[scale_ / 3]);
+    case TypeId::Enum: {
+      std::string list;
+      for (const std::string& label : labels()) list += (list.empty() ? "" : ", ") + in_quotes(label, '\'');
+      return fmt::format("ENUM({})", list);
+    }
     case TypeId::List: return children()[0].type.to_string() + "[]";
     case TypeId::Map: {
       const std::span<const Field> entry = children()[0].type.children();

@@ -39,6 +39,8 @@ enum class TypeId : uint8_t {
   Uuid,  ///< Its 16 bytes as a big-endian Int128 with the first bit flipped, which orders as the bytes do.
   /// A decimal of 39 to 76 digits, held as a string: its 32 bytes, big-endian, with the sign bit flipped.
   WideDecimal,
+  Json,  ///< The text of a JSON document.
+  Enum,  ///< The place of a label, from 0, in the narrowest unsigned integer that holds them all.
   List,
   Map,  ///< A list of STRUCT(key, value).
   Struct,
@@ -101,6 +103,8 @@ class LogicalType {
   static LogicalType wide_decimal(int precision, int scale);
   /// `scale` is 0, 3, 6 or 9.
   static LogicalType duration(int scale);
+  /// Raises InvalidInput if a label is repeated.
+  static LogicalType enumeration(std::vector<std::string> labels);
   // These raise InvalidInput past `kMaxDepth` levels of nesting or `kMaxUnionMembers`.
   static LogicalType list(LogicalType item);
   static LogicalType map(LogicalType key, LogicalType value);
@@ -109,6 +113,8 @@ class LogicalType {
 
   /// A struct's fields, a union's members, or the one item of a list or a map. Never dangles.
   std::span<const Field> children() const;
+  /// Of an enum, in its order. Never dangles.
+  std::span<const std::string> labels() const;
   /// The same kind of nested type, without its Arrow form, over other children.
   LogicalType with_children(std::vector<Field> children) const;
 

@@ -48,10 +48,9 @@ std::optional<int64_t> read_clock(TextCursor& cursor) {
   return nanos <= kNanosPerDay ? std::optional(nanos) : std::nullopt;
 }
 
-/// Microseconds ahead of UTC; 0 if the text says nothing.
+/// Microseconds ahead of UTC.
 std::optional<int64_t> read_offset(TextCursor& cursor) {
-  cursor.skip_spaces();
-  if (cursor.at_end() || cursor.accept("z") || cursor.accept("utc")) return 0;
+  if (cursor.accept("z")) return 0;
   if (cursor.peek() != '+' && cursor.peek() != '-') return std::nullopt;
   const bool negative = cursor.accept_sign();
   int64_t micros = 0;
@@ -68,7 +67,8 @@ std::optional<int64_t> read_offset(TextCursor& cursor) {
 struct Moment {
   int64_t days = 0;
   int64_t nanos = 0;
-  int64_t offset_micros = 0;
+  std::optional<int64_t> offset_micros;
+  std::optional<TimeZone> zone;
 };
 
 std::optional<Moment> read_moment(TextCursor cursor, bool has_date) {
@@ -77,9 +77,22 @@ std::optional<Moment> read_moment(TextCursor cursor, bool has_date) {
   if (has_date && cursor.at_end()) return Moment{*days};
   if (has_date && !cursor.accept("t")) cursor.skip_spaces();
   const auto nanos = read_clock(cursor);
-  const auto offset = nanos ? read_offset(cursor) : std::nullopt;
-  if (!offset || !cursor.at_end()) return std::nullopt;
-  return Moment{*days, *nanos, *offset};
+  if (!nanos) return std::nullopt;
+  cursor.skip_spaces();
+  if (cursor.at_end()) return Moment{*days, *nanos};
+  const std::string_view suffix = cursor.rest();
+  if (const auto offset = read_offset(cursor); offset && cursor.at_end())
+    return Moment{*days, *nanos, offset};
+  const auto zone = TimeZone::find(suffix);
+  return zone ? std::optional(Moment{*days, *nanos, std::nullopt, zone}) : std::nullopt;
+}
+
+/// The microseconds that the moment is ahead of UTC.
+std::optional<int64_t> offset_of(const Moment& moment, TimeZone default_zone) {
+  if (moment.offset_micros) return moment.offset_micros;
+  const auto local = make_timestamp(moment.days, moment.nanos / 1000);
+  const auto instant = local ? moment.zone.value_or(default_zone).to_instant(*local) : std::nullopt;
+  return instant ? std::optional(*local - *instant) : std::nullopt;
 }
 
 std::optional<int64_t> named_moment(std::string_view text, TypeId type) {
@@ -142,7 +155,7 @@ std::optional<IntervalSum> read_interval(std::string_view text) {
 
 }  // namespace
 
-std::optional<int64_t> parse_temporal(std::string_view text, TypeId type) {
+std::optional<int64_t> parse_temporal(std::string_view text, TypeId type, TimeZone zone) {
   const TextCursor cursor(text);
   auto moment = read_moment(cursor, true);
   if (is_time(type)) {
@@ -151,10 +164,11 @@ std::optional<int64_t> parse_temporal(std::string_view text, TypeId type) {
   }
   if (!moment) return named_moment(cursor.rest(), type);
   if (type == TypeId::Date) return moment->days;
-  const int64_t offset_micros = is_zoned(type) ? moment->offset_micros : 0;
+  const auto offset = is_zoned(type) ? offset_of(*moment, zone) : 0;
+  if (!offset) return std::nullopt;
   if (is_in_nanos(type))
-    return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos - offset_micros * 1000);
-  return make_timestamp(moment->days, moment->nanos / 1000 - offset_micros);
+    return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos - *offset * 1000);
+  return make_timestamp(moment->days, moment->nanos / 1000 - *offset);
 }
 
 std::optional<Interval> parse_interval(std::string_view text) {

@@ -7,6 +7,7 @@
 
 #include "types/int128.h"
 #include "types/interval.h"
+#include "types/time_zone.h"
 #include "types/value.h"
 #include "types/wide_decimal.h"
 
@@ -28,9 +29,9 @@ std::optional<std::string> parse_blob(std::string_view text);
 /// 32 hexadecimal digits with any hyphens, perhaps in braces.
 std::optional<Int128> parse_uuid(std::string_view text);
 
-/// A date, a time or a timestamp, as it is stored. An offset from UTC counts only for
-/// TIMESTAMP WITH TIME ZONE.
-std::optional<int64_t> parse_temporal(std::string_view text, TypeId type);
+/// A date, a time or a timestamp, as it is stored. An offset or a zone's name counts only for
+/// TIMESTAMP WITH TIME ZONE, which without either is read in `zone`.
+std::optional<int64_t> parse_temporal(std::string_view text, TypeId type, TimeZone zone = {});
 std::optional<Interval> parse_interval(std::string_view text);
 std::optional<NanoInterval> parse_nano_interval(std::string_view text);
 /// An interval as a count of 10^-`scale` seconds.

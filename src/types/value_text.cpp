@@ -47,14 +47,17 @@ bool append_if_infinite(T value, std::string& out) {
   return true;
 }
 
-void append_timestamp(TypeId type, int64_t ticks, std::string& out) {
+void append_timestamp(TypeId type, int64_t ticks, TimeZone zone, std::string& out) {
   if (append_if_infinite(ticks, out)) return;
   const bool in_nanos = is_in_nanos(type);
-  const int64_t per_day = kMicrosPerDay * (in_nanos ? 1000 : 1);
-  append_date(static_cast<int32_t>(floor_divide(ticks, per_day)), out);
+  const int64_t per_micro = in_nanos ? 1000 : 1;
+  const int64_t per_day = kMicrosPerDay * per_micro;
+  const int64_t offset = is_zoned(type) ? zone.offset_at(floor_divide(ticks, per_micro)) : 0;
+  const int64_t time = floor_modulo(ticks, per_day) + offset * per_micro;
+  append_date(static_cast<int32_t>(floor_divide(ticks, per_day) + floor_divide(time, per_day)), out);
   out += ' ';
-  append_clock(floor_modulo(ticks, per_day), in_nanos ? 9 : 6, out);
-  if (is_zoned(type)) out += "+00";
+  append_clock(floor_modulo(time, per_day), in_nanos ? 9 : 6, out);
+  if (is_zoned(type)) append_offset_text(offset, out);
 }
 
 void append_span(int32_t months, int32_t days, int64_t ticks, int fraction_digits, std::string& out) {
@@ -91,9 +94,10 @@ void append_quoted(std::string_view text, std::string& out) {
 }
 
 /// A value inside another, in quotes if it could be misread without.
-void append_part(const Value& value, std::string& out) {
-  if (value.type().id() == TypeId::Union && !value.is_null()) return append_part(value.children()[0], out);
-  const std::string text = value_text(value);
+void append_part(const Value& value, TimeZone zone, std::string& out) {
+  if (value.type().id() == TypeId::Union && !value.is_null())
+    return append_part(value.children()[0], zone, out);
+  const std::string text = value_text(value, zone);
   const bool is_plain = !text.empty() && TextCursor(text).rest() == text &&
                         !equals_ignoring_case(text, "null") &&
                         text.find_first_of("[]{}(),:='\"\\") == std::string::npos;
@@ -104,7 +108,7 @@ void append_part(const Value& value, std::string& out) {
   }
 }
 
-void append_nested(const Value& value, std::string& out) {
+void append_nested(const Value& value, TimeZone zone, std::string& out) {
   const LogicalType& type = value.type();
   const std::vector<Value>& parts = value.children();
   const bool is_unnamed = is_tuple_type(type);
@@ -113,13 +117,17 @@ void append_nested(const Value& value, std::string& out) {
   for (size_t i = 0; i < parts.size(); ++i) {
     if (i > 0) out += ", ";
     if (type.id() == TypeId::Map) {
-      append_part(parts[i].children()[0], out);
+      append_part(parts[i].children()[0], zone, out);
       out += '=';
     } else if (type.id() == TypeId::Struct && !is_unnamed) {
       append_quoted(type.children()[i].name, out);
       out += ": ";
     }
-    append_part(type.id() == TypeId::Map ? parts[i].children()[1] : parts[i], out);
+    if (type.id() == TypeId::List && parts[i].type().id() == TypeId::Json) {
+      out += value_text(parts[i]);
+    } else {
+      append_part(type.id() == TypeId::Map ? parts[i].children()[1] : parts[i], zone, out);
+    }
   }
   if (is_unnamed && parts.size() == 1) out += ',';
   out += brackets[1];
@@ -127,7 +135,13 @@ void append_nested(const Value& value, std::string& out) {
 
 }  // namespace
 
-void append_integer_text(const LogicalType& type, Int128 value, std::string& out) {
+void append_offset_text(int64_t micros, std::string& out) {
+  out += micros < 0 ? '-' : '+';
+  append_clock(std::abs(micros), 6, out);
+  while (out.ends_with(":00")) out.resize(out.size() - 3);
+}
+
+void append_integer_text(const LogicalType& type, Int128 value, std::string& out, TimeZone zone) {
   switch (type.id()) {
     case TypeId::Boolean: out += value != 0 ? "true" : "false"; break;
     case TypeId::Decimal: append_decimal(type, value, out); break;
@@ -139,10 +153,11 @@ void append_integer_text(const LogicalType& type, Int128 value, std::string& out
     case TypeId::TimeNs: append_clock(static_cast<uint64_t>(value), 9, out); break;
     case TypeId::Duration: append_span(0, 0, static_cast<int64_t>(value), type.scale(), out); break;
     case TypeId::Uuid: append_uuid(value, out); break;
+    case TypeId::Enum: out += type.labels()[static_cast<size_t>(value)]; break;
     case TypeId::Timestamp:
     case TypeId::TimestampTzNs:
     case TypeId::TimestampNs:
-    case TypeId::TimestampTz: append_timestamp(type.id(), static_cast<int64_t>(value), out); break;
+    case TypeId::TimestampTz: append_timestamp(type.id(), static_cast<int64_t>(value), zone, out); break;
     default:
       if (value == static_cast<int64_t>(value)) {
         const fmt::format_int digits(static_cast<int64_t>(value));
@@ -194,14 +209,14 @@ void append_blob_text(std::string_view bytes, std::string& out) {
   }
 }
 
-std::string value_text(const Value& value) {
+std::string value_text(const Value& value, TimeZone zone) {
   if (value.is_null()) return "NULL";
   const LogicalType& type = value.type();
-  if (type.id() == TypeId::Varchar) return value.as_string();
-  if (type.id() == TypeId::Union) return value_text(value.children()[0]);
+  if (type.id() == TypeId::Varchar || type.id() == TypeId::Json) return value.as_string();
+  if (type.id() == TypeId::Union) return value_text(value.children()[0], zone);
   std::string text;
   if (type.is_stored_as_integer()) {
-    append_integer_text(type, value.as_integer(), text);
+    append_integer_text(type, value.as_integer(), text, zone);
   } else if (type.is_floating()) {
     append_floating_text(type, value.as_double(), text);
   } else if (type.id() == TypeId::Interval) {
@@ -211,7 +226,7 @@ std::string value_text(const Value& value) {
   } else if (type.id() == TypeId::WideDecimal) {
     append_wide_decimal_text(type, value.as_string(), text);
   } else if (type.is_nested()) {
-    append_nested(value, text);
+    append_nested(value, zone, text);
   } else {
     append_blob_text(value.as_string(), text);
   }

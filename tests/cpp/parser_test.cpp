@@ -12,7 +12,7 @@
 namespace thresher::syntax {
 namespace {
 
-std::string reprint(const std::string& sql) { return to_sql(*std::get<QueryPtr>(parse(sql).at(0))); }
+std::string reprint(const std::string& sql) { return to_sql(*std::get<QueryPtr>(parse(sql).at(0).node)); }
 std::string reprint_expression(const std::string& sql) { return reprint("SELECT " + sql).substr(7); }
 
 Error error_of(const std::string& sql) {
@@ -45,9 +45,10 @@ TEST(Parser, ParenthesesTellQueriesFromExpressionsAndJoins) {
   EXPECT_EQ(reprint_expression("((SELECT 1) + 2)"), "((SELECT 1) + 2)");
   EXPECT_EQ(reprint_expression("((SELECT 1) UNION (SELECT 2))"), "((SELECT 1) UNION (SELECT 2))");
   EXPECT_EQ(reprint_expression("a IN ((SELECT 1), 2)"), "(a IN ((SELECT 1), 2))");
-  EXPECT_EQ(reprint("FROM ((SELECT 1) a JOIN b ON x)"), "SELECT * FROM ((SELECT 1) AS a INNER JOIN b ON x)");
+  EXPECT_EQ(reprint("FROM ((SELECT 1) a JOIN b ON x)"),
+            "SELECT * FROM ((SELECT 1) AS a INNER JOIN b ON (x))");
   EXPECT_EQ(reprint("FROM a JOIN b LEFT JOIN c ON x ON y"),
-            "SELECT * FROM (a INNER JOIN (b LEFT JOIN c ON x) ON y)");
+            "SELECT * FROM (a INNER JOIN (b LEFT JOIN c ON (x)) ON (y))");
 }
 
 TEST(Parser, IntersectBindsTighterThanUnion) {
@@ -67,7 +68,7 @@ TEST(Parser, ErrorsPointAtTheMistakeAndNameTheNearestKeyword) {
   EXPECT_NE(std::string(error.what()).find("Did you mean FROM"), std::string::npos);
   EXPECT_EQ(error_of("SELECT 'open").query_offset(), 7);
   EXPECT_EQ(error_of("SELECT '\xff'").kind(), ErrorKind::Parser);
-  EXPECT_EQ(error_of("SELECT sum(a) OVER ()").kind(), ErrorKind::NotImplemented);
+  EXPECT_EQ(error_of("BEGIN").kind(), ErrorKind::NotImplemented);
 }
 
 TEST(Parser, RefusesEveryKindOfDeepNesting) {

@@ -22,7 +22,7 @@ def message_of(con, sql, kind):
         ("SELECT 1; SELECT * FROM itmes", thresher.CatalogError, "itmes", 'Did you mean "items"?'),
         ("SELECT count(*), price FROM items", thresher.BinderError, "price", "GROUP BY"),
         ("SELECT DATE '2024-01-01' * price FROM items", thresher.BinderError, "* price", "DATE"),
-        ("SELECT sum(price) OVER () FROM items", thresher.NotSupportedError, "OVER", "window functions"),
+        ("DELETE FROM items RETURNING price", thresher.NotSupportedError, "RETURNING", "RETURNING"),
         (f"SELECT {'1, ' * 500}nope, {'1, ' * 500}1", thresher.BinderError, "nope", "nope"),
     ],
     ids=range(8),
@@ -96,6 +96,11 @@ NESTED = {
         chain(n // 8, "WITH c0 AS (FROM t)", "c{i} AS (FROM c{before})", ", ") + f" FROM c{n // 8 - 1}"
     ),
     "set operations": lambda n: "FROM t" + " INTERSECT FROM t" * (n // 8),
+    "lambdas": lambda n: f"SELECT {'list_transform([x], lambda x: ' * (n // 8)}x{')[1]' * (n // 8)} FROM t",
+    "windows": lambda n: (
+        f"SELECT greatest({', '.join(f'rank() OVER (ORDER BY x + {i})' for i in range(n // 2))}) FROM t"
+    ),
+    "chained calls": lambda n: f"SELECT x{'.abs()' * n} FROM t",
 }
 
 
@@ -125,7 +130,7 @@ def test_a_statement_that_doubles_at_each_step_is_refused(con, sql):
 @pytest.mark.parametrize(
     "sql",
     [
-        f"SELECT x FROM t WHERE x IN ({', '.join(map(str, range(50_000)))})",
+        f"SELECT x FROM t WHERE x IN ({', '.join(map(str, range(100_000)))})",
         f"SELECT x FROM t WHERE {' OR '.join(f'x = {i}' for i in range(10_000))}",
         f"SELECT x FROM t WHERE {' AND '.join(f'x < {i + 2}' for i in range(10_000))}",
         f"SELECT min(x) FROM ({' UNION ALL '.join(['FROM t'] * 3000)})",
@@ -139,3 +144,33 @@ def test_a_statement_that_doubles_at_each_step_is_refused(con, sql):
 def test_long_statements_run(con, sql):
     con.execute("CREATE TABLE t AS SELECT 1 AS x")
     assert con.execute(sql).fetchall() == [(1,)]
+
+
+def test_a_table_of_5000_columns(con):
+    con.execute(f"CREATE TABLE t ({', '.join(f'c{i} INTEGER DEFAULT {i}' for i in range(5000))})")
+    con.execute("INSERT INTO t DEFAULT VALUES; INSERT INTO t FROM t; UPDATE t SET c7 = 7")
+    for sql in [
+        "SELECT DISTINCT * FROM t ORDER BY ALL",
+        "SELECT max(COLUMNS(*)) FROM t",
+        "FROM t INTERSECT FROM t",
+    ]:
+        assert con.execute(sql).fetchall() == [tuple(range(5000))]
+    assert con.execute("SELECT count(*) FROM (UNPIVOT t ON *)").fetchall() == [(10_000,)]
+
+
+@pytest.mark.parametrize(
+    ("sql", "words"),
+    [
+        ("CREATE MACRO f(a) AS f(a); SELECT f(1)", "nested more than"),
+        (
+            chain(60, "CREATE MACRO f0(a) AS a", "CREATE MACRO f{i}(a) AS f{before}(a + a)", "; ")
+            + "; SELECT f59(1)",
+            "too large",
+        ),
+        (f"SELECT 1 FROM range(1) GROUP BY CUBE ({', '.join(['range'] * 40)})", "grouping sets"),
+        ("PIVOT range(200000) ON range", "100000 columns"),
+    ],
+    ids=["recursive macro", "doubling macro", "cube", "pivot"],
+)
+def test_what_would_grow_without_bound_is_refused(con, sql, words):
+    assert words in message_of(con, sql, thresher.Error)

@@ -134,3 +134,8 @@ def test_explain_analyze_counts_matches_and_what_filters_removed(con):
 )
 def test_explain_analyze_names_the_method(con, condition, method):
     assert f"method: {method}\n" in plan(con, f"FROM medium JOIN large ON {condition}", analyze=True)
+
+
+def test_a_recursion_of_several_columns_is_printed(con):
+    sql = "WITH RECURSIVE r(a, b) AS (SELECT 1, 2 UNION ALL SELECT a + 1, b FROM r WHERE a < 3) FROM r"
+    assert "rounds: 3" in con.execute(f"EXPLAIN ANALYZE {sql}").fetchall()[0][1]

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.answers import difference
 from benchmarks.model import quoted
 from benchmarks.workloads import tpch
+from benchmarks.workloads.query_texts import query_texts
 
 SCALES = [0.01, 1, 10] if os.environ.get("THRESHER_TEST_FULL") else [0.01]
 
@@ -51,13 +52,13 @@ def assert_same_answer(con, duck, folder, sql):
 @pytest.mark.parametrize("writer", tpch.WRITERS)
 @pytest.mark.parametrize("scale", SCALES)
 def test_standard_parameters(con, duck, scale, writer, number):
-    assert_same_answer(con, duck, tpch.generate(scale, writer), tpch.query_texts()[number])
+    assert_same_answer(con, duck, tpch.generate(scale, writer), query_texts("tpch")[number])
 
 
 @pytest.mark.parametrize("number", range(1, 23))
 @pytest.mark.parametrize("scale", SCALES)
 def test_other_parameters(con, duck, scale, number):
-    sql, replacements = tpch.query_texts()[number], OTHER_PARAMETERS[number]
+    sql, replacements = query_texts("tpch")[number], OTHER_PARAMETERS[number]
     assert all(old in sql for old in replacements)
     sql = re.sub("|".join(map(re.escape, replacements)), lambda found: replacements[found[0]], sql)
     assert_same_answer(con, duck, tpch.generate(scale), sql)

@@ -1,5 +1,6 @@
-// Runs SQL test scripts, each under every mode: sqllogictest [--once] FILE_OR_FOLDER...
+// Runs SQL test scripts, each under every mode: sqllogictest [--once | --mutate COUNT] FILE_OR_FOLDER...
 // With --once they run in the first mode only, for scripts that choose their own settings.
+// With --mutate, so many damaged copies of each query are planned, and must raise only the errors of a user.
 
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include "api/database.h"
 #include "base/error.h"
 #include "kernels/simd_target.h"
+#include "mutations.h"
 #include "script.h"
 #include "types/value_text.h"
 
@@ -134,6 +136,26 @@ bool passes(const std::filesystem::path& path, const std::vector<Mode>& modes) {
   return true;
 }
 
+bool survives_mutations(const std::filesystem::path& path, size_t count) {
+  const Script script = read_script(path);
+  Mutator mutator(script);
+  Database database;
+  database.set("memory_limit", "1GB");
+  bool has_failed = false;
+  for (const Record& record : script.records) {
+    if (record.kind != Record::Kind::Query) check(database, record);
+    for (size_t i = 0; record.kind == Record::Kind::Query && i < count; ++i) {
+      const Record damaged{.kind = Record::Kind::Error, .sql = "EXPLAIN " + mutator.mutate(record.sql)};
+      if (const std::string problem = check(database, damaged);
+          problem.starts_with("raised:") || problem.starts_with("raised what")) {
+        fmt::print("FAIL {}:{}: {}\n{}\n\n", path.string(), record.line, damaged.sql, problem);
+        has_failed = true;
+      }
+    }
+  }
+  return !has_failed;
+}
+
 std::vector<std::filesystem::path> scripts_under(const std::filesystem::path& target) {
   if (!std::filesystem::is_directory(target)) return {target};
   std::vector<std::filesystem::path> paths;
@@ -146,14 +168,16 @@ std::vector<std::filesystem::path> scripts_under(const std::filesystem::path& ta
 
 int run(std::vector<std::string> arguments) {
   std::vector<Mode> modes = all_modes();
-  if (std::erase(arguments, "--once") > 0) modes.resize(1);
+  const size_t mutations = arguments.size() > 2 && arguments[0] == "--mutate" ? std::stoul(arguments[1]) : 0;
+  if (mutations > 0) arguments.erase(arguments.begin(), arguments.begin() + 2);
+  if (std::erase(arguments, "--once") > 0 || mutations > 0) modes.resize(1);
   size_t passed = 0;
   size_t total = 0;
   for (const std::string& target : arguments) {
     for (const std::filesystem::path& path : scripts_under(target)) {
       ++total;
       try {
-        passed += passes(path, modes) ? 1 : 0;
+        passed += (mutations > 0 ? survives_mutations(path, mutations) : passes(path, modes)) ? 1 : 0;
       } catch (const Error& error) {
         fmt::print("FAIL {}: {}\n", path.string(), error.what());
       }

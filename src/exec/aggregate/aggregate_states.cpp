@@ -1,6 +1,12 @@
 #include "exec/aggregate/aggregate_states.h"
 
+#include <algorithm>
+
 namespace thresher {
+
+bool follow_input_order(std::span<const AggregateCall> calls) {
+  return std::ranges::any_of(calls, [](const auto& call) { return call.function->follows_input_order; });
+}
 
 AggregateStates::AggregateStates(std::span<const AggregateCall> calls) : calls_(calls) {
   for (const AggregateCall& call : calls) accumulators_.push_back(call.function->make_accumulator());

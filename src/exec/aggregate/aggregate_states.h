@@ -13,6 +13,9 @@ struct AggregateCall {
   std::vector<size_t> channels;
 };
 
+/// Whether the states of some call must be merged in the order of the input.
+bool follow_input_order(std::span<const AggregateCall> calls);
+
 /// One accumulator for each call, moved together.
 class AggregateStates {
  public:

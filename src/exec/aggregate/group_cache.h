@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/array.h"
-#include "exec/aggregate/group_table.h"
 #include "kernels/compare.h"
+#include "kernels/group_table.h"
 #include "vector/batch.h"
 
 namespace thresher {

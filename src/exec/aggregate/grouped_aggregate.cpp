@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "exec/aggregate/aggregate.h"
@@ -34,12 +35,15 @@ class GroupedAggregate final : public Sink {
       return static_cast<Preaggregator&>(*states[index]);
     };
     co_await context.for_each(states.size(), [&](size_t index) { worker(index).flush(); });
+    std::multimap<uint64_t, PagePtr> in_order;
     for (size_t index = 0; index < states.size(); ++index) {
-      std::ranges::move(worker(index).output, std::back_inserter(partials));
+      for (CollectorState::Chunk& chunk : worker(index).output)
+        in_order.emplace(chunk.sequence, std::move(chunk.page));
       const Preaggregator::Counts& counts = worker(index).counts;
       counts_ = {counts_.rows + counts.rows, counts_.in_runs + counts.in_runs,
                  counts_.indexed + counts.indexed, counts_.passed_on + counts.passed_on};
     }
+    for (auto& [sequence, page] : in_order) partials.push_back(std::move(page));
     Morsel morsel{};
     while (morsel.end_partition < kGroupPartitions) {
       const size_t partition = morsel.end_partition++;

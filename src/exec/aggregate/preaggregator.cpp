@@ -28,12 +28,15 @@ Preaggregator::Preaggregator(const std::vector<LogicalType>& key_types, std::spa
       options_(context.options()),
       key_count_(key_types.size()),
       has_fixed_width_keys_(std::ranges::all_of(key_types, &LogicalType::is_fixed_width)),
+      follows_input_order_(follow_input_order(calls)),
       table_(key_types, options_.colliding_hashes),
       cache_(key_types.size(), options_.direct_index == Force::Always),
       states_(calls),
       flushes_to_pass_on_(options_.preaggregation == Force::Never ? SIZE_MAX : 0) {}
 
-void Preaggregator::consume(Batch&& batch, uint64_t /*sequence*/) {
+void Preaggregator::consume(Batch&& batch, uint64_t sequence) {
+  if (follows_input_order_ && sequence > last_sequence_ + 1) flush();
+  last_sequence_ = sequence;
   if (!budget_) budget_ = MemoryBudget::for_worker();
   add(batch);
   reconsider();
@@ -144,7 +147,7 @@ void Preaggregator::flush() {
   std::vector<Vector> columns;
   for (const Vector& key : keys) take(key, order.data(), count, columns.emplace_back());
   states_.export_states({order.data(), count}, columns);
-  output.push_back(Page::make(std::move(columns), std::move(starts)));
+  output.push_back({last_sequence_, Page::make(std::move(columns), std::move(starts))});
   states_.resize(0);
   cache_.forget();
   lookups_ = 0;

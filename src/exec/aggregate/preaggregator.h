@@ -6,8 +6,9 @@
 
 #include "exec/aggregate/aggregate_states.h"
 #include "exec/aggregate/group_cache.h"
-#include "exec/aggregate/group_table.h"
+#include "exec/collector.h"
 #include "exec/operator.h"
+#include "kernels/group_table.h"
 #include "kernels/page.h"
 
 namespace thresher {
@@ -34,8 +35,9 @@ class Preaggregator final : public SinkState {
   /// Moves the groups that it holds to `output`.
   void flush();
 
-  /// Partial groups, as keys and then states, with a segment for each partition of their hashes.
-  std::vector<PagePtr> output;
+  /// Partial groups, as keys and then states, with a segment for each partition of their hashes. If a call
+  /// follows the input's order, each page is of consecutive morsels, and has the number of their last.
+  std::vector<CollectorState::Chunk> output;
   Counts counts;
 
  private:
@@ -53,6 +55,8 @@ class Preaggregator final : public SinkState {
   Grant grant_;
   size_t key_count_;
   bool has_fixed_width_keys_;
+  bool follows_input_order_;
+  uint64_t last_sequence_ = 0;
   GroupTable table_;
   GroupCache cache_;
   AggregateStates states_;

@@ -10,7 +10,7 @@ namespace thresher {
 
 namespace {
 
-constexpr size_t kPrefetchDistance = 64;
+constexpr size_t kSlotPrefetchDistance = 64;
 /// A table of up to so many slots stays in the cache, and is kept emptier so that probes rarely collide.
 constexpr size_t kCachedSlots = 64 * 1024;
 
@@ -53,7 +53,7 @@ class HashTable final : public KeyTable {
     while (rows.count > 0) {
       size_t remaining = 0;
       for (size_t i = 0; i < rows.count; ++i) {
-        __builtin_prefetch(slots + places[std::min(i + kPrefetchDistance, rows.count - 1)]);
+        __builtin_prefetch(slots + places[std::min(i + kSlotPrefetchDistance, rows.count - 1)]);
         const uint32_t place = places[i];
         const uint64_t hash = hashes[i];
         const uint64_t slot = slots[place];
@@ -98,7 +98,7 @@ class HashTable final : public KeyTable {
     const Rows rows = hash_rows(batch, build_channels_, batch.rows(), valid.data(), hashes.data());
     bool chained = false;
     for (size_t i = 0; i < rows.count; ++i) {
-      __builtin_prefetch(&slots_[place_of(hashes[std::min(i + kPrefetchDistance, rows.count - 1)])]);
+      __builtin_prefetch(&slots_[place_of(hashes[std::min(i + kSlotPrefetchDistance, rows.count - 1)])]);
       const size_t row = first + rows[i];
       const uint64_t entry = hashes[i] << 32 | (row + 1);
       uint64_t old = 0;

@@ -1,10 +1,61 @@
 #include "functions/aggregate/accumulators.h"
 
+#include "functions/nested_vectors.h"
 #include "kernels/gather.h"
 #include "kernels/select.h"
 #include "kernels/take.h"
 
 namespace thresher {
+
+namespace {
+
+class Filtered final : public Accumulator {
+ public:
+  explicit Filtered(std::unique_ptr<Accumulator> inner) : inner_(std::move(inner)) {}
+
+  void resize(size_t group_count) override { inner_->resize(group_count); }
+
+  void update(std::span<const Vector> arguments, GroupIds groups) override {
+    const std::span<const Vector> values = arguments.first(arguments.size() - 1);
+    const Rows rows = valid_rows(arguments.back(), Rows::all(groups.count), rows_.data());
+    if (rows.count == groups.count) return inner_->update(values, groups);
+    kept_.resize(values.size());
+    for (size_t i = 0; i < values.size(); ++i) take(values[i], rows.indices, rows.count, kept_[i]);
+    gather_values(ids_of(groups), sizeof(uint32_t), rows.indices, rows.count, ids_.data());
+    inner_->update(kept_, {ids_.data(), rows.count});
+  }
+
+  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    inner_->export_states(groups, columns);
+  }
+  void merge(std::span<const Vector> states, GroupIds groups) override { inner_->merge(states, groups); }
+  void finalize(size_t first, size_t count, Vector& result) override {
+    inner_->finalize(first, count, result);
+  }
+
+ private:
+  std::unique_ptr<Accumulator> inner_;
+  std::vector<Vector> kept_;
+  Array<uint32_t> rows_{kBatchCapacity};
+  Array<uint32_t> ids_{kBatchCapacity};
+};
+
+}  // namespace
+
+std::unique_ptr<Accumulator> make_filtered(std::unique_ptr<Accumulator> inner) {
+  return std::make_unique<Filtered>(std::move(inner));
+}
+
+void take_or_null(const Vector& column, std::span<uint32_t> rows, Vector& result) {
+  Vector picked(column.type());
+  pick_child_rows(column, rows, picked);
+  if (picked.is_flat()) {
+    result = std::move(picked);
+  } else {
+    // A constant maps any row to its one entry.
+    take(picked, rows.data(), rows.size(), result);
+  }
+}
 
 GroupIds NullStripper::groups_of_valid_rows(const Vector& argument, GroupIds groups) {
   if (!argument.may_have_nulls()) return groups;
@@ -38,7 +89,7 @@ void SeenGroups::note(GroupIds groups, bool complete) {
     flags_.resize(group_count_, 0);
     uses_flags_ = true;
   }
-  const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+  const uint32_t* ids = ids_of(groups);
   for (size_t i = 0; i < groups.count; ++i) flags_[ids[i]] = 1;
 }
 

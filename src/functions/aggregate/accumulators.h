@@ -11,17 +11,23 @@ namespace thresher {
 std::unique_ptr<Accumulator> make_count();
 /// Sums doubles, or signed integers and decimals in 128 bits. Its state has the result's type.
 std::unique_ptr<Accumulator> make_sum(LogicalType result);
-/// Its states are a sum of the type `sum` and a count.
-std::unique_ptr<Accumulator> make_average(LogicalType sum);
+/// Of intervals, or of times, timestamps or durations. Its states are `time_average_width` columns.
+std::unique_ptr<Accumulator> make_time_average(LogicalType type);
+size_t time_average_width(LogicalType type);
 
 enum class Choice : uint8_t { Least, Greatest, Any };
 
 /// Keeps one value that is not NULL. Its state has the argument's type.
 std::unique_ptr<Accumulator> make_chooser(Choice choice, LogicalType type);
 
-/// Makes a list of the first argument, NULLs too, in the rows where a second one, if any, is not NULL. Its
-/// state is such a list.
-std::unique_ptr<Accumulator> make_list_collector(LogicalType list);
+/// Gives `inner` the rows in which one more argument is not NULL. It must not need a row for each new group.
+std::unique_ptr<Accumulator> make_filtered(std::unique_ptr<Accumulator> inner);
+
+/// Makes `result` a flat copy of the given rows, with NULL for `kNoRow`. Overwrites `rows`.
+void take_or_null(const Vector& column, std::span<uint32_t> rows, Vector& result);
+
+/// The group of each row, also where there is only group 0.
+inline const uint32_t* ids_of(GroupIds groups) { return groups.ids != nullptr ? groups.ids : zero_indices(); }
 
 /// With up to so many groups, neighbouring rows often share one, and each addition would wait for the last.
 /// Sums and counts then rotate through `kStripes` partial states per group.

@@ -102,7 +102,7 @@ class NestedChooser final : public Accumulator {
 
   void update(std::span<const Vector> arguments, GroupIds groups) override {
     const Vector& values = nulls_.strip(arguments[0], groups);
-    const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+    const uint32_t* ids = ids_of(groups);
     for (uint32_t row = 0; row < groups.count; ++row) {
       uint32_t& challenger = challengers_[ids[row]];
       if (challenger == kNone || is_better(values, row, values, challenger)) challenger = row;

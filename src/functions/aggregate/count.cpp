@@ -2,6 +2,7 @@
 #include <array>
 
 #include "functions/aggregate/accumulators.h"
+#include "functions/aggregate/table.h"
 #include "kernels/gather.h"
 
 namespace thresher {
@@ -39,7 +40,7 @@ class Count final : public Accumulator {
 
   void merge(std::span<const Vector> states, GroupIds groups) override {
     const int64_t* counts = nulls_.strip(states[0], groups).values<int64_t>();
-    const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+    const uint32_t* ids = ids_of(groups);
     for (size_t i = 0; i < groups.count; ++i) counts_[ids[i]] += counts[i];
   }
 
@@ -55,5 +56,15 @@ class Count final : public Accumulator {
 }  // namespace
 
 std::unique_ptr<Accumulator> make_count() { return std::make_unique<Count>(); }
+
+void add_counts(AggregateTable& table) {
+  table.add({"count"}, [](AggregateFunction& function, const AggregateForm& /*form*/) {
+    function.result_type = TypeId::BigInt;
+    function.make_accumulator = make_count;
+    function.is_count = true;
+    return true;
+  });
+  table.doc("[value]", "The number of rows, or of values that are not NULL.", "count(DISTINCT x)", "2");
+}
 
 }  // namespace thresher

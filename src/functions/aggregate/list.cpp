@@ -1,101 +1,72 @@
-#include <algorithm>
-#include <numeric>
-
-#include "functions/aggregate/accumulators.h"
-#include "kernels/column_builder.h"
-#include "kernels/nested_rows.h"
-#include "kernels/select.h"
+#include "functions/aggregate/collector.h"
+#include "functions/aggregate/ranking.h"
 #include "kernels/take.h"
 
 namespace thresher {
 
 namespace {
 
-/// Appends every item to one column, beside its group, and sorts them by group only when they are asked for.
-class ListCollector final : public Accumulator {
+/// Under a limit it cuts its groups short now and then, and drops the rows that go after a full group's last.
+class RowLister final : public Collector {
  public:
-  explicit ListCollector(LogicalType type) : type_(type), items_(type.children()[0].type) {}
+  RowLister(Ranking ranking, size_t limit)
+      : Collector(ranking.types),
+        ranking_(std::move(ranking)),
+        limit_(limit),
+        list_type_(LogicalType::list(ranking_.types[0])),
+        flat_(ranking_.types.size()) {}
 
   void resize(size_t group_count) override {
-    group_count_ = group_count;
-    if (group_count == 0) grouped_ = Grouped();
-  }
-
-  void update(std::span<const Vector> arguments, GroupIds groups) override {
-    const Rows rows = arguments.size() > 1 ? valid_rows(arguments[1], Rows::all(groups.count), rows_.data())
-                                           : Rows::all(groups.count);
-    items_.append(arguments[0], rows);
-    for (const uint32_t row : rows) owners_.push_back(group_of(groups, row));
-  }
-
-  void merge(std::span<const Vector> states, GroupIds groups) override {
-    const Rows rows = valid_rows(states[0], Rows::all(groups.count), rows_.data());
-    for (ListItems items(states[0].values<NestedEntry>(), rows.indices, rows.count); items.next();) {
-      items_.append(states[0].children()[0], items.rows(), items.size());
-      for (const uint32_t place : std::span(items.places(), items.size()))
-        owners_.push_back(group_of(groups, rows[place]));
-    }
-  }
-
-  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
-    write(groups.data(), 0, groups.size(), columns.emplace_back());
-  }
-  void finalize(size_t first, size_t count, Vector& result) override {
-    write(identity_indices(), first, count, result);
+    Collector::resize(group_count);
+    if (group_count == 0) leaders_ = {};
   }
 
  private:
-  struct Grouped {
-    Vector items;
-    /// Where each group's items end.
-    Array<uint32_t> ends;
-  };
-
-  static uint32_t group_of(GroupIds groups, size_t row) {
-    return groups.ids != nullptr ? groups.ids[row] : 0;
+  void add(std::span<const Vector> columns, GroupIds groups) override {
+    Rows rows = ranking_.eligible_rows(columns, groups.count, scratch_rows_.data());
+    if (leaders_.row_count() > 0) rows = contenders(columns, rows, groups);
+    keep(columns, rows, ids_of(groups));
+    if (limit_ == SIZE_MAX || !has_doubled()) return;
+    leaders_ = take_states();
+    keep(leaders_);
   }
 
-  /// A counting sort, which keeps the order of a group's items.
-  void group_items() {
-    const Array<uint32_t> owners = std::move(owners_);
-    Array<uint32_t> places(group_count_, 0);
-    for (const uint32_t group : owners) ++places[group];
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), uint32_t{0});
-    grouped_.items = items_.finish();
-    if (std::ranges::is_sorted(owners)) {
-      for (const uint32_t group : owners) ++places[group];
-    } else {
-      const Array<uint32_t> order(owners.size());
-      for (uint32_t item = 0; item < owners.size(); ++item) order[places[owners[item]]++] = item;
-      take(std::exchange(grouped_.items, Vector()), order.data(), order.size(), grouped_.items);
+  Rows contenders(std::span<const Vector> columns, Rows rows, GroupIds groups) {
+    for (const SortKey& key : ranking_.keys)
+      take(columns[key.channel], identity_indices(), groups.count, flat_[key.channel]);
+    size_t count = 0;
+    for (const uint32_t row : rows) {
+      const uint32_t group = ids_of(groups)[row];
+      scratch_rows_[count] = row;
+      count += group >= leaders_.group_count() || leaders_.size(group) < limit_ ||
+               ranking_.precedes(flat_, row, leaders_.columns, leaders_.ends[group] - 1);
     }
-    grouped_.ends = std::move(places);
+    return {scratch_rows_.data(), count};
   }
 
-  void write(const uint32_t* groups, size_t first, size_t count, Vector& result) {
-    if (grouped_.ends.empty()) group_items();
-    auto* lists = result.reset<NestedEntry>(type_, count);
-    result.set_children({grouped_.items});
-    for (size_t i = 0; i < count; ++i) {
-      const size_t group = first + groups[i];
-      const uint32_t start = group == 0 ? 0 : grouped_.ends[group - 1];
-      lists[i] = {start, {grouped_.ends[group] - start}};
-      if (lists[i].length == 0) result.set_null(i);
-    }
+  GroupedRows take_states() override {
+    GroupedRows rows = take_rows();
+    if (limit_ != SIZE_MAX) rows.sort(ranking_.keys, limit_);
+    return rows;
   }
 
-  LogicalType type_;
-  size_t group_count_ = 0;
-  ColumnBuilder items_;
-  Array<uint32_t> owners_;
-  Grouped grouped_;
-  Array<uint32_t> rows_{kBatchCapacity};
+  Vector reduce(GroupedRows states) override {
+    if (limit_ == SIZE_MAX) states.sort(ranking_.keys);
+    return states.lists_of(states.columns[0], list_type_);
+  }
+
+  Ranking ranking_;
+  size_t limit_;
+  LogicalType list_type_;
+  /// The first rows of each group at the last cut.
+  GroupedRows leaders_;
+  std::vector<Vector> flat_;
 };
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_list_collector(LogicalType list) {
-  return std::make_unique<ListCollector>(list);
+std::unique_ptr<Accumulator> make_row_lister(Ranking ranking, size_t limit) {
+  return std::make_unique<RowLister>(std::move(ranking), limit);
 }
 
 }  // namespace thresher

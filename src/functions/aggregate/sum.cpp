@@ -3,10 +3,12 @@
 
 #include "base/error.h"
 #include "functions/aggregate/accumulators.h"
+#include "functions/aggregate/table.h"
 #include "kernels/gather.h"
 #include "kernels/simd_target.h"
 #include "kernels/take.h"
 #include "types/int128.h"
+#include "types/temporal_types.h"
 
 namespace thresher {
 
@@ -105,7 +107,7 @@ class Sum final : public Accumulator {
       use_partial_sums = use_partial_sums && is_small(values, groups.count);
     State* sums = sums_.data();
     if (!use_partial_sums) {
-      const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+      const uint32_t* ids = ids_of(groups);
       constexpr size_t kPrefetchDistance = 48;
       size_t i = 0;
       for (const bool is_far = sums_.size() * sizeof(State) > kCachedBytes;
@@ -122,7 +124,7 @@ class Sum final : public Accumulator {
   }
 
   void add_checked(const Int128* values, GroupIds groups) {
-    const uint32_t* ids = groups.ids != nullptr ? groups.ids : zero_indices();
+    const uint32_t* ids = ids_of(groups);
     State* sums = sums_.data();
     bool overflowed = false;
     for (size_t i = 0; i < groups.count; ++i)
@@ -194,6 +196,41 @@ class Average final : public Accumulator {
   Vector counts_;
 };
 
+bool bind_sum(AggregateFunction& function, const AggregateForm& /*form*/) {
+  LogicalType& type = function.parameter_types[0];
+  type = type.plain();
+  if (type.id() == TypeId::Null || type.id() == TypeId::Boolean) type = TypeId::Integer;
+  if (type.id() == TypeId::UBigInt) type = TypeId::HugeInt;
+  if (type.id() == TypeId::Float) type = TypeId::Double;
+  function.result_type = type.is_decimal()   ? LogicalType::decimal(LogicalType::kMaxPrecision, type.scale())
+                         : type.is_integer() ? TypeId::HugeInt
+                                             : type;
+  function.make_accumulator = [result = function.result_type] { return make_sum(result); };
+  return type.is_numeric();
+}
+
+bool bind_count_if(AggregateFunction& function, const AggregateForm& form) {
+  const TypeId type = function.parameter_types[0].id();
+  return (type == TypeId::Boolean || type == TypeId::Null) && bind_sum(function, form);
+}
+
+bool bind_average(AggregateFunction& function, const AggregateForm& form) {
+  LogicalType& type = function.parameter_types[0];
+  if (type.id() == TypeId::Date) type = TypeId::TimestampNs;
+  if (is_time(type.id()) || is_timestamp(type.id()) || type.id() == TypeId::Interval ||
+      type.id() == TypeId::Duration) {
+    function.result_type = type = type.plain();
+    function.make_accumulator = [type] { return make_time_average(type); };
+    function.state_width = time_average_width(type);
+    return true;
+  }
+  if (type.id() == TypeId::Boolean || !bind_sum(function, form)) return false;
+  function.make_accumulator = [sum = function.result_type] { return std::make_unique<Average>(sum); };
+  function.result_type = TypeId::Double;
+  function.state_width = 2;
+  return true;
+}
+
 }  // namespace
 
 std::unique_ptr<Accumulator> make_sum(LogicalType result) {
@@ -201,6 +238,13 @@ std::unique_ptr<Accumulator> make_sum(LogicalType result) {
   return std::make_unique<Sum<Int128>>(result);
 }
 
-std::unique_ptr<Accumulator> make_average(LogicalType sum) { return std::make_unique<Average>(sum); }
+void add_sums(AggregateTable& table) {
+  table.add({"sum"}, bind_sum);
+  table.doc("value", "The sum; of integers, a `HUGEINT`.", "sum(y) FILTER (x = 2)", "80");
+  table.add({"count_if", "countif"}, bind_count_if);
+  table.doc("condition", "The number of rows where it is true.", "count_if(y > 10)", "2");
+  table.add({"avg", "mean"}, bind_average);
+  table.doc("value", "The mean of numbers, intervals or moments.", "avg(y)", "30.0");
+}
 
 }  // namespace thresher

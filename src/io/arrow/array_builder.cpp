@@ -21,17 +21,31 @@ struct ArrayBuffers {
 };
 
 void export_array(std::vector<Buffer> buffers, std::span<const ArrayBuilder> children, size_t length,
-                  size_t null_count, ArrowArray& out) {
+                  size_t null_count, ArrowArray& out, const ArrayBuilder* dictionary = nullptr) {
   using ExportedArray = Exported<ArrowArray, ArrayBuffers>;
   auto exported = std::make_unique<ExportedArray>(ArrayBuffers{std::move(buffers)}, children.size());
   auto& [owners, pointers] = exported->contents;
   for (const Buffer& buffer : owners) pointers.push_back(buffer.data());
   for (size_t i = 0; i < children.size(); ++i) children[i].finish(exported->children[i]);
+  if (dictionary != nullptr) dictionary->finish(exported->dictionary);
   out = {.length = static_cast<int64_t>(length),
          .null_count = static_cast<int64_t>(null_count),
          .n_buffers = std::ssize(pointers),
          .buffers = pointers.data()};
   ExportedArray::hand_over(std::move(exported), out);
+}
+
+ArrayBuilder array_of_labels(const LogicalType& type) {
+  ArrayBuilder builder(TypeId::Varchar);
+  Vector batch;
+  for (std::span<const std::string> rest = type.labels(); !rest.empty();) {
+    const size_t count = std::min(rest.size(), kBatchCapacity);
+    auto* views = batch.reset<StringView>(TypeId::Varchar, count);
+    for (size_t i = 0; i < count; ++i) views[i] = StringView(rest[i]);
+    builder.append(batch, Rows::all(count));
+    rest = rest.subspan(count);
+  }
+  return builder;
 }
 
 /// A vector in which no entry is valid may have no children.
@@ -273,6 +287,10 @@ size_t ArrayBuilder::variable_size() const {
 }
 
 void ArrayBuilder::finish(ArrowArray& out) const {
+  if (layout_.type.id() == TypeId::Enum) {
+    const ArrayBuilder labels = array_of_labels(layout_.type);
+    return export_array({validity_.buffer(), values_.buffer()}, {}, length_, null_count_, out, &labels);
+  }
   const auto finish_with = [&](std::vector<Buffer> buffers) {
     export_array(std::move(buffers), children_, length_, layout_.kind == Kind::Null ? length_ : null_count_,
                  out);

@@ -55,6 +55,7 @@ void export_field(const std::string& name, const LogicalType& type, std::span<co
       child.children[0]->flags &= ~ARROW_FLAG_NULLABLE;
     }
   }
+  if (type.id() == TypeId::Enum) export_field("", TypeId::Varchar, {}, exported->dictionary);
   const Texts& texts = exported->contents;
   out = {.format = texts.format.c_str(),
          .name = texts.name.c_str(),

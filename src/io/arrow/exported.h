@@ -20,12 +20,14 @@ class Exported {
     for (T& child : children) {
       if (child.release != nullptr) child.release(&child);
     }
+    if (dictionary.release != nullptr) dictionary.release(&dictionary);
   }
 
   /// Sets the children of `out`, and makes it the owner.
   static void hand_over(std::unique_ptr<Exported> exported, T& out) {
     out.n_children = std::ssize(exported->children);
     out.children = exported->pointers_.data();
+    if (exported->dictionary.release != nullptr) out.dictionary = &exported->dictionary;
     out.private_data = exported.release();
     out.release = [](T* released) {
       delete static_cast<Exported*>(released->private_data);
@@ -35,6 +37,8 @@ class Exported {
 
   Contents contents;
   std::vector<T> children;
+  /// Of an enum: its labels.
+  T dictionary{};
 
  private:
   std::vector<T*> pointers_;

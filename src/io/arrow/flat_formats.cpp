@@ -217,6 +217,8 @@ std::string flat_format(const LogicalType& type) {
     case TypeId::Duration: return std::string(kDurationFormats[type.scale() / 3]);
     case TypeId::Interval: return "tin";
     case TypeId::Uuid: return "w:16";
+    case TypeId::Json: return "u";
+    case TypeId::Enum: return type.width() == 1 ? "C" : type.width() == 2 ? "S" : "I";
     default: return std::string(std::ranges::find(kFormats, type.id(), &Format::type)->text);
   }
 }

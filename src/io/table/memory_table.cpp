@@ -2,38 +2,17 @@
 
 #include <algorithm>
 
+#include "io/table/row_group.h"
 #include "kernels/column_builder.h"
 #include "kernels/column_codec.h"
-#include "kernels/compare.h"
-#include "kernels/page.h"
 
 namespace thresher {
-
-struct RowGroup {
-  size_t row_count;
-  size_t bytes;
-  /// A page for each, so that a scan reads back only what it needs.
-  std::vector<PagePtr> columns;
-  std::vector<ColumnStatistics> statistics;
-};
 
 namespace {
 
 /// A row group is built in memory, so under a small limit it ends early.
 size_t most_row_group_bytes() {
   return MemoryBudget::current() ? MemoryBudget::current()->manager().limit() / 32 : SIZE_MAX;
-}
-
-ColumnStatistics statistics_of(const Vector& column) {
-  ColumnStatistics statistics{.null_count = 0};
-  for (size_t row = 0; column.may_have_nulls() && row < column.entry_count(); ++row)
-    *statistics.null_count += column.is_null(row);
-  if (!column.type().fits_int64()) return statistics;
-  if (const IntegerRange range = integer_range(column, column.entry_count()); !range.is_empty()) {
-    statistics.min = Value::integer(column.type(), range.min);
-    statistics.max = Value::integer(column.type(), range.max);
-  }
-  return statistics;
 }
 
 class RowGroupReader final : public MorselReader {
@@ -47,7 +26,7 @@ class RowGroupReader final : public MorselReader {
   }
 
   void read(size_t slot, uint64_t first_row, size_t count, Rows /*wanted*/, Vector& out) override {
-    if (!loaded_[slot]) loaded_[slot] = open_->columns[columns_[slot]]->read().columns[0];
+    if (!loaded_[slot]) loaded_[slot] = open_->columns[columns_[slot]].read();
     out = loaded_[slot]->window(first_row, count);
   }
 
@@ -66,7 +45,7 @@ MemoryTable::MemoryTable(std::string name, std::vector<Field> fields, size_t row
 uint64_t MemoryTable::morsel_rows(size_t morsel) const { return row_groups_[morsel]->row_count; }
 
 ColumnStatistics MemoryTable::statistics(size_t morsel, size_t column) const {
-  return row_groups_[morsel]->statistics[column];
+  return row_groups_[morsel]->columns[column].statistics;
 }
 
 std::unique_ptr<MorselReader> MemoryTable::make_reader(std::span<const size_t> columns) const {
@@ -84,6 +63,11 @@ void TableAppender::append(const Batch& batch) { append(batch.columns, batch.row
 void TableAppender::append(const MemoryTable& rows) {
   seal_row_group();
   table_->row_groups_.insert(table_->row_groups_.end(), rows.row_groups_.begin(), rows.row_groups_.end());
+}
+
+void TableAppender::append(std::shared_ptr<const RowGroup> rows) {
+  seal_row_group();
+  table_->row_groups_.push_back(std::move(rows));
 }
 
 void TableAppender::append(std::span<const Vector> columns, Rows rows) {
@@ -106,12 +90,9 @@ void TableAppender::append(std::span<const Vector> columns, Rows rows) {
 
 void TableAppender::seal_row_group() {
   if (pending_rows_ == 0) return;
-  RowGroup group{std::exchange(pending_rows_, 0), std::exchange(pending_bytes_, 0)};
-  for (ColumnBuilder& builder : columns_) {
-    RowSet rows{{builder.finish()}, group.row_count};
-    group.statistics.push_back(statistics_of(rows.columns[0]));
-    group.columns.push_back(Page::make(std::move(rows)));
-  }
+  RowGroup group{std::exchange(pending_rows_, 0)};
+  pending_bytes_ = 0;
+  for (ColumnBuilder& builder : columns_) group.columns.push_back(RowGroup::Column::of(builder.finish()));
   table_->row_groups_.push_back(std::make_shared<const RowGroup>(std::move(group)));
 }
 
@@ -124,12 +105,11 @@ void TableAppender::merge_small_tail() {
     const auto later = groups.back();
     if (earlier->row_count >= 2 * later->row_count ||
         earlier->row_count + later->row_count > table_->row_group_size_ ||
-        earlier->bytes + later->bytes >= most_row_group_bytes())
+        earlier->bytes() + later->bytes() >= most_row_group_bytes())
       return;
     groups.resize(groups.size() - 2);
     for (const auto& group : {earlier, later}) {
-      std::vector<Vector> columns;
-      for (const PagePtr& page : group->columns) columns.push_back(page->read().columns[0]);
+      const std::vector<Vector> columns = group->read();
       for (size_t first = 0; first < group->row_count; first += kBatchCapacity) {
         const size_t count = std::min(kBatchCapacity, group->row_count - first);
         append(window_of(columns, first, count));

@@ -12,7 +12,7 @@ namespace thresher {
 class ColumnBuilder;
 struct RowGroup;
 
-/// One version of an in-memory table. Appending makes a new version that shares its row groups, so a
+/// One version of an in-memory table. A change makes a new version that shares its row groups, so a
 /// running query is unaffected, and a failed statement changes nothing.
 class MemoryTable final : public TableSource {
  public:
@@ -27,6 +27,9 @@ class MemoryTable final : public TableSource {
   uint64_t morsel_rows(size_t morsel) const override;
   ColumnStatistics statistics(size_t morsel, size_t column) const override;
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
+
+  MemoryTable without_rows() const { return {name_, fields_, row_group_size_}; }
+  const std::shared_ptr<const RowGroup>& row_group(size_t morsel) const { return row_groups_[morsel]; }
 
  private:
   friend class TableAppender;
@@ -49,11 +52,13 @@ class TableAppender {
   void append(const Batch& batch);
   /// Appends the rows of a table with the same types, sharing its row groups.
   void append(const MemoryTable& rows);
+  void append(std::shared_ptr<const RowGroup> rows);
+  /// Copies up to a batch of rows from columns that may be longer than a batch.
+  void append(std::span<const Vector> columns, Rows rows);
   /// Call once, last.
   std::shared_ptr<const MemoryTable> finish();
 
  private:
-  void append(std::span<const Vector> columns, Rows rows);
   void seal_row_group();
   void merge_small_tail();
 

@@ -1,0 +1,135 @@
+#include "binder/aggregate_call.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "expr/analysis.h"
+#include "expr/fold.h"
+#include "functions/aggregate/form.h"
+#include "functions/aggregate_function.h"
+
+namespace thresher {
+
+namespace {
+
+bool is_string_agg(std::string_view name) {
+  return name == "string_agg" || name == "group_concat" || name == "listagg";
+}
+
+Operand text_constant(const char* text) { return {make_constant(Value::string(text))}; }
+
+Value take_constant(AggregateRequest& request, std::string_view noun) {
+  const ExprPtr last = fold_expression(request.arguments.back().expr);
+  if (last->kind != ExprKind::Constant)
+    fail(ErrorKind::Binder, "The {} of {} must be a constant", noun, request.name);
+  request.arguments.pop_back();
+  return last->value;
+}
+
+/// Otherwise the rows that DISTINCT merges could have different places in the order.
+void check_distinct_order(const AggregateRequest& request) {
+  for (const SortNode::Key& key : request.order_by) {
+    if (std::ranges::none_of(request.arguments,
+                             [&](const Operand& each) { return same_expression(*each.expr, *key.expr); }))
+      fail(ErrorKind::Binder, "In a DISTINCT aggregate, each term of ORDER BY must be one of the arguments");
+  }
+}
+
+/// FILTER hides a row by making its arguments NULL, and an aggregate that would not skip that gets one more.
+/// With `skips_nulls`, that one also hides the rows whose value is NULL.
+AggregateNode::Call call_aggregate(AggregateRequest request, bool skips_nulls = false) {
+  const bool counts_rows = request.name == "count_star";
+  AggregateForm form{counts_rows ? "count" : request.name};
+  const AggregateSyntax syntax = aggregate_syntax(form.function);
+  if (syntax.constant != AggregateSyntax::Constant::None && request.arguments.size() == syntax.values + 1)
+    form.set_constants(syntax, take_constant(request, "last argument"));
+  if (syntax.constant == AggregateSyntax::Constant::Fractions && request.order_by.size() == 1 &&
+      request.order_by[0].descending) {
+    for (double& fraction : form.constants) fraction = -fraction;
+  }
+
+  ExprList arguments;
+  for (const Operand& operand : request.arguments) arguments.push_back(operand.expr);
+  if (counts_rows && request.filter) arguments.push_back(make_boolean(true));
+  if (!syntax.heeds_order) request.order_by.clear();
+  for (const SortNode::Key& key : request.order_by) {
+    form.order.push_back({key.descending, key.nulls_first});
+    arguments.push_back(key.expr);
+  }
+  form.is_filtered = skips_nulls || (request.filter && syntax.sees_nulls);
+  if (form.is_filtered) arguments.push_back(skips_nulls ? arguments[0] : make_boolean(true));
+
+  std::vector<LogicalType> types;
+  for (const ExprPtr& argument : arguments) types.push_back(argument->type);
+  auto function = bind_aggregate_function(form.to_string(), std::move(types));
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    arguments[i] = convert(arguments[i], function->parameter_types[i]);
+    if (request.filter)
+      arguments[i] = make_case({request.filter, arguments[i], make_constant(Value(arguments[i]->type))});
+  }
+  const bool distinct = request.distinct && !function->ignores_duplicates;
+  return {{}, std::move(function), std::move(arguments), distinct};
+}
+
+/// Lists the texts that are not NULL, and joins them.
+ResolvedAggregate resolve_joining(AggregateRequest request, const Operand& text, const Operand& separator) {
+  request.name = "list";
+  request.arguments = {{convert(text.expr, TypeId::Varchar)}};
+  return {call_aggregate(std::move(request), true), [separator](ExprPtr list) {
+            return call_scalar("array_to_string", std::array{Operand{std::move(list)}, separator});
+          }};
+}
+
+ResolvedAggregate resolve_string_agg(AggregateRequest request) {
+  const Operand separator = request.arguments.size() == 2
+                                ? Operand{make_constant(take_constant(request, "separator"))}
+                                : text_constant(",");
+  if (request.arguments.size() != 1)
+    fail(ErrorKind::Binder, "{} takes a value and perhaps a separator", request.name);
+  return resolve_joining(request, request.arguments[0], separator);
+}
+
+/// Makes a container of each row, and joins what is between their brackets.
+ResolvedAggregate resolve_json_group(const AggregateRequest& request) {
+  const bool is_object = request.name == "json_group_object";
+  std::vector<Operand> values = request.arguments;
+  if (values.size() != (is_object ? 2 : 1))
+    fail(ErrorKind::Binder, "{} takes {}", request.name, is_object ? "a key and a value" : "one value");
+  if (is_object) values[0] = {convert(values[0].expr, TypeId::Varchar)};
+  const auto position = [](int number) {
+    return Operand{make_constant(Value::integer(TypeId::BigInt, number))};
+  };
+  const Operand container{
+      convert(call_scalar(is_object ? "json_object" : "json_array", values), TypeId::Varchar)};
+  ResolvedAggregate resolved =
+      resolve_joining(request, {call_scalar("array_slice", std::array{container, position(2), position(-2)})},
+                      text_constant(","));
+  resolved.finish = [is_object, join = resolved.finish](ExprPtr list) {
+    const std::array parts{text_constant(is_object ? "{" : "["), Operand{join(std::move(list))},
+                           text_constant(is_object ? "}" : "]")};
+    return convert(call_scalar("||", parts), TypeId::Json);
+  };
+  return resolved;
+}
+
+bool is_json_group(std::string_view name) {
+  return name == "json_group_array" || name == "json_group_object";
+}
+
+}  // namespace
+
+bool is_aggregate(std::string_view name) {
+  static const std::vector<std::string_view> names = aggregate_function_names();
+  return name == "count_star" || is_string_agg(name) || is_json_group(name) ||
+         std::ranges::binary_search(names, name);
+}
+
+ResolvedAggregate resolve_aggregate(AggregateRequest request) {
+  if (request.distinct) check_distinct_order(request);
+  if (is_string_agg(request.name)) return resolve_string_agg(std::move(request));
+  if (is_json_group(request.name)) return resolve_json_group(request);
+  return {call_aggregate(std::move(request))};
+}
+
+}  // namespace thresher

@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include "binder/descriptions.h"
+#include "binder/relations.h"
+#include "syntax/parser.h"
+#include "types/temporal_types.h"
+
+namespace thresher {
+
+namespace {
+
+/// A column of SUMMARIZE.
+struct Statistic {
+  enum class Needs : uint8_t { Nothing, NumberOrTime, Number };
+
+  const char* name;
+  /// SQL over the column `{0}`.
+  std::string_view formula;
+  Needs needs = Needs::Nothing;
+
+  bool applies_to(const LogicalType& type) const {
+    const bool is_moment = type.id() == TypeId::Date || is_time(type.id()) || is_timestamp(type.id());
+    return needs == Needs::Nothing || type.is_numeric() || (needs == Needs::NumberOrTime && is_moment);
+  }
+};
+
+constexpr Statistic kStatistics[] = {
+    {"min", "min({0})::VARCHAR"},
+    {"max", "max({0})::VARCHAR"},
+    {"approx_unique", "approx_count_distinct({0})"},
+    {"avg", "avg({0})::VARCHAR", Statistic::Needs::NumberOrTime},
+    {"std", "stddev({0})::VARCHAR", Statistic::Needs::Number},
+    {"q25", "approx_quantile({0}, 0.25)::VARCHAR", Statistic::Needs::NumberOrTime},
+    {"q50", "approx_quantile({0}, 0.5)::VARCHAR", Statistic::Needs::NumberOrTime},
+    {"q75", "approx_quantile({0}, 0.75)::VARCHAR", Statistic::Needs::NumberOrTime},
+    {"count", "count(*)"},
+    {"null_percentage", "(100 - 100 * count({0}) / nullif(count(*), 0))::DECIMAL(9, 2)"},
+};
+
+/// One row of aggregates, in a list for each statistic, which `unnest` turns into a row for each column.
+BoundQuery summarize(BoundQuery rows, size_t offset, const Environment& environment) {
+  syntax::Call names{"list_value"};
+  syntax::Call types{"list_value"};
+  for (const PlanColumn& column : rows.columns) {
+    names.arguments.push_back(
+        syntax::make_expression(offset, syntax::Literal{syntax::Literal::Kind::String, column.name}));
+    types.arguments.push_back(syntax::make_expression(
+        offset, syntax::Literal{syntax::Literal::Kind::String, column.type.to_string()}));
+  }
+  const auto unnest = [&](syntax::Call list) {
+    return syntax::make_expression(
+        offset, syntax::Call{"unnest", {syntax::make_expression(offset, std::move(list))}});
+  };
+  syntax::Select select{
+      .items = {{unnest(std::move(names)), "column_name"}, {unnest(std::move(types)), "column_type"}}};
+
+  for (const Statistic& statistic : kStatistics) {
+    std::string list;
+    for (size_t i = 0; i < rows.columns.size(); ++i) {
+      list += statistic.applies_to(rows.columns[i].type)
+                  ? fmt::format(fmt::runtime(statistic.formula), fmt::format("#{}", i + 1))
+                  : "NULL::VARCHAR";
+      list += ',';
+    }
+    const auto query =
+        std::get<syntax::QueryPtr>(syntax::parse(fmt::format("SELECT unnest([{}])", list))[0].node);
+    select.items.push_back({std::get<syntax::Select>(query->body).items[0].expression, statistic.name});
+  }
+  BoundQuery summary;
+  environment.statement.expanding("statement", "SUMMARIZE", offset, [&] {
+    summary = bind_select(select, {std::move(rows.plan), Scope("", rows.columns)}, {}, environment);
+  });
+  return summary;
+}
+
+}  // namespace
+
+BoundQuery bind_describe(const syntax::Describe& describe, const Environment& environment) {
+  StatementContext& statement = environment.statement;
+  BoxedRows rows;
+  if (describe.kind == syntax::Describe::Kind::Tables) {
+    for (std::string& name : statement.catalog().names()) rows.push_back({Value::string(std::move(name))});
+    return constant_rows({{"name", TypeId::Varchar}}, rows, statement.ids());
+  }
+  BoundQuery query = bind_query(*describe.query, environment);
+  if (describe.kind == syntax::Describe::Kind::Summary)
+    return summarize(std::move(query), describe.query->offset, environment);
+  for (const auto& [name, type, is_nullable, default_value] : describe_columns(query, statement)) {
+    rows.push_back({Value::string(name), Value::string(type.to_string()), is_nullable, {}, default_value});
+  }
+  std::vector<Field> fields;
+  for (const char* name : {"column_name", "column_type", "null", "key", "default", "extra"})
+    fields.push_back({name, TypeId::Varchar});
+  return constant_rows(fields, rows, statement.ids());
+}
+
+}  // namespace thresher

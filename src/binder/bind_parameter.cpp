@@ -1,0 +1,21 @@
+#include "base/error.h"
+#include "binder/expression_binder.h"
+#include "syntax/names.h"
+
+namespace thresher {
+
+/// As a literal does, an integer or a string gives way to the type that its use needs.
+Operand ExpressionBinder::bind_node(const syntax::Parameter& parameter, const syntax::Expression&) {
+  const Parameters& given = environment_.statement.context().parameters;
+  const auto found = given.find(fold_case(parameter.name));
+  if (found == given.end())
+    fail(ErrorKind::InvalidInput, "No value is given for the parameter ${}", parameter.name);
+  const Value& value = found->second;
+  return {make_constant(value), value.type().is_integer() || value.type().id() == TypeId::Varchar};
+}
+
+Operand ExpressionBinder::bind_node(const syntax::Default&, const syntax::Expression&) {
+  fail(ErrorKind::Binder, "DEFAULT can only be a whole value in INSERT or UPDATE");
+}
+
+}  // namespace thresher

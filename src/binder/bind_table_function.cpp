@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "binder/expression_binder.h"
+#include "binder/function_reference.h"
+#include "binder/macros.h"
+#include "binder/relations.h"
+#include "binder/unnesting.h"
+#include "binder/windowing.h"
+#include "io/range_source.h"
+#include "syntax/names.h"
+
+namespace thresher {
+
+namespace {
+
+BoundQuery with_ordinality(BoundQuery rows, IdSource& ids) {
+  rows.plan =
+      number_rows(std::move(rows.plan), rows.columns.emplace_back(ids.column(TypeId::BigInt, "ordinality")));
+  return rows;
+}
+
+/// Constant bounds make a table, which workers can share.
+BoundQuery integer_series(const std::string& name, const std::vector<Operand>& arguments, PlanPtr row,
+                          IdSource& ids) {
+  if (arguments.empty() || arguments.size() > 3)
+    fail(ErrorKind::Binder, "{} takes (stop), (start, stop) or (start, stop, step)", name);
+  ExprList bounds(arguments.size() == 1 ? 1 : 0, make_big_integer(0));
+  for (const Operand& argument : arguments) {
+    const LogicalType& type = argument.expr->type;
+    if (!type.is_integer() && type.id() != TypeId::Null)
+      fail(ErrorKind::Binder, "{} takes integers, not {}", name, type.to_string());
+    bounds.push_back(convert(argument.expr, TypeId::BigInt));
+  }
+  bounds.resize(3, make_big_integer(1));
+  const bool inclusive = name == "generate_series";
+  if (std::ranges::all_of(
+          bounds, [](auto& bound) { return bound->kind == ExprKind::Constant && !bound->value.is_null(); })) {
+    const auto bound = [&](size_t i) { return static_cast<int64_t>(bounds[i]->value.as_integer()); };
+    return scan_source(make_range_source(name, Progression::between(bound(0), bound(1), bound(2), inclusive)),
+                       ids);
+  }
+  const PlanColumn column = ids.column(TypeId::BigInt, name);
+  return {make_series(std::move(row), column, std::move(bounds), inclusive), {column}};
+}
+
+BoundQuery bind_sequence(const syntax::TableFunction& function, const Environment& environment) {
+  const std::string& name = function.call.name;
+  IdSource& ids = environment.statement.ids();
+  const Scope no_columns;
+  ExpressionBinder binder(environment, no_columns, {"the arguments of a table function"});
+  std::vector<Operand> arguments;
+  for (const syntax::ExpressionPtr& argument : function.call.arguments)
+    arguments.push_back(binder.bind(*argument));
+  PlanPtr row = join_subqueries(make_single_row(), binder.take_subqueries(), environment.statement);
+
+  const bool steps_by_time = arguments.size() == 3 && (arguments[2].expr->type.id() == TypeId::Interval ||
+                                                       arguments[2].expr->type.id() == TypeId::Varchar);
+  if (name != "unnest" && !steps_by_time) {
+    BoundQuery numbers = integer_series(name, arguments, std::move(row), ids);
+    return function.with_ordinality ? with_ordinality(std::move(numbers), ids) : std::move(numbers);
+  }
+  if (name == "unnest" && arguments.size() != 1) fail(ErrorKind::Binder, "In FROM, unnest takes one list");
+  Unnesting lists(environment.statement);
+  const ExprPtr item = lists.add(name == "unnest" ? arguments[0].expr : call_scalar(name, arguments));
+  const PlanColumn place = ids.column(TypeId::BigInt, "ordinality");
+  BoundQuery items{unnest_lists(std::move(row), lists.level(0), place, ids),
+                   {{item->column, item->type, name}}};
+  if (function.with_ordinality) items.columns.push_back(place);
+  return items;
+}
+
+BoundQuery bind_table_macro(const syntax::Macro& macro, const syntax::Call& call, size_t offset,
+                            const Environment& environment) {
+  if (!std::holds_alternative<syntax::QueryPtr>(macro.body))
+    fail(ErrorKind::Binder, "The macro {} gives a value, not a table", call.name);
+  StatementContext& statement = environment.statement;
+  BoundQuery rows;
+  statement.expanding("macro", call.name, offset, [&] {
+    rows = bind_query(*std::get<syntax::QueryPtr>(expand_macro(macro, call, statement)), environment);
+  });
+  return rows;
+}
+
+BoundQuery bind_file(const syntax::Call& call, const Environment& environment) {
+  if (call.name == "thresher_functions" && call.arguments.empty())
+    return bind_function_reference(environment.statement.ids());
+  static const std::vector<std::string> names = {"range", "generate_series", "unnest", "read_parquet",
+                                                 "parquet_scan"};
+  if (std::ranges::count(names, call.name) == 0)
+    fail(ErrorKind::Catalog, "There is no table function named \"{}\"{}", call.name,
+         suggestion(call.name, names));
+  const Value path =
+      call.arguments.size() == 1 ? bind_constant(*call.arguments[0], "a path", environment) : Value();
+  if (path.is_null() || path.type().id() != TypeId::Varchar)
+    fail(ErrorKind::Binder, "{} takes the path of one file", call.name);
+  return scan_source(environment.statement.open_file(path.as_string()), environment.statement.ids());
+}
+
+}  // namespace
+
+bool is_sequence(const syntax::TableFunction& function) {
+  const std::string& name = function.call.name;
+  return name == "range" || name == "generate_series" || name == "unnest";
+}
+
+BoundQuery bind_table_function(const syntax::TableFunction& function, size_t offset,
+                               const Environment& environment) {
+  const auto macro = environment.statement.catalog().find_macro(function.call.name);
+  if (!macro && is_sequence(function)) return bind_sequence(function, environment);
+  BoundQuery rows = macro ? bind_table_macro(*macro, function.call, offset, environment)
+                          : bind_file(function.call, environment);
+  return function.with_ordinality ? with_ordinality(std::move(rows), environment.statement.ids())
+                                  : std::move(rows);
+}
+
+}  // namespace thresher

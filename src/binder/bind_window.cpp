@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "binder/expression_binder.h"
+#include "binder/relations.h"
+#include "binder/windowing.h"
+#include "functions/aggregate_function.h"
+#include "syntax/names.h"
+#include "syntax/printer.h"
+
+namespace thresher {
+
+namespace {
+
+/// Turns the distances of a RANGE frame into the values that the sort key has at its bounds.
+void measure_range(WindowNode::Frame& frame, const std::vector<SortNode::Key>& order_by) {
+  if (order_by.size() != 1) fail(ErrorKind::Binder, "RANGE with a distance needs exactly one ORDER BY key");
+  ExprPtr key = order_by[0].expr;
+  // A bound may lie outside the key's own type.
+  if (key->type.is_integer())
+    key = convert(key, key->type.width() < sizeof(int64_t) ? TypeId::BigInt : TypeId::HugeInt);
+  std::vector<Operand> values{{key}};
+  for (const WindowNode::Bound* bound : {&frame.start, &frame.end}) {
+    if (!bound->value) continue;
+    const bool subtracts = (bound->kind == FrameBound::Preceding) != order_by[0].descending;
+    const ExprPtr distance =
+        bound->value->type.id() == TypeId::Varchar ? convert(bound->value, TypeId::Interval) : bound->value;
+    values.push_back({call_scalar(subtracts ? "-" : "+", std::array{Operand{key}, Operand{distance}})});
+  }
+  const ExprList unified = unify(values, "a RANGE frame");
+  frame.range_key = unified[0];
+  if (frame.start.value) frame.start.value = unified[1];
+  if (frame.end.value) frame.end.value = unified.back();
+}
+
+WindowNode::Frame bind_frame(const syntax::Window::Frame& written, const std::vector<SortNode::Key>& order_by,
+                             ExpressionBinder& binder) {
+  WindowNode::Frame frame{.unit = written.unit, .exclusion = written.exclusion};
+  const auto bind_bound = [&](const syntax::Window::Bound& bound, FrameBound unbounded) -> WindowNode::Bound {
+    // Without an order, all rows are peers.
+    if (bound.kind == FrameBound::CurrentRow && order_by.empty() && frame.unit != FrameUnit::Rows)
+      return {unbounded};
+    if (!bound.distance) return {bound.kind};
+    const ExprPtr distance = binder.bind(*bound.distance).expr;
+    return {bound.kind, frame.unit == FrameUnit::Range ? distance : convert(distance, TypeId::BigInt)};
+  };
+  frame.start = bind_bound(written.start, FrameBound::UnboundedPreceding);
+  frame.end = bind_bound(written.end, FrameBound::UnboundedFollowing);
+  if (frame.unit == FrameUnit::Range && (frame.start.value || frame.end.value))
+    measure_range(frame, order_by);
+  return frame;
+}
+
+WindowNode::Call call_window_function(WindowFunction function, const syntax::Call& written,
+                                      const std::vector<Operand>& operands) {
+  using enum WindowFunction;
+  if (written.distinct || written.filter || !written.order_by.empty()) {
+    fail(ErrorKind::NotImplemented, "Not supported: DISTINCT, FILTER or ORDER BY in the arguments of {}",
+         written.name);
+  }
+  const bool is_shift = function == Lead || function == Lag;
+  const size_t fewest = function < Ntile ? 0 : function == NthValue ? 2 : 1;
+  if (operands.size() < fewest || operands.size() > (is_shift ? 3 : fewest)) {
+    fail(ErrorKind::Binder, "Wrong number of arguments for {}({})", written.name,
+         window_function_docs()[static_cast<size_t>(function)].parameters);
+  }
+  WindowNode::Call call{.function = function, .ignores_nulls = written.ignores_nulls};
+  call.column.type = function >= Lead                                  ? operands[0].expr->type
+                     : function == PercentRank || function == CumeDist ? TypeId::Double
+                                                                       : TypeId::BigInt;
+  if (operands.size() == 3)
+    call.column.type =
+        call.column.type.id() == TypeId::Null ? operands[2].expr->type : call.column.type.plain();
+  for (const Operand& operand : operands)
+    call.arguments.push_back(
+        convert(operand.expr, call.arguments.size() == 1 ? TypeId::BigInt : call.column.type));
+  if (is_shift && call.arguments.size() < 2) call.arguments.push_back(make_big_integer(1));
+  if (is_shift && call.arguments.size() < 3) call.arguments.push_back(make_constant(Value(call.column.type)));
+  return call;
+}
+
+}  // namespace
+
+syntax::Window resolve_window(syntax::Window window, std::span<const syntax::Select::NamedWindow> named) {
+  while (!window.base.text.empty()) {
+    const auto found = std::ranges::find_if(
+        named, [&](const auto& each) { return same_name(each.name.text, window.base.text); });
+    if (found == named.end())
+      fail_at(window.base.offset, ErrorKind::Binder, "There is no window named \"{}\"", window.base.text);
+    const syntax::Window& base = found->window;
+    if ((!window.partition_by.empty() && !base.partition_by.empty()) ||
+        (!window.order_by.empty() && !base.order_by.empty()) || (window.frame && base.frame)) {
+      fail_at(window.base.offset, ErrorKind::Binder, "A window can add to \"{}\", but not override it",
+              window.base.text);
+    }
+    if (window.partition_by.empty()) window.partition_by = base.partition_by;
+    if (window.order_by.empty()) window.order_by = base.order_by;
+    if (!window.frame) window.frame = base.frame;
+    window.base = base.base;
+    named = named.first(found - named.begin());
+  }
+  return window;
+}
+
+Operand ExpressionBinder::bind_window(const syntax::Call& written, const syntax::Expression& whole) {
+  if (clause_.windowing == nullptr)
+    fail(ErrorKind::Binder, "Window functions are not allowed in {}", clause_.name);
+  const std::optional<WindowFunction> function = find_window_function(written.name);
+  if (!function && !is_aggregate(written.name))
+    fail(ErrorKind::Catalog, "There is no window or aggregate function named \"{}\"", written.name);
+  if (written.ignores_nulls && (!function || *function < WindowFunction::Lead))
+    fail(ErrorKind::Binder, "{} does not take IGNORE NULLS", written.name);
+
+  const Clause clause =
+      std::exchange(clause_, {"a window", clause_.aggregation, false, clause_.visible_items});
+  const syntax::Window window = resolve_window(*written.window, named_windows_);
+  ExprList partition_by;
+  for (const Operand& key : bind_all(window.partition_by)) partition_by.push_back(key.expr);
+  std::vector<SortNode::Key> order_by = bind_sort_keys(window.order_by);
+  const WindowNode::Frame frame = bind_frame(window.frame.value_or(syntax::Window::Frame{}), order_by, *this);
+
+  ResolvedAggregate resolved;
+  WindowNode::Call call;
+  if (function) {
+    call = call_window_function(*function, written, bind_all(written.arguments));
+  } else {
+    resolved = resolve_aggregate(bind_request(written));
+    call = {.aggregate = resolved.call.function,
+            .arguments = resolved.call.arguments,
+            .distinct = resolved.call.distinct};
+    call.column.type = call.aggregate->result_type;
+  }
+  clause_ = clause;
+  if (call.function >= WindowFunction::FirstValue) call.frame = frame;
+  call.column.name = syntax::to_sql(whole);
+  // The windows will stand on each other, so too many are refused before they are all compared.
+  const Nesting::Level level(environment_.statement.nesting(), whole.offset,
+                             clause_.windowing->nodes().size());
+  return {
+      resolved.finish(clause_.windowing->add(std::move(partition_by), std::move(order_by), std::move(call)))};
+}
+
+}  // namespace thresher

@@ -1,0 +1,53 @@
+#include "binder/descriptions.h"
+
+#include "io/table_source.h"
+#include "plan/nodes.h"
+#include "syntax/printer.h"
+
+namespace thresher {
+
+namespace {
+
+/// The table under operators that neither pad nor merge rows, if any.
+const ScanNode* only_table(const PlanNode& plan) {
+  using enum NodeKind;
+  const bool passes_rows =
+      plan.kind == Filter || plan.kind == Project || plan.kind == Sort || plan.kind == Limit;
+  return passes_rows ? only_table(*plan.inputs[0]) : plan.as<ScanNode>();
+}
+
+}  // namespace
+
+std::vector<ColumnDescription> describe_columns(const BoundQuery& query, StatementContext& statement) {
+  std::unordered_map<ColumnId, const syntax::ColumnDefinition*> definitions;
+  if (const ScanNode* scan = only_table(*query.plan)) {
+    const std::optional<CatalogEntry>& table = statement.find_entry(scan->source->name());
+    if (table && table->source == scan->source && !table->definitions.empty()) {
+      for (const auto& [column, field] : scan->columns)
+        definitions.emplace(column.id, &table->definitions[field]);
+    }
+  }
+  std::vector<ColumnDescription> descriptions;
+  for (const PlanColumn& column : query.columns) {
+    const syntax::ColumnDefinition* definition = definitions[column.id];
+    descriptions.push_back(
+        {column.name, column.type, Value::string(definition && definition->is_required ? "NO" : "YES"),
+         definition && definition->default_value ? Value::string(syntax::to_sql(*definition->default_value))
+                                                 : Value()});
+  }
+  return descriptions;
+}
+
+BoundQuery constant_rows(const std::vector<Field>& fields, const BoxedRows& rows, IdSource& ids) {
+  auto node = std::make_unique<ValuesNode>();
+  for (const auto& [name, type] : fields) node->columns.push_back(ids.column(type, name));
+  for (const std::vector<Value>& row : rows) {
+    ExprList& values = node->rows.emplace_back();
+    for (size_t i = 0; i < fields.size(); ++i)
+      values.push_back(make_constant(i < row.size() && !row[i].is_null() ? row[i] : Value(fields[i].type)));
+  }
+  std::vector<PlanColumn> columns = node->columns;
+  return {std::move(node), std::move(columns)};
+}
+
+}  // namespace thresher

@@ -1,0 +1,126 @@
+#include "binder/function_reference.h"
+
+#include "binder/descriptions.h"
+
+namespace thresher {
+
+namespace {
+
+std::vector<FunctionDoc> rewritten_function_docs() {
+  return {
+      {"General",
+       {"coalesce", "ifnull"},
+       "value, ...",
+       "The first value that is not NULL.",
+       "coalesce(NULL, 2, 3)",
+       "2"},
+      {"General",
+       {"if"},
+       "condition, value, otherwise",
+       "One of two values.",
+       "if(1 < 2, 'yes', 'no')",
+       "yes"},
+      {"General",
+       {"nullif"},
+       "value, other",
+       "The value, or NULL if it equals the other.",
+       "nullif(0, 0)",
+       "NULL"},
+      {"General",
+       {"try"},
+       "expression",
+       "The value, or NULL if computing it fails on the data.",
+       "try('x'::INTEGER)",
+       "NULL"},
+      {"General", {"typeof"}, "value", "The name of its type.", "typeof(1.5)", "DECIMAL(2,1)"},
+      {"Dates and times", {"date"}, "value", "A cast to `DATE`.", "date('2024-03-09 10:40')", "2024-03-09"},
+      {"JSON",
+       {"from_json", "json_transform"},
+       "json, structure",
+       "The document in the types that the structure names; NULL for a part that does not fit.",
+       R"(from_json('{"a": ["1"], "b": 2}', '{"a": ["INTEGER"]}'))",
+       "{'a': [1]}"},
+      {"Lists",
+       {"list_transform", "list_apply", "array_transform", "array_apply", "apply"},
+       "list, lambda item [, position]: value",
+       "The lambda's value for each item.",
+       "list_transform([4, 5], lambda x, i: x * i)",
+       "[4, 10]"},
+      {"Lists",
+       {"list_filter", "array_filter", "filter"},
+       "list, lambda item [, position]: condition",
+       "The items for which the lambda is true.",
+       "list_filter([4, 5], lambda x: x > 4)",
+       "[5]"},
+      {"Lists",
+       {"list_reduce", "array_reduce", "reduce"},
+       "list, lambda sum, item [, position]: value [, initial]",
+       "The items folded into one value, from the left.",
+       "list_reduce([1, 2, 3], lambda a, b: a * 10 + b)",
+       "123"},
+      {"Lists",
+       {"generate_subscripts"},
+       "list, 1",
+       "A row for each position of the list, as `unnest` gives one for each item.",
+       "generate_subscripts(['a'], 1)",
+       "1"},
+      {"Patterns",
+       {"regexp_split_to_table"},
+       "text, pattern",
+       "A row for each part between matches.",
+       "regexp_split_to_table('oat', ',')",
+       "oat"},
+      {"Aggregates",
+       {"string_agg", "group_concat", "listagg"},
+       "value [, separator]",
+       "The texts of the values, joined by the separator or a comma.",
+       "string_agg(y, '-' ORDER BY y DESC)",
+       "60-20-10"},
+      {"Aggregates",
+       {"json_group_array"},
+       "value",
+       "A JSON array of the values.",
+       "json_group_array(y)",
+       "[10,20,60]"},
+      {"Aggregates",
+       {"json_group_object"},
+       "key, value",
+       "A JSON object of the pairs.",
+       "json_group_object(y, x)",
+       R"({"10":1,"20":2,"60":2})"},
+  };
+}
+
+}  // namespace
+
+const std::vector<FunctionDoc>& function_reference() {
+  static const std::vector<FunctionDoc> reference = [] {
+    std::vector<FunctionDoc> all = scalar_function_docs();
+    for (const auto& docs : {aggregate_function_docs(), window_function_docs(), rewritten_function_docs()})
+      all.insert(all.end(), docs.begin(), docs.end());
+    return all;
+  }();
+  return reference;
+}
+
+BoundQuery bind_function_reference(IdSource& ids) {
+  const LogicalType texts = LogicalType::list(TypeId::Varchar);
+  BoxedRows rows;
+  for (const FunctionDoc& doc : function_reference()) {
+    std::vector<Value> aliases;
+    for (size_t i = 1; i < doc.names.size(); ++i) aliases.push_back(Value::string(doc.names[i]));
+    rows.push_back({Value::string(std::string(doc.section)), Value::string(doc.names[0]),
+                    Value::nested(texts, std::move(aliases)), Value::string(doc.parameters),
+                    Value::string(doc.description), Value::string(doc.example), Value::string(doc.result)});
+  }
+  return constant_rows({{"section", TypeId::Varchar},
+                        {"name", TypeId::Varchar},
+                        {"aliases", texts},
+                        {"parameters", TypeId::Varchar},
+                        {"description", TypeId::Varchar},
+                        {"example", TypeId::Varchar},
+                        {"result", TypeId::Varchar}},
+                       rows, ids);
+}
+
+}  // namespace thresher

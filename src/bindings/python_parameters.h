@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include "binder/bind_context.h"
+
+namespace thresher::python {
+
+/// The values of a dict by name, or those of a tuple by position.
+Parameters to_parameters(nanobind::handle values);
+
+}  // namespace thresher::python

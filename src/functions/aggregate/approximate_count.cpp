@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "base/unaligned.h"
+#include "functions/aggregate/accumulators.h"
+#include "functions/aggregate/table.h"
+#include "kernels/hash.h"
+#include "kernels/select.h"
+#include "vector/string_heap.h"
+
+namespace thresher {
+
+namespace {
+
+/// 4,096 registers give a standard error of 1.6%.
+constexpr int kIndexBits = 12;
+constexpr uint32_t kRegisters = uint32_t{1} << kIndexBits;
+/// Up to so many marks are kept as they are, which counts them all but exactly, in little memory.
+constexpr uint32_t kMostMarks = 256;
+constexpr int kRankBits = 6;
+/// The bits of a hash that its rank is taken from.
+constexpr int kRankedBits = 32 + kRankBits;
+
+/// What a sketch needs of a hash: its first bits, over the place of the lowest bit that is set.
+uint32_t mark_of(uint64_t hash) {
+  const int rank = std::countr_zero(hash | uint64_t{1} << kRankedBits) + 1;
+  return static_cast<uint32_t>(hash >> kRankedBits << kRankBits) | rank;
+}
+
+/// The estimator of Ertl, "New cardinality estimation algorithms for HyperLogLog sketches", which needs no
+/// table of biases. No count that a query can reach needs its correction for full registers.
+int64_t estimate(const uint8_t* registers) {
+  std::array<double, 1 << kRankBits> counts{};
+  for (const uint8_t rank : std::span(registers, kRegisters)) ++counts[rank];
+  double sum = 0;
+  for (int rank = kRankedBits + 1; rank > 0; --rank) sum = (sum + counts[rank]) / 2;
+  double power = counts[0] / kRegisters;
+  sum += counts[0];
+  for (double weight = kRegisters; power > 0; weight *= 2) sum += (power *= power) * weight;
+  return std::llround(kRegisters * (kRegisters / (2 * std::numbers::ln2 * sum)));
+}
+
+/// A HyperLogLog sketch for each group. Its state is a BLOB of its marks or its registers.
+class DistinctSketches final : public Accumulator {
+ public:
+  void resize(size_t group_count) override {
+    sketches_.resize(group_count, {});
+    if (group_count == 0) arena_ = {};
+  }
+
+  void update(std::span<const Vector> arguments, GroupIds groups) override {
+    const Rows rows = valid_rows(arguments[0], Rows::all(groups.count), rows_.data());
+    hash_keys(arguments, std::array<size_t, 1>{}, rows, hashes_.data());
+    const uint32_t* ids = ids_of(groups);
+    for (size_t i = 0; i < rows.count; ++i) add(sketches_[ids[rows[i]]], mark_of(hashes_[i]));
+  }
+
+  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    Vector& blobs = columns.emplace_back();
+    auto* out = blobs.reset<StringView>(TypeId::Blob, groups.size());
+    for (const uint32_t group : groups) {
+      const Sketch& sketch = sketches_[group];
+      *out++ = blobs.heap().add(std::string_view(sketch.words, sketch.size * sizeof(uint32_t)));
+    }
+  }
+
+  void merge(std::span<const Vector> states, GroupIds groups) override {
+    for (size_t row = 0; row < groups.count; ++row) {
+      const std::string_view other = states[0].at<StringView>(row).text();
+      Sketch& sketch = sketches_[ids_of(groups)[row]];
+      if (other.size() < kRegisters) {
+        for (size_t byte = 0; byte < other.size(); byte += sizeof(uint32_t))
+          add(sketch, load_unaligned<uint32_t>(other.data() + byte));
+        continue;
+      }
+      if (!sketch.has_registers()) make_registers(sketch);
+      uint8_t* registers = sketch.registers();
+      for (size_t i = 0; i < kRegisters; ++i) registers[i] = std::max<uint8_t>(registers[i], other[i]);
+    }
+  }
+
+  void finalize(size_t first, size_t count, Vector& result) override {
+    auto* out = result.reset<int64_t>(TypeId::BigInt, count);
+    for (const Sketch& sketch : std::span(sketches_).subspan(first, count))
+      *out++ = sketch.has_registers() ? estimate(sketch.registers()) : sketch.size;
+  }
+
+ private:
+  /// Sorted marks, with room for the next power of two, or else registers.
+  struct Sketch {
+    char* words;
+    uint32_t size;
+
+    bool has_registers() const { return size > kMostMarks; }
+    uint32_t* marks() const { return reinterpret_cast<uint32_t*>(words); }
+    uint8_t* registers() const { return reinterpret_cast<uint8_t*>(words); }
+  };
+
+  static void raise(const Sketch& sketch, uint32_t mark) {
+    uint8_t& rank = sketch.registers()[mark >> (32 - kIndexBits)];
+    rank = std::max<uint8_t>(rank, mark % (1 << kRankBits));
+  }
+
+  void add(Sketch& sketch, uint32_t mark) {
+    if (sketch.has_registers()) return raise(sketch, mark);
+    const std::span marks(sketch.marks(), sketch.size);
+    const auto place = std::ranges::lower_bound(marks, mark);
+    if (place != marks.end() && *place == mark) return;
+    if (sketch.size == kMostMarks) {
+      make_registers(sketch);
+      return raise(sketch, mark);
+    }
+    if (std::popcount(sketch.size) <= 1) {
+      sketch.words = arena_.allocate(std::bit_ceil(sketch.size + 1) * sizeof(uint32_t));
+      std::copy(marks.begin(), place, sketch.marks());
+    }
+    ++sketch.size;
+    std::copy_backward(place, marks.end(), sketch.marks() + sketch.size)[-1] = mark;
+  }
+
+  void make_registers(Sketch& sketch) {
+    const std::span marks(sketch.marks(), sketch.size);
+    sketch = {arena_.allocate(kRegisters), kRegisters / sizeof(uint32_t)};
+    std::fill_n(sketch.registers(), kRegisters, 0);
+    for (const uint32_t mark : marks) raise(sketch, mark);
+  }
+
+  Array<Sketch> sketches_;
+  /// Only whole words are taken from it, so they stay aligned.
+  StringHeap arena_;
+  Array<uint32_t> rows_{kBatchCapacity};
+  Array<uint64_t> hashes_{kBatchCapacity};
+};
+
+}  // namespace
+
+void add_approximate_count(AggregateTable& table) {
+  table.add({"approx_count_distinct"}, [](AggregateFunction& function, const AggregateForm& /*form*/) {
+    function.result_type = TypeId::BigInt;
+    function.make_accumulator = [] { return std::make_unique<DistinctSketches>(); };
+    function.is_count = function.ignores_duplicates = true;
+    return true;
+  });
+  table.doc("value", "An estimate of the number of distinct values, in bounded memory.",
+            "approx_count_distinct(x)", "2");
+}
+
+}  // namespace thresher

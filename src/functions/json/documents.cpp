@@ -1,0 +1,210 @@
+// Functions of whole documents.
+
+#include <map>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "functions/coercion.h"
+#include "functions/families.h"
+#include "functions/function_table.h"
+#include "functions/json/document.h"
+#include "functions/json/structure.h"
+#include "functions/json/writing.h"
+
+namespace thresher {
+
+namespace {
+
+void validity_kernel(std::span<const Vector> arguments, size_t count, Vector& result) {
+  JsonReader reader;
+  auto* out = result.reset<uint8_t>(result.type(), count);
+  for (size_t row = 0; row < count; ++row)
+    out[row] = reader.try_read(arguments[0].at<StringView>(row).text()) ? 1 : 0;
+}
+
+ScalarKernel rewriting_kernel(void (*write)(Json, TextBuffer&)) {
+  return [write](std::span<const Vector> arguments, size_t count, Vector& result) {
+    JsonReader reader;
+    write_texts(count, result, [&](size_t row, TextBuffer& out) {
+      write(reader.read(arguments[0].at<StringView>(row).text()), out);
+    });
+  };
+}
+
+/// Whether `whole` has everything that `part` has, in the same places.
+bool includes(Json whole, Json part) {
+  if (whole.type() != part.type()) return false;
+  if (part.is_array()) {
+    const simdjson::dom::array items = items_in(whole);
+    for (const Json wanted : items_in(part)) {
+      if (std::none_of(items.begin(), items.end(), [&](Json item) { return includes(item, wanted); }))
+        return false;
+    }
+    return true;
+  }
+  if (part.is_object()) {
+    for (const auto wanted : members_in(part)) {
+      const auto member = find_member(whole, wanted.key);
+      if (!member || !includes(*member, wanted.value)) return false;
+    }
+    return true;
+  }
+  return simdjson::minify(whole) == simdjson::minify(part);
+}
+
+bool contains(Json whole, Json part) {
+  if (includes(whole, part)) return true;
+  if (whole.is_array()) {
+    const simdjson::dom::array items = items_in(whole);
+    return std::any_of(items.begin(), items.end(), [&](Json item) { return contains(item, part); });
+  }
+  if (!whole.is_object()) return false;
+  const simdjson::dom::object members = members_in(whole);
+  return std::any_of(members.begin(), members.end(),
+                     [&](auto member) { return contains(member.value, part); });
+}
+
+void containment_kernel(std::span<const Vector> arguments, size_t count, Vector& result) {
+  JsonReader wholes;
+  JsonReader parts;
+  auto* out = result.reset<uint8_t>(result.type(), count);
+  for (size_t row = 0; row < count; ++row)
+    out[row] = contains(wholes.read(arguments[0].at<StringView>(row).text()),
+                        parts.read(arguments[1].at<StringView>(row).text()))
+                   ? 1
+                   : 0;
+}
+
+/// RFC 7386. The members that the patch names come last.
+void append_patched(std::optional<Json> target, Json patch, TextBuffer& out) {
+  if (!patch.is_object()) return append_json(patch, out);
+  const size_t start = (out += '{').size();
+  const auto start_member = [&](Text key) -> TextBuffer& {
+    append_json_string(key, out.size() > start ? out += ',' : out);
+    return out += ':';
+  };
+  if (target && target->is_object()) {
+    for (const auto member : members_in(*target)) {
+      if (!find_member(patch, member.key)) append_json(member.value, start_member(member.key));
+    }
+  }
+  for (const auto member : members_in(patch)) {
+    if (!member.value.is_null())
+      append_patched(target ? find_member(*target, member.key) : std::nullopt, member.value,
+                     start_member(member.key));
+  }
+  out += '}';
+}
+
+bool bind_merge_patch(ScalarFunction& call) {
+  call.result_type = TypeId::Json;
+  call.propagates_nulls = false;
+  call.can_fail = true;
+  call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) {
+    JsonReader targets;
+    JsonReader patches;
+    write_texts(count, result, [&](size_t row, TextBuffer& out) {
+      for (const Vector& argument : arguments) {
+        const std::optional<Json> target =
+            out.size() > 0 ? std::optional(targets.read(out.text())) : std::nullopt;
+        out.clear();
+        if (argument.is_null(row)) continue;
+        const Json patch = patches.read(argument.at<StringView>(row).text());
+        target && target->is_object() ? append_patched(target, patch, out) : append_json(patch, out);
+      }
+      if (out.size() == 0) result.set_null(row);
+    });
+  };
+  return call.arguments.size() >= 2 &&
+         match_parameters(call, std::vector<LogicalType>(call.arguments.size(), TypeId::Varchar));
+}
+
+/// The name of a type that holds values of both.
+Text common_type_name(Text left, Text right) {
+  const auto is_number = [](Text name) { return name == "DOUBLE" || name.ends_with("INT"); };
+  if (left == right || right == "NULL") return left;
+  if (left == "NULL") return right;
+  if (!is_number(left) || !is_number(right)) return "JSON";
+  return left == "DOUBLE" || right == "DOUBLE" ? "DOUBLE" : "HUGEINT";
+}
+
+/// The structure that all the values share.
+void append_structure(const std::vector<Json>& values, TextBuffer& out) {
+  Text type = "NULL";
+  std::vector<Json> items;
+  std::vector<Text> keys;
+  std::map<Text, std::vector<Json>> members;
+  for (const Json value : values) {
+    type = common_type_name(type, type_name_of(value));
+    if (value.is_array()) {
+      for (const Json item : items_in(value)) items.push_back(item);
+    } else if (value.is_object()) {
+      for (const auto member : members_in(value)) {
+        if (!members.contains(member.key)) keys.push_back(member.key);
+        members[member.key].push_back(member.value);
+      }
+    }
+  }
+  if (type == "ARRAY") {
+    append_structure(items, out += '[');
+    out += ']';
+  } else if (type == "OBJECT" && !keys.empty()) {
+    for (size_t i = 0; i < keys.size(); ++i) {
+      append_json_string(keys[i], out += i == 0 ? '{' : ',');
+      append_structure(members[keys[i]], out += ':');
+    }
+    out += '}';
+  } else {
+    append_json_string(type == "OBJECT" ? "JSON" : type, out);
+  }
+}
+
+LogicalType described_type(Json structure, const std::function<LogicalType(Text)>& type_named) {
+  if (structure.is_string()) return type_named(structure.get_string().value_unsafe());
+  if (structure.is_array() && items_in(structure).size() == 1)
+    return LogicalType::list(described_type(*items_in(structure).begin(), type_named));
+  if (!structure.is_object() || members_in(structure).size() == 0)
+    fail(ErrorKind::Binder,
+         "A JSON structure is a type's name, an array of one structure, or an object of structures");
+  std::vector<Field> fields;
+  std::unordered_set<Text> keys;
+  for (const auto member : members_in(structure)) {
+    if (!keys.insert(member.key).second)
+      fail(ErrorKind::Binder, "A JSON structure has the key \"{}\" twice", member.key);
+    fields.push_back({std::string(member.key), described_type(member.value, type_named)});
+  }
+  return LogicalType::structure(std::move(fields));
+}
+
+}  // namespace
+
+LogicalType type_of_json_structure(Text structure, const std::function<LogicalType(Text)>& type_named) {
+  JsonReader reader;
+  return described_type(reader.read(structure), type_named);
+}
+
+void add_json_document_functions(FunctionTable& table) {
+  constexpr TypeId kText = TypeId::Varchar;
+  table.add({"json_valid"}, {kText}, TypeId::Boolean, validity_kernel)
+      .doc("text", "Whether the text is JSON.", "json_valid('[1')", "false");
+  table
+      .add({"json_pretty"}, {kText}, kText,
+           rewriting_kernel([](Json document, TextBuffer& out) { append_json(document, out, 0); }),
+           Failure::Possible)
+      .doc("json", "The document on indented lines.",
+           "split_part(json_pretty('[1, 2]'), chr(10), 2) = '    1,'", "true");
+  table.add({"json_contains"}, {kText, kText}, TypeId::Boolean, containment_kernel, Failure::Possible)
+      .doc("json, part", "Whether some value in the document has all that the part has.",
+           R"(json_contains('{"a": [1, 2, 3]}', '[3, 1]'))", "true");
+  table.add({"json_merge_patch"}, bind_merge_patch)
+      .doc("json, patch, ...", "The document with the patch's members set, or removed if they are null.",
+           R"(json_merge_patch('{"a": 1, "b": 2}', '{"a": null, "c": 3}'))", R"({"b":2,"c":3})");
+  table
+      .add({"json_structure"}, {kText}, TypeId::Json,
+           rewriting_kernel([](Json document, TextBuffer& out) { append_structure({document}, out); }),
+           Failure::Possible)
+      .doc("json", "The types in the document, as `from_json` takes them.",
+           R"(json_structure('{"a": [1, 2.5]}'))", R"({"a":["DOUBLE"]})");
+}
+
+}  // namespace thresher

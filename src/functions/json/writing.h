@@ -1,0 +1,17 @@
+#pragma once
+
+#include "functions/text/text_kernel.h"
+
+namespace thresher {
+
+// From SQL values to the text of JSON.
+
+void append_json_string(Text text, TextBuffer& out);
+/// With a fraction or an exponent; `NaN`, `Infinity` or `-Infinity` if it is not finite.
+void append_json_number(double value, TextBuffer& out);
+/// A list or a tuple is an array; a struct, a map or a union is an object; and what JSON lacks is a string.
+void append_json(const Vector& values, size_t row, TimeZone zone, TextBuffer& out);
+/// Does that for one argument.
+ScalarKernel json_writing_kernel(TimeZone zone);
+
+}  // namespace thresher

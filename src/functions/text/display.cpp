@@ -1,0 +1,59 @@
+// Numbers as a reader likes to see them.
+
+#include <cmath>
+
+#include "base/error.h"
+#include "functions/families.h"
+#include "functions/function_table.h"
+#include "functions/text/text_kernel.h"
+
+namespace thresher {
+namespace {
+
+/// Rounds down to a tenth of the largest unit that the size reaches.
+ScalarKernel size_kernel(uint64_t factor, std::string_view suffix) {
+  return row_kernel([=](int64_t size) {
+    const uint64_t bytes = size < 0 ? -static_cast<uint64_t>(size) : size;
+    const Text sign = size < 0 ? "-" : "";
+    if (bytes < factor) return fmt::format("{} byte{}", size, bytes == 1 ? "" : "s");
+    const Text prefixes = factor == 1000 ? "kMGTP" : "KMGTP";
+    uint64_t smaller_units = bytes;
+    size_t unit = 0;
+    for (; unit + 1 < prefixes.size() && smaller_units / factor >= factor; ++unit) smaller_units /= factor;
+    return fmt::format("{}{}.{} {}{}", sign, smaller_units / factor, smaller_units % factor * 10 / factor,
+                       prefixes[unit], suffix);
+  });
+}
+
+void bar(TextBuffer& out, double value, double low, double high, double width) {
+  constexpr std::array<Text, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  if (!(width >= 1 && width <= 1000)) fail(ErrorKind::OutOfRange, "A bar is 1 to 1000 wide, not {}", width);
+  const bool is_empty = std::isnan(value) || std::isnan(low) || std::isnan(high) || value <= low;
+  const double length = is_empty ? 0 : value >= high ? width : width * (value - low) / (high - low);
+  if (!std::isfinite(length))
+    fail(ErrorKind::OutOfRange, "A bar needs a finite range, not {} to {}", low, high);
+  const auto eighths = static_cast<int64_t>(length * 8);
+  out.repeat("█", eighths / 8);
+  out += kEighths[eighths % 8];
+  out.repeat(" ", static_cast<int64_t>(width) - (eighths + 7) / 8);
+}
+
+}  // namespace
+
+void add_display_functions(FunctionTable& table) {
+  using enum TypeId;
+  table.add({"format_bytes", "formatreadablesize"}, {BigInt}, Varchar, size_kernel(1024, "iB"))
+      .doc("bytes", "A size in powers of 1024.", "format_bytes(1536)", "1.5 KiB");
+  table.add({"formatreadabledecimalsize"}, {BigInt}, Varchar, size_kernel(1000, "B"))
+      .doc("bytes", "A size in powers of 1000.", "formatReadableDecimalSize(1500000)", "1.5 MB");
+  table.add({"bar"}, {Double, Double, Double}, Varchar,
+            text_kernel([](TextBuffer& out, double value, double low, double high) {
+              bar(out, value, low, high, 80);
+            }),
+            Failure::Possible);
+  table.add({"bar"}, {Double, Double, Double, Double}, Varchar, text_kernel(bar), Failure::Possible)
+      .doc("value, low, high [, width]", "A bar of a chart, padded to the width or 80.", "bar(7, 0, 8, 4)",
+           "███▌");
+}
+
+}  // namespace thresher

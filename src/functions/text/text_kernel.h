@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <string_view>
+
+#include "base/array.h"
+#include "functions/row_kernel.h"
+
+namespace thresher {
+
+using Text = std::string_view;
+
+/// A string that grows, charged to the memory budget. It raises OutOfRange at 4 GiB.
+class TextBuffer {
+ public:
+  /// Room for so many more bytes.
+  char* extend(Int128 count) {
+    const size_t start = bytes_.size();
+    if (count + start > UINT32_MAX) fail_too_long();
+    bytes_.resize(start + static_cast<size_t>(count));
+    return bytes_.data() + start;
+  }
+  TextBuffer& operator+=(Text text) {
+    std::ranges::copy(text, extend(text.size()));
+    return *this;
+  }
+  TextBuffer& operator+=(char byte) {
+    *extend(1) = byte;
+    return *this;
+  }
+  /// Nothing for a count below 1.
+  void repeat(Text text, int64_t count);
+
+  size_t size() const { return bytes_.size(); }
+  Text text() const { return {bytes_.data(), bytes_.size()}; }
+  void clear() { bytes_.clear(); }
+
+ private:
+  [[noreturn]] static void fail_too_long();
+
+  Array<char> bytes_;
+};
+
+/// A column of strings that grows to any length.
+class TextColumn {
+ public:
+  explicit TextColumn(LogicalType type) : strings_(type) {}
+
+  /// Adds what `write` appends to an empty buffer.
+  template <typename Write>
+  void add(const Write& write) {
+    buffer_.clear();
+    write(buffer_);
+    views_.push_back(strings_.heap().add(buffer_.text()));
+  }
+  void add_null();
+  /// Call once, last.
+  Vector finish();
+
+ private:
+  /// Has no entries; owns the bytes.
+  Vector strings_;
+  TextBuffer buffer_;
+  Array<StringView> views_;
+  Array<size_t> nulls_;
+};
+
+/// Makes `result` the strings that `write(row, out)` appends to an empty buffer.
+void write_texts(size_t count, Vector& result, const std::function<void(size_t row, TextBuffer& out)>& write);
+
+namespace detail {
+
+template <typename... Parameters>
+ScalarKernel text_kernel(std::function<void(TextBuffer&, Parameters...)> write) {
+  return [write = std::move(write)](std::span<const Vector> arguments, size_t count, Vector& result) {
+    [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+      write_texts(count, result, [&](size_t row, TextBuffer& out) {
+        write(out, ArgumentRows<Parameters>(arguments[kIndex])[row]...);
+      });
+    }(std::index_sequence_for<Parameters...>());
+  };
+}
+
+}  // namespace detail
+
+/// Like `row_kernel`, for a function that appends its result to its first parameter, a `TextBuffer&`.
+template <typename Function>
+ScalarKernel text_kernel(Function write) {
+  return detail::text_kernel(std::function(std::move(write)));
+}
+
+}  // namespace thresher

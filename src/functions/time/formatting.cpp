@@ -1,0 +1,114 @@
+// strftime and strptime.
+
+#include "base/error.h"
+#include "functions/coercion.h"
+#include "functions/families.h"
+#include "functions/function_table.h"
+#include "functions/text/text_kernel.h"
+#include "functions/time/time_format.h"
+#include "functions/time/zoned.h"
+#include "types/calendar.h"
+#include "types/temporal_types.h"
+#include "types/value_text.h"
+
+namespace thresher {
+
+namespace {
+
+ScalarKernel writing_kernel(const TimeFormat& format, TypeId type, TimeZone zone) {
+  if (type == TypeId::Date) {
+    return text_kernel([format](TextBuffer& out, int32_t days) {
+      if (is_finite_time(days)) return format.write(days, 0, 0, "", out);
+      out += days > 0 ? "infinity" : "-infinity";
+    });
+  }
+  const int64_t per_micro = is_in_nanos(type) ? 1000 : 1;
+  return text_kernel([=](TextBuffer& out, int64_t ticks) {
+    if (!is_finite_time(ticks)) {
+      out += ticks > 0 ? "infinity" : "-infinity";
+      return;
+    }
+    const int64_t micros = floor_divide(ticks, per_micro);
+    const int64_t local = local_time_of(micros, zone);
+    format.write(day_of_timestamp(local),
+                 floor_modulo(local, kMicrosPerDay) * 1000 + floor_modulo(ticks, per_micro), local - micros,
+                 is_zoned(type) ? zone.name() : "", out);
+  });
+}
+
+/// The format may come first.
+bool bind_strftime(ScalarFunction& call) {
+  if (call.arguments.size() != 2) return false;
+  const auto is_moment = [&](size_t i) {
+    return call.arguments[i].type.id() == TypeId::Date || is_timestamp(call.arguments[i].type.id());
+  };
+  const size_t moment = is_moment(1) ? 1 : 0;
+  const TypeId type = is_moment(moment) ? call.arguments[moment].type.id() : TypeId::Timestamp;
+  std::vector<LogicalType> parameters(2, TypeId::Varchar);
+  parameters[moment] = type;
+  if (!match_parameters(call, std::move(parameters))) return false;
+  const TimeZone zone = zone_of(call, moment);
+  call.result_type = TypeId::Varchar;
+  call.can_fail = !zone.is_utc();
+  compile_argument(call, 1 - moment,
+                   [=](Text format) { return writing_kernel(TimeFormat(format), type, zone); });
+  return true;
+}
+
+std::optional<int64_t> ticks_of(const TimeFormat::Reading& reading, TypeId type, TimeZone zone) {
+  if (!is_finite_time(reading.local_time)) return reading.local_time;
+  if (is_in_nanos(type)) return finite_ticks(Int128{reading.local_time} * 1000 + reading.nanos);
+  if (reading.offset) return reading.local_time - *reading.offset;
+  return is_zoned(type) ? reading.zone.value_or(zone).to_instant(reading.local_time) : reading.local_time;
+}
+
+bool bind_strptime(ScalarFunction& call) {
+  if (call.arguments.size() != 2 || !converts_implicitly(call.arguments[0], TypeId::Varchar)) return false;
+  const bool is_list = call.arguments[1].type.id() == TypeId::List;
+  if (!is_list && !converts_implicitly(call.arguments[1], TypeId::Varchar)) return false;
+  call.parameter_types = {TypeId::Varchar, is_list ? LogicalType::list(TypeId::Varchar) : TypeId::Varchar};
+  const auto& constant = call.arguments[1].constant;
+  const Value written =
+      constant && constant->is_null() ? Value::string("") : constant_argument(call, 1, "format");
+  std::vector<TimeFormat> formats;
+  for (const Value& format : written.type().is_nested() ? written.children() : std::vector{written}) {
+    if (!format.is_null()) formats.emplace_back(format.as_string());
+  }
+  const auto any_has = [&](Text specifiers) {
+    return std::ranges::any_of(formats, [&](const TimeFormat& format) { return format.has_any(specifiers); });
+  };
+  const TypeId type = any_has("zZ")  ? TypeId::TimestampTz
+                      : any_has("n") ? TypeId::TimestampNs
+                                     : TypeId::Timestamp;
+  call.result_type = type;
+  call.can_fail = call.name == "strptime";
+  call.kernel = row_kernel([=, zone = call.clock.zone, raises = call.can_fail,
+                            shown = value_text(written)](Text text) -> std::optional<int64_t> {
+    for (const TimeFormat& format : formats) {
+      const auto reading = format.read(text);
+      if (const auto ticks = reading ? ticks_of(*reading, type, zone) : std::nullopt) return ticks;
+    }
+    if (raises)
+      fail(ErrorKind::InvalidInput, "Could not parse '{}' as a timestamp of the format '{}'", text, shown);
+    return std::nullopt;
+  });
+  return true;
+}
+
+}  // namespace
+
+void add_time_format_functions(FunctionTable& table) {
+  table.add({"strftime"}, bind_strftime)
+      .doc("moment, format",
+           "The moment as text. The specifiers are `%` and one of `aAbBcdfgGhHIjmMnpSTuUVwWxXyYzZ`; `%-d` "
+           "does not pad.",
+           "strftime(DATE '2024-03-09', '%a %-d %B %Y')", "Sat 9 March 2024");
+  table.add({"strptime"}, bind_strptime)
+      .doc("text, format",
+           "The timestamp that the text spells, by a format or the first of a list that fits.",
+           "strptime('09/03/2024', '%d/%m/%Y')", "2024-03-09 00:00:00");
+  table.add({"try_strptime"}, bind_strptime)
+      .doc("text, format", "The same, or NULL.", "try_strptime('30/02/2024', '%d/%m/%Y')", "NULL");
+}
+
+}  // namespace thresher

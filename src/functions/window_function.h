@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "functions/function_doc.h"
+
+namespace thresher {
+
+/// What a window call computes.
+enum class WindowFunction : uint8_t {
+  RowNumber,
+  Rank,
+  DenseRank,
+  PercentRank,
+  CumeDist,
+  Ntile,
+  Lead,
+  Lag,
+  FirstValue,
+  LastValue,
+  NthValue,
+  /// Any aggregate function.
+  Aggregate,
+};
+
+/// By its lower-case name; nothing for an aggregate.
+std::optional<WindowFunction> find_window_function(std::string_view name);
+std::string_view window_function_name(WindowFunction function);
+
+}  // namespace thresher

@@ -1,0 +1,111 @@
+#include "syntax/grammar.h"
+#include "syntax/names.h"
+
+namespace thresher::syntax {
+
+Statement::Node Grammar::create() {
+  OnConflict on_conflict = tokens_.accept("or", "replace") ? OnConflict::Replace : OnConflict::Fail;
+  const bool is_temporary = tokens_.accept("temp") || tokens_.accept("temporary");
+  const size_t offset = tokens_.offset();
+  const Drop::Kind kind = object_kind("CREATE");
+  if (on_conflict == OnConflict::Fail && tokens_.accept("if", "not")) {
+    tokens_.expect("exists");
+    on_conflict = OnConflict::Ignore;
+  }
+  Identifier name = table_name();
+  const auto without_parameters = [&](Statement::Node definition) {
+    if (!parameters_.empty())
+      throw Error(ErrorKind::Binder, "A definition that is kept cannot have parameters", offset);
+    return definition;
+  };
+  if (kind == Drop::Kind::Macro)
+    return without_parameters(CreateMacro{std::move(name), on_conflict, macro()});
+  if (kind == Drop::Kind::Type) {
+    tokens_.expect("as");
+    const bool has_query = tokens_.at("(", 1) && tokens_.at_query(2) && tokens_.accept("enum");
+    return has_query ? CreateType{std::move(name), on_conflict, parenthesized_query()}
+                     : CreateType{std::move(name), on_conflict, type_name()};
+  }
+  const bool is_view = kind == Drop::Kind::View;
+  const bool has_only_names = tokens_.at_any({",", ")"}, 2);
+  if (!is_view && !has_only_names && tokens_.accept("(")) {
+    auto columns = list_of([&] { return column_definition(); });
+    tokens_.expect(")");
+    return without_parameters(CreateTable{std::move(name), on_conflict, is_temporary, std::move(columns)});
+  }
+  auto columns = tokens_.at("(") ? name_list() : std::vector<Identifier>{};
+  tokens_.expect("as");
+  const CreateFromQuery create{is_view,      std::move(name),    on_conflict,
+                               is_temporary, std::move(columns), shared_query()};
+  return is_view ? without_parameters(create) : create;
+}
+
+Drop::Kind Grammar::object_kind(const std::string& verb) {
+  if (tokens_.accept("table")) return Drop::Kind::Table;
+  if (tokens_.accept("view")) return Drop::Kind::View;
+  if (tokens_.accept("macro") || tokens_.accept("function")) return Drop::Kind::Macro;
+  if (tokens_.accept("type")) return Drop::Kind::Type;
+  if (tokens_.at_any({"index", "unique"})) tokens_.fail_unsupported("indexes (" + verb + " INDEX)");
+  if (tokens_.at_any({"schema", "sequence", "secret"}))
+    tokens_.fail_unsupported(verb + " " + upper_case(tokens_.peek().text));
+  tokens_.fail_expecting("TABLE, VIEW, MACRO or TYPE");
+}
+
+ColumnDefinition Grammar::column_definition() {
+  const auto refuse_constraints = [&] {
+    tokens_.refuse("primary", "key constraints (PRIMARY KEY)");
+    tokens_.refuse("unique", "key constraints (UNIQUE)");
+    if (tokens_.at_any({"foreign", "references"})) tokens_.fail_unsupported("key constraints (FOREIGN KEY)");
+    tokens_.refuse("check", "CHECK constraints");
+    tokens_.refuse("constraint", "named constraints");
+  };
+  refuse_constraints();
+  ColumnDefinition column{tokens_.take_name(), type_name()};
+  while (true) {
+    if (tokens_.accept("not", "null")) {
+      column.is_required = true;
+    } else if (!column.default_value && tokens_.accept("default")) {
+      // A following NOT NULL is not part of it.
+      column.default_value = expression(Precedence::Predicate);
+    } else if (!tokens_.accept("null")) {
+      break;
+    }
+  }
+  refuse_constraints();
+  tokens_.refuse("collate", "collations");
+  if (tokens_.at_any({"generated", "as"})) tokens_.fail_unsupported("generated columns");
+  return column;
+}
+
+Macro Grammar::macro() {
+  std::set<std::string> names;
+  tokens_.expect("(");
+  Macro macro{list_until(")", [&] {
+    Identifier name = tokens_.take_name();
+    if (!names.insert(fold_case(name.text)).second)
+      throw Error(ErrorKind::Parser, "The macro has this parameter twice", name.offset);
+    if (tokens_.at_name()) tokens_.fail_unsupported("types of a macro's parameters");
+    return SelectItem{tokens_.accept(":=") || tokens_.accept("=>") ? expression() : nullptr,
+                      std::move(name.text)};
+  })};
+  tokens_.expect("as");
+  if (tokens_.accept("table")) {
+    macro.body = shared_query();
+  } else {
+    macro.body = expression();
+  }
+  tokens_.refuse(",", "overloaded macros");
+  return macro;
+}
+
+Drop Grammar::drop() {
+  const Drop::Kind kind = object_kind("DROP");
+  if (kind == Drop::Kind::Macro) tokens_.accept("table");
+  const bool if_exists = tokens_.accept("if", "exists");
+  Drop drop{kind, table_name(), if_exists};
+  // Nothing depends on an object: views and macros look names up when they are used, and tables copy types.
+  if (tokens_.at_any({"cascade", "restrict"})) tokens_.take();
+  return drop;
+}
+
+}  // namespace thresher::syntax

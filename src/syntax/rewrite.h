@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "syntax/tree.h"
+
+namespace thresher::syntax {
+
+/// Gives an expression's replacement, or null to keep it and look at its parts.
+using Rewrite = std::function<ExpressionPtr(const ExpressionPtr&)>;
+
+/// A copy with replacements, looked for from the top down, in subqueries too.
+ExpressionPtr rewrite(const ExpressionPtr& expression, const Rewrite& replace);
+QueryPtr rewrite(const QueryPtr& query, const Rewrite& replace);
+
+/// The same for the parts of an expression, but not itself.
+ExpressionPtr rewrite_parts(const Expression& expression, const Rewrite& replace);
+
+/// Shows `visit` the expression and its parts, outside of subqueries. Where it returns false, the parts are
+/// left out.
+void walk(const ExpressionPtr& expression, const std::function<bool(const ExpressionPtr&)>& visit);
+
+}  // namespace thresher::syntax

@@ -1,0 +1,64 @@
+"""Windows over many batches and large frames, against DuckDB. Small cases are the query fuzzer's."""
+
+import pytest
+
+TABLE = """
+CREATE TABLE t AS
+SELECT i, i * 7919 % 5 AS p, i * 104729 % 9001 AS o, nullif(i * i % 1009, 4) AS v,
+       'text number ' || i % 777 AS s
+FROM range(40000) r(i)
+"""
+CALLS = [
+    *("sum(v)", "min(s)", "count(DISTINCT v)", "sum(DISTINCT v)", "median(v)", "mad(v)"),
+    *("quantile_disc(s, [0.1, 0.9])", "count(*) FILTER (v > 500)", "arg_max(s, i)"),
+]
+WINDOWS = [
+    "ORDER BY i ROWS BETWEEN 3000 PRECEDING AND 5 FOLLOWING",
+    "PARTITION BY p ORDER BY o",
+    "PARTITION BY p ORDER BY o DESC RANGE BETWEEN 100 PRECEDING AND 7 FOLLOWING EXCLUDE TIES",
+    "ORDER BY o GROUPS BETWEEN 2 FOLLOWING AND 40 FOLLOWING",
+    "PARTITION BY o",
+]
+
+
+def assert_same(con, duck, sql):
+    for connection in (con, duck):
+        connection.execute(TABLE)
+    expected = duck.execute(sql).fetchall()
+    assert con.execute(sql).fetchall() == expected
+    assert con.execute(f"SET debug_spill = true; {sql}").fetchall() == expected
+
+
+@pytest.mark.parametrize("window", WINDOWS)
+def test_aggregates(con, duck, window):
+    assert_same(
+        con,
+        duck,
+        f"SELECT i, {', '.join(f'{call} OVER w' for call in CALLS)} FROM t WINDOW w AS ({window}) ORDER BY i",
+    )
+
+
+def test_ranks_and_navigation(con, duck):
+    assert_same(
+        con,
+        duck,
+        """SELECT i, row_number() OVER w, ntile(7) OVER w, lag(s, 2500, 'none') OVER w,
+                  lead(v IGNORE NULLS) OVER w, nth_value(s, 3000) OVER w, rank() OVER (ORDER BY v),
+                  dense_rank() OVER (PARTITION BY p ORDER BY s)
+           FROM t WINDOW w AS (PARTITION BY p ORDER BY o, i) ORDER BY i""",
+    )
+
+
+@pytest.mark.parametrize(
+    "rank",
+    ["row_number() OVER (PARTITION BY p ORDER BY s, i)", "rank() OVER (PARTITION BY p ORDER BY s DESC)"],
+)
+def test_top_rows_of_each_group(con, duck, rank):
+    assert_same(con, duck, f"SELECT i, {rank} AS place FROM t QUALIFY place <= 30 ORDER BY i")
+
+
+def test_the_mode_of_a_frame_is_among_its_most_frequent_values(con):
+    con.execute(TABLE)
+    window = "OVER (ORDER BY i ROWS 20 PRECEDING)"
+    for mode, values in con.execute(f"SELECT mode(v % 7) {window}, list(v % 7) {window} FROM t").fetchall():
+        assert values.count(mode) == max(values.count(value) for value in range(7))

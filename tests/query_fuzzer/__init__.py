@@ -1,0 +1,1 @@
+"""Random queries, checked against DuckDB and against the engine without its optimizer."""
