@@ -4,12 +4,13 @@ import math
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from benchmarks.engines import ENGINES
 from benchmarks.model import Query
 from benchmarks.report import Report
 from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_query
-from benchmarks.workloads import hashing, joins, nested, spill, tpcds, tpch
+from benchmarks.workloads import h2o, hashing, joins, nested, spill, tpcds, tpch, weblog
 
 
 def listed(variable: str) -> list[str]:
@@ -42,7 +43,9 @@ def is_wanted(name: str) -> bool:
 
 def main() -> int:
     engines = chosen("ENGINES", ENGINES)
-    workloads = chosen("WORKLOAD", ["tpch", "tpcds", "joins", "nested", "spill", "hashing"])
+    workloads = chosen(
+        "WORKLOAD", ["tpch", "tpcds", "h2o", "weblog", "sorts", "joins", "nested", "spill", "hashing"]
+    )
     writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
     scale = positive("SCALE", 1)
     threads = math.ceil(positive("THREADS", len(os.sched_getaffinity(0))))
@@ -54,6 +57,18 @@ def main() -> int:
         suites |= {f"TPC-H written by {writer}": tpch.queries(scale, writer, is_wanted) for writer in writers}
     if "tpcds" in workloads:
         suites["TPC-DS"] = tpcds.queries(scale, is_wanted)
+    if "weblog" in workloads:
+        suites["Web log"] = weblog.queries(scale, is_wanted)
+    sources = chosen("SOURCE", ["parquet", "tables"], default=["parquet"])
+    suites = {
+        f"{title}, from {source}": [replace(query, is_loaded=source == "tables") for query in queries]
+        for title, queries in suites.items()
+        for source in sources
+    }
+    if "h2o" in workloads:
+        suites["H2O"] = h2o.queries(is_wanted)
+    if "sorts" in workloads:
+        suites["Sorts"] = weblog.sorts(scale, is_wanted)
     if "joins" in workloads:
         suites["Joins"] = joins.queries(scale, is_wanted)
     if "nested" in workloads:
@@ -81,7 +96,7 @@ def main() -> int:
         for query in queries:
             seconds = timeout * (10 if is_limited else 1)
             report.add(query.name, run_query(query, able, threads, seconds, rounds))
-        report.finish()
+        report.finish(is_loaded=queries[0].is_loaded)
         failed |= report.thresher_failed()
     if hash_cases:
         failed |= not hashing.run(hash_cases, with_peer="datafusion" in engines)

@@ -9,6 +9,7 @@ from pathlib import Path
 from shutil import rmtree
 
 import pyarrow
+import pyarrow.compute
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "data"
@@ -40,6 +41,10 @@ class Query:
     memory_limit: int | None = None
     #: Whether the result is too large to keep, and only `sample` of it is compared.
     is_sampled: bool = False
+    #: Whether each engine loads the Parquet files into tables of its own before the query is timed.
+    is_loaded: bool = False
+    #: What is compared of a large result. It is not timed.
+    digest: Callable[[pyarrow.Table], pyarrow.Table] | None = None
 
     def parquet_files(self) -> dict[str, Path]:
         return {name: path for name, path in self.tables.items() if path.suffix == ".parquet"}
@@ -65,6 +70,16 @@ def sample(stream: object) -> pyarrow.Table:
         passed += batch.num_rows
         last = batch.slice(batch.num_rows - 1)
     return pyarrow.Table.from_pylist(rows + last.to_pylist())
+
+
+def totals(table: pyarrow.Table) -> pyarrow.Table:
+    """The count of the rows, and the sum of each column's numbers or of its lengths."""
+    sums = [float(table.num_rows)]
+    for column in table.columns:
+        is_number = pyarrow.types.is_primitive(column.type) or pyarrow.types.is_decimal(column.type)
+        numbers = column if is_number else pyarrow.compute.utf8_length(column.cast(pyarrow.large_string()))
+        sums.append(pyarrow.compute.sum(numbers.cast(pyarrow.float64(), safe=False)).as_py())
+    return pyarrow.table({"total": sums})
 
 
 @contextmanager

@@ -40,8 +40,11 @@ class Report:
         relative = f" {ratio:5.2f}x" if ratio and column != self.columns[0] else ""
         return f"{outcome.seconds * 1000:.0f} ms{relative} {outcome.peak_bytes >> 20:5} MiB"
 
+    def measurements(self, column: str) -> list[Measurement]:
+        return [found for row in self.rows.values() if isinstance(found := row.get(column), Measurement)]
+
     def mean_cell(self, column: str) -> str:
-        measured = [found for row in self.rows.values() if isinstance(found := row.get(column), Measurement)]
+        measured = self.measurements(column)
         if not measured:
             return ""
         cell = f"{geometric_mean(found.seconds for found in measured) * 1000:.0f} ms"
@@ -64,8 +67,14 @@ class Report:
                 f"{self.columns[0]} in geometric mean, and {fastest[worst]:.2f}x at the least ({worst})."
             )
 
-    def finish(self) -> None:
+    def load_cell(self, column: str) -> str:
+        loads = [found.load_seconds for found in self.measurements(column)]
+        return f"{geometric_mean(loads) * 1000:.0f} ms" if loads else ""
+
+    def finish(self, *, is_loaded: bool = False) -> None:
         self.print_row("geometric mean", [self.mean_cell(column) for column in self.columns])
+        if is_loaded:
+            self.print_row("loading", [self.load_cell(column) for column in self.columns])
         print()
         self.print_against_fastest_peer()
         versions = {

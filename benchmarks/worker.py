@@ -9,6 +9,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import pyarrow
+
 from benchmarks.model import Query
 
 #: A quick query runs this often, and a slow one until the time is used up, but at least twice.
@@ -32,6 +34,8 @@ class Measurement:
     peak_bytes: int
     rows: list[tuple[Any, ...]]
     columns: list[str]
+    #: To open or to load the tables.
+    load_seconds: float = 0
 
 
 def peak_resident_bytes() -> int:
@@ -43,16 +47,22 @@ def peak_resident_bytes() -> int:
 def measure(job: Job) -> Measurement:
     # Some engines start threads beyond the count that they are given.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: job.threads])
-    run = import_module(f"benchmarks.engines.{job.engine}").prepare(job.query, job.threads)
+    engine = import_module(f"benchmarks.engines.{job.engine}")
+    start = time.perf_counter()
+    run = engine.prepare(job.query, job.threads)
+    load_seconds = time.perf_counter() - start
     times: list[float] = []
     while len(times) < 2 or (len(times) < MOST_RUNS and sum(times) < SECONDS_PER_QUERY):
+        table = pyarrow.table({})  # The last result is no part of this run's memory.
         start = time.perf_counter()
         table = run()
         times.append(time.perf_counter() - start)
     peak = peak_resident_bytes()
+    if job.query.digest:
+        table = job.query.digest(table)
     rows = list(zip(*(column.to_pylist() for column in table.columns), strict=True))
     version = sys.modules[job.engine].__version__
-    return Measurement(version, min(times), peak, rows, table.column_names)
+    return Measurement(version, min(times), peak, rows, table.column_names, load_seconds)
 
 
 def main(exchange: str) -> None:

@@ -8,8 +8,14 @@ def prepare(query: Query, threads: int) -> Run:
     daft.set_runner_native(num_threads=threads)
     loaded = {name: daft.from_arrow(table) for name, table in query.load_arrow_tables().items()}
 
+    def scans() -> dict[str, daft.DataFrame]:
+        return {name: daft.read_parquet(str(path)) for name, path in query.parquet_files().items()}
+
+    if query.is_loaded:
+        loaded |= {name: frame.collect() for name, frame in scans().items()}
+
     def run() -> pyarrow.Table:
-        frames = loaded | {name: daft.read_parquet(str(path)) for name, path in query.parquet_files().items()}
+        frames = loaded if query.is_loaded else loaded | scans()
         sql = query.sql
         if asof := query.asof:
             joined = frames["l"].join_asof(frames["r"], on=asof.on, by=asof.by, suffix="_right")

@@ -7,7 +7,9 @@ def prepare(query: Query, threads: int) -> Run:
     context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
     context.sql("SET datafusion.runtime.metadata_cache_limit = '0K'")
     for name, path in query.parquet_files().items():
-        context.register_parquet(name, str(path))
+        context.register_parquet(f"{name}_file" if query.is_loaded else name, str(path))
+        if query.is_loaded:
+            context.sql(f"CREATE TABLE {name} AS SELECT * FROM {name}_file")
     for name, table in query.load_arrow_tables().items():
         batches = table.to_batches()
         context.register_record_batches(

@@ -23,7 +23,9 @@ def prepare(query: Query, threads: int) -> Run:
         connection.execute(f"SET memory_limit = '{query.memory_limit}B'")
         connection.execute(f"SET temp_directory = {quoted(Path(gettempdir()) / 'duckdb')}")
     for name, path in query.parquet_files().items():
-        connection.execute(f"CREATE VIEW {name} AS SELECT * FROM {quoted(path)}")
+        connection.execute(
+            f"CREATE {'TABLE' if query.is_loaded else 'VIEW'} {name} AS SELECT * FROM {quoted(path)}"
+        )
     for name, table in query.load_arrow_tables().items():
         connection.register(name, table)
     if query.is_sampled:

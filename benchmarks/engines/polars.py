@@ -12,8 +12,14 @@ def prepare(query: Query, threads: int) -> Run:
 
     loaded = {name: polars.DataFrame(table).lazy() for name, table in query.load_arrow_tables().items()}
 
+    def scans() -> dict[str, polars.LazyFrame]:
+        return {name: polars.scan_parquet(path) for name, path in query.parquet_files().items()}
+
+    if query.is_loaded:
+        loaded |= {name: frame.collect().lazy() for name, frame in scans().items()}
+
     def run() -> pyarrow.Table:
-        frames = loaded | {name: polars.scan_parquet(path) for name, path in query.parquet_files().items()}
+        frames = loaded if query.is_loaded else loaded | scans()
         sql = query.sql
         if asof := query.asof:
             left, right = (frames[side].sort(asof.on) for side in "lr")

@@ -5,7 +5,9 @@ from benchmarks.model import Query, Run, quoted, sample
 def prepare(query: Query, threads: int) -> Run:
     connection = thresher.connect(threads=threads, memory_limit=query.memory_limit)
     for name, path in query.parquet_files().items():
-        connection.execute(f"CREATE VIEW {name} AS SELECT * FROM {quoted(path)}")
+        connection.execute(
+            f"CREATE {'TABLE' if query.is_loaded else 'VIEW'} {name} AS SELECT * FROM {quoted(path)}"
+        )
     for name, table in query.load_arrow_tables().items():
         connection.register(name, table)
     if query.is_sampled:

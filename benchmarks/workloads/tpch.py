@@ -1,4 +1,4 @@
-"""The 22 queries of TPC-H, on Parquet files from three writers."""
+"""The 22 queries of TPC-H, on Parquet files from three writers, and with rows shuffled or keys scattered."""
 
 import re
 import subprocess
@@ -13,11 +13,22 @@ from benchmarks.model import DATA, Query, building, quoted
 from benchmarks.workloads.query_texts import query_texts
 
 TABLES = ["region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem"]
-WRITERS = ["tpchgen", "duckdb", "pyarrow"]
+WRITERS = ["tpchgen", "duckdb", "pyarrow", "shuffled", "scattered"]
 
 
 def rewrite_with_duckdb(source: Path, target: Path) -> None:
     connect().execute(f"COPY (FROM {quoted(source)}) TO {quoted(target)} (FORMAT parquet)")
+
+
+def shuffle_rows(source: Path, target: Path) -> None:
+    connect().execute(f"COPY (FROM {quoted(source)} t ORDER BY hash(t)) TO {quoted(target)}")
+
+
+def scatter_keys(source: Path, target: Path) -> None:
+    """Maps every key to a number of 63 bits."""
+    names = [name for name in pyarrow.parquet.read_schema(source).names if name.endswith("key")]
+    keys = ", ".join(f"(hash({name}::BIGINT) >> 1)::BIGINT AS {name}" for name in names)
+    connect().execute(f"COPY (SELECT * REPLACE ({keys}) FROM {quoted(source)}) TO {quoted(target)}")
 
 
 def rewrite_with_pyarrow(source: Path, target: Path) -> None:
@@ -26,6 +37,14 @@ def rewrite_with_pyarrow(source: Path, target: Path) -> None:
     with pyarrow.parquet.ParquetWriter(target, reader.schema_arrow, compression="zstd") as writer:
         for batch in reader.iter_batches(batch_size=1024 * 1024):
             writer.write_batch(batch)
+
+
+REWRITES = {
+    "duckdb": rewrite_with_duckdb,
+    "pyarrow": rewrite_with_pyarrow,
+    "shuffled": shuffle_rows,
+    "scattered": scatter_keys,
+}
 
 
 def generate(scale: float, writer: str = "tpchgen") -> Path:
@@ -39,9 +58,8 @@ def generate(scale: float, writer: str = "tpchgen") -> Path:
             generator = Path(sys.executable).with_name("tpchgen-cli")
             subprocess.run([generator, "parquet", "--quiet", "-s", f"{scale:g}", "-o", partial], check=True)
         else:
-            rewrite = rewrite_with_duckdb if writer == "duckdb" else rewrite_with_pyarrow
             for source in generate(scale).glob("*.parquet"):
-                rewrite(source, partial / source.name)
+                REWRITES[writer](source, partial / source.name)
     return folder
 
 

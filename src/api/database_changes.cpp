@@ -50,7 +50,7 @@ std::shared_ptr<const MemoryTable> store(Cursor rows, const CatalogEntry& table)
 
 Cursor Database::perform(const syntax::CreateTable& create, const BindContext& context) {
   const auto table = std::make_shared<const MemoryTable>(create.name.text, bind_fields(create, context),
-                                                         settings().row_group_size);
+                                                         settings().table_storage);
   locate_errors(create.name.offset, [&] {
     catalog_.create({CatalogEntry::Kind::Table,
                      create.name.text,
@@ -79,7 +79,7 @@ Cursor Database::perform(const syntax::CreateFromQuery& create, const BindContex
     return done();
   }
   Cursor rows = start(std::move(plan));
-  entry.source = std::make_shared<const MemoryTable>(entry.name, rows.fields(), settings().row_group_size);
+  entry.source = std::make_shared<const MemoryTable>(entry.name, rows.fields(), settings().table_storage);
   const auto table = store(std::move(rows), entry);
   entry.source = table;
   catalog_.create(std::move(entry), create.on_conflict);

@@ -130,14 +130,18 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const Text& value) { s.execution.direct_index = value.force(); }},
       {"debug_disabled_passes", "",
        [](Settings& s, const Text& value) { s.optimizer.disabled_passes = value.passes(); }},
+      {"debug_encode_tables", "true",
+       [](Settings& s, const Text& value) { s.table_storage.encodes = value.boolean(); }},
       {"debug_preaggregation", "auto",
        [](Settings& s, const Text& value) { s.execution.preaggregation = value.force(); }},
       {"debug_range_sort", "auto",
        [](Settings& s, const Text& value) { s.execution.range_sort = value.force(); }},
       {"debug_reorder_terms", "true",
        [](Settings& s, const Text& value) { s.execution.reorder_terms = value.boolean(); }},
-      {"debug_row_group_size", std::to_string(MemoryTable::kRowGroupSize),
-       [](Settings& s, const Text& value) { s.row_group_size = value.count(MemoryTable::kRowGroupSize); }},
+      {"debug_row_group_size", std::to_string(TableStorage::kLargestRowGroup),
+       [](Settings& s, const Text& value) {
+         s.table_storage.row_group_size = value.count(TableStorage::kLargestRowGroup);
+       }},
       {"debug_runtime_filters", "auto",
        [](Settings& s, const Text& value) { s.execution.runtime_filters = value.force(); }},
       {"debug_serialize_plans", "false",
@@ -152,8 +156,7 @@ const std::vector<Setting>& all_settings() {
 Settings::Settings()
     : threads(available_processors()),
       memory_limit(default_memory_limit()),
-      max_temp_directory_size(kUnlimited),
-      row_group_size(MemoryTable::kRowGroupSize) {}
+      max_temp_directory_size(kUnlimited) {}
 
 void Settings::set(std::string_view name, const std::optional<std::string>& value) {
   std::vector<std::string> known;

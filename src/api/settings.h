@@ -7,6 +7,7 @@
 
 #include "binder/dialect.h"
 #include "exec/options.h"
+#include "io/table/memory_table.h"
 #include "optimizer/optimizer.h"
 
 namespace thresher {
@@ -30,8 +31,8 @@ struct Settings {
   bool force_spilling = false;
   /// Setting `debug_serialize_plans`: running each plan as it is read back from its bytes.
   bool serialize_plans = false;
-  /// Setting `debug_row_group_size`, for new tables. Small ones let many workers share a few rows.
-  size_t row_group_size;
+  /// For new tables.
+  TableStorage table_storage;
   Dialect dialect;
   OptimizerOptions optimizer;
   ExecutionOptions execution;

@@ -155,6 +155,9 @@ Operand ExpressionBinder::bind_node(const syntax::Case& choice, const syntax::Ex
   }
   results.push_back(choice.otherwise ? bind(*choice.otherwise) : Operand{make_constant({})});
 
+  // DuckDB starts from the ELSE, and a number that meets a NULL there keeps its own type.
+  if (results.back().expr->type.id() == TypeId::Null && results[0].expr->type.is_integer())
+    results[0].is_literal = false;
   const ExprList unified = unify(results, "the results of CASE");
   ExprList children;
   for (size_t i = 0; i < conditions.size(); ++i) children.insert(children.end(), {conditions[i], unified[i]});

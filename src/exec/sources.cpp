@@ -20,10 +20,11 @@ class ScanSource final : public IndexedSource {
     notes.push_back(fmt::format("row groups: {}, pruned: {}", morsel_count(), pruned_.load()));
     for (const ScanRequest::KeyFilter& keys : request_->key_filters) {
       const RuntimeFilter& filter = *keys.filter;
-      if (!filter.range && !filter.bloom) continue;
+      if (!filter.range && !filter.bloom && !filter.top) continue;
       notes.push_back(fmt::format("runtime filter on {} ({}): removed {} of {} rows, pruned {} row groups",
                                   request_->source->fields()[request_->fields[keys.slot]].name,
                                   filter.bitmap  ? "bitmap"
+                                  : filter.top   ? "top-N"
                                   : filter.bloom ? "Bloom"
                                                  : "range",
                                   keys.removed_rows.load(), keys.tested_rows.load(),

@@ -5,6 +5,7 @@
 #include "exec/sort/sort.h"
 #include "exec/sources.h"
 #include "exec/transforms.h"
+#include "io/top_bound.h"
 #include "plan/window_node.h"
 
 namespace thresher {
@@ -166,6 +167,12 @@ Stream PipelineBuilder::translate_sort(const SortNode& sort, Demand demand) {
   Demand below{referenced_columns(sort)};
   below.columns.insert(demand.columns.begin(), demand.columns.end());
   if (!sort.limit) below.key_filters = std::move(demand.key_filters);
+  const auto filter = std::make_shared<RuntimeFilter>();
+  if (sort.limit && sort.keys[0].expr->kind == ExprKind::Column &&
+      options().runtime_filters != Force::Never) {
+    filter->top = std::make_shared<SharedTopBound>();
+    below.key_filters.push_back({sort.keys[0].expr->column, filter});
+  }
   Stream stream = translate(*sort.inputs[0], std::move(below));
   ExprList inputs = stream.references(demand.columns);
   std::vector<PlanColumn> output;
@@ -178,8 +185,8 @@ Stream PipelineBuilder::translate_sort(const SortNode& sort, Demand demand) {
   for (const SortNode::Key& key : sort.keys)
     keys.push_back({place_in(inputs, key.expr), key.descending, key.nulls_first});
   project(stream, inputs);
-  const auto [sink, source] = make_sort(
-      context_, {stream.types, std::move(keys), std::move(channels), sort.limit.value_or(UINT64_MAX)});
+  const auto [sink, source] = make_sort(context_, {stream.types, std::move(keys), std::move(channels),
+                                                   sort.limit.value_or(UINT64_MAX), filter->top});
   return start(source, output, end(std::move(stream), sink));
 }
 

@@ -9,6 +9,8 @@
 
 namespace thresher {
 
+class SharedTopBound;
+
 /// What a finished join build knows of one key column: rows with other keys, or a NULL, cannot match.
 /// It is filled before the scans that hold it start, and may stay blank.
 struct RuntimeFilter {
@@ -18,6 +20,9 @@ struct RuntimeFilter {
   /// At most one of these two.
   std::shared_ptr<const KeyBitmap> bitmap;
   std::shared_ptr<const BloomFilter> bloom;
+
+  /// In place of all that, the filter may come from a top-N. This one tightens while the scans run.
+  std::shared_ptr<SharedTopBound> top;
 };
 
 }  // namespace thresher

@@ -43,7 +43,7 @@ TableScan::TableScan(const ScanRequest& request)
     add_term(std::move(term), can_fail(*filter));
   }
   for (const ScanRequest::KeyFilter& keys : request.key_filters) {
-    if (keys.filter->bitmap || keys.filter->bloom)
+    if (keys.filter->bitmap || keys.filter->bloom || keys.filter->top)
       add_term({.slots = {keys.slot}, .key_filter = &keys}, false);
   }
 }
@@ -54,7 +54,8 @@ bool TableScan::open(size_t morsel) {
     return request_.source->statistics(morsel, request_.fields[channel_of(request_.layout, column)]);
   };
   const auto may_pass = [&](const ExprPtr& filter) { return may_match(*filter, rows, statistics_of); };
-  const bool wanted = std::ranges::all_of(request_.filters, may_pass) && may_hold_keys(morsel);
+  const bool wanted =
+      std::ranges::all_of(request_.filters, may_pass) && may_hold_keys(morsel) && may_reach_top(morsel);
   next_row_ = 0;
   row_count_ = wanted ? rows : 0;
   if (wanted) reader_->open(morsel);
@@ -69,6 +70,20 @@ bool TableScan::may_hold_keys(size_t morsel) const {
     if ((!column.min.is_null() && column.min.as_integer() > range->max) ||
         (!column.max.is_null() && column.max.as_integer() < range->min)) {
       ++keys.pruned_morsels;
+      return false;
+    }
+  }
+  return true;
+}
+
+bool TableScan::may_reach_top(size_t morsel) {
+  for (Term& term : terms_) {
+    if (term.key_filter == nullptr || !term.key_filter->filter->top) continue;
+    term.bound = term.key_filter->filter->top->current();
+    term.resting = term.bound ? 0 : SIZE_MAX;
+    if (term.bound &&
+        !term.bound->may_pass(request_.source->statistics(morsel, request_.fields[term.slots[0]]))) {
+      ++term.key_filter->pruned_morsels;
       return false;
     }
   }
@@ -135,7 +150,8 @@ size_t TableScan::select_keys(Term& term, Rows rows, uint32_t* out) {
       passes[entry] = 1;
   };
   const size_t passed =
-      term.memo.covers(column, rows.count, test_entries)
+      term.bound ? term.bound->select(column, rows, out)
+      : term.memo.covers(column, rows.count, test_entries)
           ? select_by_table(term.memo.entries(column, rows), term.memo.results(), 1, rows, out)
           : test_keys(keys, column, rows, out);
   term.key_filter->tested_rows.fetch_add(rows.count, std::memory_order_relaxed);

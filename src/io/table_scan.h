@@ -12,6 +12,7 @@
 #include "expr/term_order.h"
 #include "io/runtime_filter.h"
 #include "io/table_source.h"
+#include "io/top_bound.h"
 #include "kernels/dictionary_memo.h"
 #include "vector/batch.h"
 
@@ -67,9 +68,13 @@ class TableScan {
     size_t passed = 0;
     size_t resting = 0;
     DictionaryMemo<uint8_t> memo;
+    /// Of a top-N's filter, as it was when the morsel was opened.
+    std::optional<TopBound> bound;
   };
 
   bool may_hold_keys(size_t morsel) const;
+  /// Takes up the bounds of top-Ns as they are now.
+  bool may_reach_top(size_t morsel);
   Rows filter(size_t count, uint32_t* survivors);
   size_t select_keys(Term& term, Rows rows, uint32_t* out);
   size_t test_keys(const RuntimeFilter& keys, const Vector& column, Rows rows, uint32_t* out);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/simd_target.h"
 #include "vector/bitmap.h"
 #include "vector/physical_dispatch.h"
 
@@ -16,11 +17,11 @@ namespace thresher::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 void gather(const void* values, size_t width, const uint32_t* indices, size_t count, void* out) {
-  dispatch_width(width, [&]<typename T>() HWY_ATTR {
+  dispatch_width(width, [=]<typename T>() HWY_ATTR {
     const T* source = static_cast<const T*>(values);
     T* target = static_cast<T*>(out);
     size_t i = 0;
-    if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+    if constexpr (THRESHER_HAS_FAST_GATHER && (sizeof(T) == 4 || sizeof(T) == 8)) {
       const hn::ScalableTag<T> tag;
       const hn::Rebind<int32_t, decltype(tag)> narrow;
       for (; i + hn::Lanes(tag) <= count; i += hn::Lanes(tag)) {
@@ -32,6 +33,14 @@ void gather(const void* values, size_t width, const uint32_t* indices, size_t co
           hn::StoreU(hn::GatherIndex(tag, source, hn::PromoteTo(wide, at)), tag, target + i);
         }
       }
+    }
+    for (; i + 4 <= count; i += 4) {
+      const T first = source[indices[i]], second = source[indices[i + 1]], third = source[indices[i + 2]],
+              fourth = source[indices[i + 3]];
+      target[i] = first;
+      target[i + 1] = second;
+      target[i + 2] = third;
+      target[i + 3] = fourth;
     }
     for (; i < count; ++i) target[i] = source[indices[i]];
   });

@@ -1,5 +1,7 @@
 #include "kernels/select.h"
 
+#include "kernels/simd_target.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/select.cpp"
 #include <hwy/foreach_target.h>
@@ -58,7 +60,21 @@ size_t between64(const uint64_t* values, uint64_t low, uint64_t span, bool wante
   return flagged(flags, wanted, rows, out);
 }
 
+template <typename Passes>
+size_t keep_one_by_one(Rows rows, uint32_t* out, Passes passes) {
+  size_t kept = 0;
+#pragma unroll 4
+  for (size_t i = 0; i < rows.count; ++i) {
+    const bool is_kept = passes(i);
+    out[kept] = rows.indices[i];
+    kept += is_kept ? 1 : 0;
+  }
+  return kept;
+}
+
 size_t by_table(const uint32_t* codes, const uint8_t* table, uint8_t wanted, Rows rows, uint32_t* out) {
+  const auto passes = [=](size_t i) { return table[codes[i]] == wanted; };
+  if constexpr (!THRESHER_HAS_FAST_GATHER) return keep_one_by_one(rows, out, passes);
   const Positions tag;
   const hn::RebindToSigned<Positions> offsets;
   const auto expected = hn::Set(tag, wanted);
@@ -69,10 +85,12 @@ size_t by_table(const uint32_t* codes, const uint8_t* table, uint8_t wanted, Row
         const auto at = hn::BitCast(offsets, hn::LoadU(tag, codes + i));
         return (hn::GatherOffset(tag, reinterpret_cast<const uint32_t*>(table), at) & low_byte) == expected;
       },
-      [=](size_t i) { return table[codes[i]] == wanted; });
+      passes);
 }
 
 size_t by_bit(const uint32_t* offsets, const uint64_t* bitmap, Rows rows, uint32_t* out) {
+  const auto passes = [=](size_t i) { return get_bit(bitmap, offsets[i]); };
+  if constexpr (!THRESHER_HAS_FAST_GATHER) return keep_one_by_one(rows, out, passes);
   const Positions tag;
   const hn::RebindToSigned<Positions> indices;
   return compress_rows(
@@ -83,7 +101,7 @@ size_t by_bit(const uint32_t* offsets, const uint64_t* bitmap, Rows rows, uint32
                                            hn::BitCast(indices, hn::ShiftRight<5>(at)));
         return hn::TestBit(words >> (at & hn::Set(tag, 31)), hn::Set(tag, 1));
       },
-      [=](size_t i) { return get_bit(bitmap, offsets[i]); });
+      passes);
 }
 
 }  // namespace thresher::HWY_NAMESPACE

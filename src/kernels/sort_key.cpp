@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "kernels/gather.h"
+#include "kernels/radix_sort.h"
 #include "vector/physical_dispatch.h"
 
 namespace thresher {
@@ -12,11 +14,10 @@ namespace {
 
 constexpr int kPrefixBits = 96;
 
-int width_in_bits(UInt128 value) {
-  const auto high = static_cast<uint64_t>(value >> 64);
-  return static_cast<int>(high != 0 ? 64 + std::bit_width(high)
-                                    : std::bit_width(static_cast<uint64_t>(value)));
-}
+/// Of a string, a refining prefix has so many bytes, and then how many of them and of further ones there are.
+constexpr size_t kBytesPerRefinement = 10;
+/// Fewer rows that tie are compared by their columns.
+constexpr size_t kFewTies = 6;
 
 /// Orders as the keys do, as an unsigned number; of a string, only its first bytes.
 template <typename T>
@@ -54,6 +55,27 @@ std::pair<UInt128, UInt128> code_range(const Vector& column, size_t count) {
   });
 }
 
+/// In 88 bits. The last 8 are above `kBytesPerRefinement` if the string goes on.
+UInt128 refining_code(const StringView& text, size_t offset) {
+  const size_t left = text.size() - offset;
+  uint64_t words[2] = {};
+  if (left >= kBytesPerRefinement) {
+    std::memcpy(words, text.data() + offset, kBytesPerRefinement);
+  } else {
+    std::memcpy(words, text.data() + offset, left);
+  }
+  return (UInt128{__builtin_bswap64(words[0])} << 64 | __builtin_bswap64(words[1])) >> 40 |
+         std::min(left, kBytesPerRefinement + 1);
+}
+
+template <typename Visit>
+void for_each_tie(std::span<SortEntry> entries, Visit visit) {
+  for (size_t first = 0, end = 0; first < entries.size(); first = end) {
+    while (end < entries.size() && (entries[end] ^ entries[first]) >> 32 == 0) ++end;
+    if (end - first > 1) visit(entries.subspan(first, end - first));
+  }
+}
+
 int compare_rows(const SortKey& key, EntryComparator compare, const Vector& left, size_t left_row,
                  const Vector& right, size_t right_row) {
   const bool left_null = left.is_null_entry(left_row);
@@ -81,7 +103,7 @@ RowOrder::RowOrder(std::span<const Vector> columns, std::span<const SortKey> key
     part.has_null_bit = column.may_have_nulls();
     room -= part.has_null_bit ? 1 : 0;
     part.base = least;
-    part.bits = width_in_bits(greatest - least);
+    part.bits = bit_width(greatest - least);
     part.kept_bits = std::min(part.bits, room);
     room -= part.kept_bits;
     exact_parts_ += part.kept_bits == part.bits ? 1 : 0;
@@ -111,15 +133,55 @@ void RowOrder::encode(size_t first, size_t count, SortEntry* entries) const {
 }
 
 void RowOrder::sort(std::span<SortEntry> entries) const {
-  if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
+  radix_sort(entries);
   if (is_exact()) return;
-  for (auto tie = entries.begin(); tie != entries.end();) {
-    const auto end =
-        std::find_if(tie, entries.end(), [&](SortEntry entry) { return (entry ^ *tie) >> 32 != 0; });
-    std::sort(tie, end,
-              [&](SortEntry left, SortEntry right) { return less_by_columns(row_of(left), row_of(right)); });
-    tie = end;
+  std::vector<Tie> pending;
+  for_each_tie(entries, [&](std::span<SortEntry> tie) {
+    const SortEntry prefix = tie[0] >> 32 << 32;
+    for (pending.push_back({tie, exact_parts_}); !pending.empty();) refine(pending);
+    for (SortEntry& entry : tie) entry = prefix | row_of(entry);
+  });
+}
+
+void RowOrder::refine(std::vector<Tie>& pending) const {
+  const auto [entries, index, offset] = pending.back();
+  pending.pop_back();
+  const auto& [column, key, compare, base, bits, kept_bits, has_null_bit] = parts_[index];
+  const bool is_string = column.type().is_string();
+  if (entries.size() < kFewTies || column.type().is_nested() ||
+      (!is_string && column.type().width() > sizeof(int64_t))) {
+    return std::sort(entries.begin(), entries.end(), [&](SortEntry left, SortEntry right) {
+      return less_by_columns(row_of(left), row_of(right));
+    });
   }
+
+  constexpr UInt128 kValid = UInt128{1} << 88;
+  const UInt128 flip = key.descending ? kValid - 1 : 0;
+  dispatch_physical(column.type().physical(), [&]<typename T>() {
+    const T* values = column.values<T>();
+    const auto ahead = [&](size_t i) { return values + row_of(entries[std::min(i, entries.size() - 1)]); };
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const uint32_t row = row_of(entries[i]);
+      __builtin_prefetch(ahead(i + 2 * kTextPrefetchDistance));
+      UInt128 code = key.nulls_first ? 0 : 2 * kValid;
+      if constexpr (std::is_same_v<T, StringView>) {
+        __builtin_prefetch(ahead(i + kTextPrefetchDistance)->data() + offset);
+        if (!column.is_null_entry(row)) code = kValid | (refining_code(values[row], offset) ^ flip);
+      } else if (!column.is_null_entry(row)) {
+        code = kValid | ((code_of(values[row]) - code_of(INT64_MIN)) ^ flip);
+      }
+      entries[i] = code << 32 | row;
+    }
+  });
+  radix_sort(entries);
+  for_each_tie(entries, [&](std::span<SortEntry> tie) {
+    const UInt128 code = tie[0] >> 32;
+    if (is_string && (code & kValid) != 0 && static_cast<uint8_t>(code ^ flip) > kBytesPerRefinement) {
+      pending.push_back({tie, index, offset + kBytesPerRefinement});
+    } else if (index + 1 < parts_.size()) {
+      pending.push_back({tie, index + 1});
+    }
+  });
 }
 
 int compare_by_key(const SortKey& key, const Vector& left, size_t left_row, const Vector& right,

@@ -33,6 +33,9 @@ class RowOrder {
 
   /// Writes the entries of `count` rows from `first` on.
   void encode(size_t first, size_t count, SortEntry* entries) const;
+  /// Whether the prefixes alone give the order.
+  bool is_exact() const { return exact_parts_ == parts_.size(); }
+
   bool less(SortEntry left, SortEntry right) const {
     return is_exact() || (left ^ right) >> 32 != 0 ? left < right
                                                    : less_by_columns(row_of(left), row_of(right));
@@ -52,7 +55,16 @@ class RowOrder {
     bool has_null_bit = false;
   };
 
-  bool is_exact() const { return exact_parts_ == parts_.size(); }
+  /// Rows that are the same in the parts before one, and in the first bytes of that part's strings.
+  struct Tie {
+    std::span<SortEntry> entries;
+    size_t part;
+    size_t offset = 0;
+  };
+
+  /// Sorts the last tie by a prefix of what follows, and puts the ties that are left in its place.
+  void refine(std::vector<Tie>& pending) const;
+
   bool less_by_columns(uint32_t left, uint32_t right) const;
 
   std::vector<Part> parts_;

@@ -3,9 +3,12 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <bit>
+
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include "base/unaligned.h"
 
 #include "kernels/substring_search.h"
 #include "types/text_cursor.h"
@@ -53,7 +56,15 @@ bool is_valid_utf8(std::string_view text) {
   return true;
 }
 
-size_t count_characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
+size_t count_characters(std::string_view text) {
+  size_t count = 0;
+  for (; text.size() >= sizeof(uint64_t); text.remove_prefix(sizeof(uint64_t))) {
+    // Only the bytes 10xxxxxx continue a character.
+    const auto bytes = load_unaligned<uint64_t>(text.data());
+    count += sizeof(uint64_t) - std::popcount(bytes & ~(bytes << 1) & 0x8080'8080'8080'8080);
+  }
+  return count + std::ranges::count_if(text, starts_character);
+}
 
 std::string_view take_grapheme(std::string_view& text) {
   const std::string_view start = text;

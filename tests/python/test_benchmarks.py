@@ -5,14 +5,14 @@ from decimal import Decimal
 
 import pytest
 
-from benchmarks.answers import difference
+from benchmarks.answers import difference, first_difference
 from benchmarks.engines import duckdb as duckdb_engine
 from benchmarks.engines import thresher as thresher_engine
 from benchmarks.model import Query
 from benchmarks.report import Report
 from benchmarks.runner import Failure, run_job
 from benchmarks.worker import Job, Measurement
-from benchmarks.workloads import joins, nested, spill
+from benchmarks.workloads import joins, nested, spill, weblog
 
 ORDERED = "SELECT a, b FROM t ORDER BY a DESC"
 
@@ -55,12 +55,20 @@ def test_means_cover_only_the_queries_that_ran(capsys):
     assert not report.thresher_failed()
 
 
-@pytest.mark.parametrize(("workload", "count"), [(joins, 20), (nested, 12), (spill, 3)])
+@pytest.mark.parametrize(
+    ("workload", "count"),
+    [(joins.queries, 20), (nested.queries, 12), (spill.queries, 3), (weblog.queries, 16), (weblog.sorts, 6)],
+)
 def test_a_workload_gives_duckdbs_answers(workload, count):
-    queries = workload.queries(0.001, lambda name: not name.startswith("q"))
+    queries = workload(0.001, lambda name: not name.startswith("q"))
     assert len(queries) == count
     for query in queries:
         query = replace(query, memory_limit=None)
         expected = duckdb_engine.prepare(query, 2)().to_pylist()
         for sql in filter(None, [query.sql, query.swapped_sql]):
-            assert thresher_engine.prepare(replace(query, sql=sql), 2)().to_pylist() == expected, sql
+            actual = thresher_engine.prepare(replace(query, sql=sql), 2)().to_pylist()
+            assert len(actual) == len(expected), sql
+            assert (
+                first_difference(*([tuple(row.values()) for row in rows] for rows in (expected, actual)))
+                is None
+            ), sql

@@ -41,7 +41,7 @@ std::vector<Mode> all_modes() {
       {{one, spill}},
       {{four, {"debug_serialize_plans", "true"}}},
       {{four, {"debug_colliding_hashes", "true"}, {"debug_direct_index", "never"}}},
-      {{four, {"debug_reorder_terms", "false"}}},
+      {{four, {"debug_reorder_terms", "false"}, {"debug_encode_tables", "false"}}},
       {{four, {"debug_disabled_passes", fmt::format("{}", fmt::join(optional_pass_names(), ","))}}},
   };
   for (const char* side : {"left", "right"}) {

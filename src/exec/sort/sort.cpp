@@ -70,7 +70,7 @@ class Sort final : public Sink {
    public:
     explicit State(Sort& sort) : sort_(sort) {
       if (sort.spec_.limit > 0 && sort.spec_.limit <= TopRows::kLargestLimit)
-        top_.emplace(sort.spec_.keys, sort.spec_.limit);
+        top_.emplace(sort.spec_.keys, sort.spec_.limit, sort.spec_.top.get());
     }
 
     void consume(Batch&& batch, uint64_t sequence) override {

@@ -8,6 +8,8 @@
 
 namespace thresher {
 
+class SharedTopBound;
+
 struct SortSpec {
   std::vector<LogicalType> types;
   std::vector<SortKey> keys;
@@ -15,6 +17,8 @@ struct SortSpec {
   std::vector<size_t> output;
   /// Only so many first rows will be read, and few more need be held: a top-N.
   uint64_t limit = UINT64_MAX;
+  /// Where a top-N tells the scans below of its bound; may be null.
+  std::shared_ptr<SharedTopBound> top;
 };
 
 /// Sorts in memory if the rows fit, and then keeps the order of rows with the same keys. Otherwise it makes

@@ -27,6 +27,28 @@ std::vector<SortEntry> choose_splitters(const RowOrder& order, size_t row_count,
   return splitters;
 }
 
+/// The last splitter that each entry is not before. Entries are searched for together, which hides the
+/// latency of each step, and by their columns only among the splitters that their prefix ties with.
+void find_buckets(const RowOrder& order, std::span<const SortEntry> splitters,
+                  std::span<const SortEntry> entries, uint16_t* buckets) {
+  const SortEntry last_of_prefix = order.is_exact() ? 0 : UINT32_MAX;
+  std::fill_n(buckets, entries.size(), 0);
+  for (size_t step = splitters.size() / 2; step > 0; step /= 2) {
+    // Appending a bit, unlike adding a step, is never compiled to a branch.
+    for (size_t i = 0; i < entries.size(); ++i) {
+      const size_t doubled = size_t{2} * buckets[i];
+      buckets[i] = doubled + size_t{(entries[i] | last_of_prefix) >= splitters[(doubled + 1) * step]};
+    }
+  }
+  if (order.is_exact()) return;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const auto tied = splitters.subspan(1, buckets[i]);
+    if (tied.empty() || (tied.back() ^ entries[i]) >> 32 != 0) continue;
+    buckets[i] =
+        std::ranges::upper_bound(tied, entries[i], std::bind_front(&RowOrder::less, &order)) - tied.begin();
+  }
+}
+
 /// Moves the entries into buckets that follow one another in the order, and gives where each starts.
 Job distribute(QueryContext& context, const RowOrder& order, size_t buckets, Array<SortEntry>& entries,
                std::vector<size_t>& starts) {
@@ -37,12 +59,12 @@ Job distribute(QueryContext& context, const RowOrder& order, size_t buckets, Arr
   Array<uint16_t> bucket_of(entries.size());
   std::vector<size_t> places(parts * buckets);
   co_await context.for_each(parts, [&](size_t part) {
-    for (size_t i = part_start(part), end = part_start(part + 1); i < end; ++i) {
-      size_t bucket = 0;
-      for (size_t step = buckets / 2; step > 0; step /= 2)
-        bucket += order.less(entries[i], splitters[bucket + step]) ? 0 : step;
-      bucket_of[i] = static_cast<uint16_t>(bucket);
-      ++places[part * buckets + bucket];
+    constexpr size_t kEntriesTogether = 256;
+    for (size_t first = part_start(part), end = part_start(part + 1); first < end;
+         first += kEntriesTogether) {
+      const size_t count = std::min(kEntriesTogether, end - first);
+      find_buckets(order, splitters, {&entries[first], count}, &bucket_of[first]);
+      for (const uint16_t bucket : std::span(&bucket_of[first], count)) ++places[part * buckets + bucket];
     }
   });
   starts = {0};

@@ -9,21 +9,8 @@ namespace thresher {
 
 void TopRows::refuse_worse(Batch& batch) {
   if (!bound_) return;
-  const SortKey& key = keys_[0];
-  const Rows rows = batch.rows();
-  const Vector& values = gathered(batch.columns[key.channel], rows, values_);
-  compare_vectors(key.descending ? Comparison::GreaterEqual : Comparison::LessEqual, values, *bound_,
-                  rows.count, verdicts_);
   auto* kept = survivors_.reuse<uint32_t>(kBatchCapacity);
-  const bool bound_is_null = bound_->is_null(0);
-  size_t count = 0;
-  for (size_t i = 0; i < rows.count; ++i) {
-    kept[count] = rows[i];
-    count += values.is_null(i) ? key.nulls_first || bound_is_null
-             : bound_is_null   ? !key.nulls_first
-                               : verdicts_.values<uint8_t>()[i];
-  }
-  batch.select(survivors_, count);
+  batch.select(survivors_, bound_->select(batch.columns[keys_[0].channel], batch.rows(), kept));
 }
 
 void TopRows::trim(std::vector<CollectorState::Chunk>& chunks) {
@@ -48,7 +35,8 @@ void TopRows::trim(std::vector<CollectorState::Chunk>& chunks) {
   const uint32_t last = row_of(entries[limit_ - 1]);
   ColumnBuilder bound(columns[keys_[0].channel].type());
   bound.append(columns[keys_[0].channel], &last, 1);
-  bound_.emplace(bound.finish()).make_constant();
+  bound_.emplace(keys_[0], bound.finish());
+  if (shared_ != nullptr) shared_->offer(*bound_);
 
   // The survivors keep their morsels and their order, so that ties fall the same way on any threads.
   const Array<uint32_t> best(limit_);

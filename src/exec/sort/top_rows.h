@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "exec/collector.h"
-#include "kernels/sort_key.h"
+#include "io/top_bound.h"
 
 namespace thresher {
 
@@ -15,7 +15,9 @@ class TopRows {
   /// Above this, keeping the best rows of each worker saves little over sorting them all.
   static constexpr uint64_t kLargestLimit = 1 << 18;
 
-  TopRows(std::span<const SortKey> keys, size_t limit) : keys_(keys), limit_(limit) {}
+  /// `shared` may be null.
+  TopRows(std::span<const SortKey> keys, size_t limit, SharedTopBound* shared)
+      : keys_(keys), limit_(limit), shared_(shared) {}
 
   /// Deselects the rows whose first key is worse than that of the last row that `trim` kept.
   void refuse_worse(Batch& batch);
@@ -26,9 +28,8 @@ class TopRows {
  private:
   std::span<const SortKey> keys_;
   size_t limit_;
-  std::optional<Vector> bound_;
-  Vector values_;
-  Vector verdicts_;
+  SharedTopBound* shared_;
+  std::optional<TopBound> bound_;
   Buffer survivors_;
 };
 

@@ -55,6 +55,23 @@ Interval truncate(Interval span, Interval length) {
   return {span.months, span.days, span.micros - span.micros % length.micros};
 }
 
+/// A divisor that is known here becomes a multiplication.
+template <int64_t kMicros>
+ScalarKernel truncate_to_multiple(Interval length) {
+  return row_kernel([=](int64_t micros) {
+    const bool is_ordinary = micros > -kInfinity<int64_t> + kMicros && micros != kInfinity<int64_t>;
+    return is_ordinary ? micros - floor_modulo(micros, kMicros) : truncate(micros, length);
+  });
+}
+
+ScalarKernel truncate_in_utc(Interval length) {
+  if (length.micros == kMicrosPerSecond) return truncate_to_multiple<kMicrosPerSecond>(length);
+  if (length.micros == kMicrosPerMinute) return truncate_to_multiple<kMicrosPerMinute>(length);
+  if (length.micros == kMicrosPerHour) return truncate_to_multiple<kMicrosPerHour>(length);
+  if (length.days == 1) return truncate_to_multiple<kMicrosPerDay>(length);
+  return row_kernel([=](int64_t micros) { return truncate(micros, length); });
+}
+
 bool bind_truncate(ScalarFunction& call) {
   if (!match_timestamps(call, {TypeId::Varchar, TypeId::Timestamp}) &&
       !match_parameters(call, {TypeId::Varchar, TypeId::Interval}))
@@ -64,7 +81,7 @@ bool bind_truncate(ScalarFunction& call) {
   compile_argument(call, 0, [type = call.result_type.id(), zone = zone_of(call, 1)](std::string_view unit) {
     const Interval length = unit_length(unit_named(unit));
     if (type == TypeId::Interval) return row_kernel([=](Interval span) { return truncate(span, length); });
-    if (zone.is_utc()) return row_kernel([=](int64_t micros) { return truncate(micros, length); });
+    if (zone.is_utc()) return truncate_in_utc(length);
     return row_kernel([=](int64_t instant) { return truncate(instant, length, zone); });
   });
   return true;

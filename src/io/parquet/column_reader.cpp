@@ -129,11 +129,31 @@ void ColumnReader::read_indices(const Piece& piece, size_t value_count) {
     for (size_t i = 0; i < piece.wanted.size(); ++i) window[piece.wanted[i]] = picked[i];
     return;
   }
+  if (piece.wanted.size() * RunDecoder::kSparseRatio < value_count)
+    return pick_among_nulls(piece, value_count);
   uint32_t* indices = window + piece.position;
   expect(runs_.read(value_count, indices), kBadIndices);
   if (value_count == piece.size()) return;
   const uint32_t null_index = dictionary_.null_index();
   validity_.spread(piece.begin, piece.end, indices, [&](size_t place) { indices[place] = null_index; });
+}
+
+void ColumnReader::pick_among_nulls(const Piece& piece, size_t value_count) {
+  auto* window = indices_.data<uint32_t>();
+  std::array<uint32_t, kBatchCapacity / RunDecoder::kSparseRatio> positions, places, picked;
+  size_t count = 0;
+  size_t row = piece.begin;
+  size_t place = 0;
+  for (const uint32_t position : piece.wanted) {
+    const size_t next = piece.begin + position - piece.position;
+    place += validity_.count(std::exchange(row, next), next);
+    window[position] = dictionary_.null_index();
+    positions[count] = position;
+    places[count] = static_cast<uint32_t>(place);
+    count += validity_.has_value(row) ? 1 : 0;
+  }
+  expect(runs_.read_at(value_count, {places.data(), count}, 0, picked.data()), kBadIndices);
+  for (size_t i = 0; i < count; ++i) window[positions[i]] = picked[i];
 }
 
 void ColumnReader::read_values(const Piece& piece, size_t value_count, Vector& out) {

@@ -39,6 +39,7 @@ class ColumnReader {
   /// Moves the page's decoder to the piece, and returns how many values the piece has.
   size_t enter(const Piece& piece);
   void read_indices(const Piece& piece, size_t value_count);
+  void pick_among_nulls(const Piece& piece, size_t value_count);
   void read_values(const Piece& piece, size_t value_count, Vector& out);
   /// Copies the dictionary's entries for `rows`, whose indices have been read, to flat `out`.
   void look_up(std::span<const uint32_t> rows, Vector& out) const;

@@ -4,26 +4,38 @@
 #include <bit>
 
 #include "kernels/unpack.h"
+#include "types/int128.h"
 
 namespace thresher::parquet {
 
 void PageValidity::decode(Bytes levels, PageEncoding encoding, size_t row_count) {
   expect(encoding == PageEncoding::RunLength,
          "levels in the deprecated BIT_PACKED encoding are not supported");
-  RunDecoder runs(levels, 1, 1);
-  has_nulls_ = !runs.skip_if_repeated(row_count, 1);
+  has_nulls_ = !RunDecoder(levels, 1, 1).skip_if_repeated(row_count, 1);
   if (!has_nulls_) return;
-  constexpr size_t kBlock = 1024;
-  std::array<uint32_t, kBlock + RunDecoder::kPadding / sizeof(uint32_t)> block{};
-  bits_.resize(bitmap_words(row_count));
-  for (size_t done = 0; done < row_count; done += kBlock) {
-    const size_t size = std::min(kBlock, row_count - done);
-    expect(runs.read(size, block.data()), "its definition levels are malformed");
-    for (size_t word = 0; word < bitmap_words(size); ++word) {
-      uint64_t bits = 0;
-      for (size_t bit = 0; bit < 64; ++bit) bits |= uint64_t{block[64 * word + bit] & 1} << bit;
-      bits_[done / 64 + word] = bits;
+
+  // Levels of one bit, packed, are a bitmap already.
+  bits_.assign(bitmap_words(row_count) + 1, 0);
+  size_t done = 0;
+  const auto append = [&](uint64_t bits, size_t count) {
+    count = std::min(count, row_count - done);
+    const UInt128 placed = (bits & ((UInt128{1} << count) - 1)) << done % 64;
+    bits_[done / 64] |= static_cast<uint64_t>(placed);
+    bits_[done / 64 + 1] |= static_cast<uint64_t>(placed >> 64);
+    done += count;
+  };
+  for (ByteCursor runs(levels); done < row_count;) {
+    const uint64_t header = runs.varint();
+    if (header % 2 == 1) {
+      const Bytes packed = runs.take(std::min<uint64_t>(header / 2, (row_count - done + 7) / 8));
+      for (size_t first = 0; first < packed.size(); first += 8)
+        append(load_unaligned<uint64_t>(&packed[first]), 8 * std::min<size_t>(8, packed.size() - first));
+      continue;
     }
+    const uint64_t level = runs.byte();
+    expect(level <= 1, "its definition levels are malformed");
+    for (const size_t end = done + std::min<uint64_t>(header / 2, row_count - done); done < end;)
+      append(0 - level, std::min<size_t>(64, end - done));
   }
 }
 

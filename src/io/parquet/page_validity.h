@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <cstring>
+
 #include "base/array.h"
 #include "io/parquet/page_header.h"
 #include "vector/bitmap.h"
@@ -16,16 +19,19 @@ class PageValidity {
   /// How many of the rows from `begin` to `end` have a value.
   size_t count(size_t begin, size_t end) const { return has_nulls_ ? count_bits(begin, end) : end - begin; }
 
+  bool has_value(size_t row) const { return !has_nulls_ || get_bit(bits_.data(), row); }
+
   /// `values` starts with the values of the rows from `begin` to `end`. Moves each to its row, and calls
   /// `mark_null` with each other place.
   template <typename T, typename MarkNull>
   void spread(size_t begin, size_t end, T* values, MarkNull mark_null) const {
     for (size_t place = end - begin, left = count(begin, end); place > left;) {
-      if (get_bit(bits_.data(), begin + --place)) {
-        values[place] = values[--left];
-      } else {
-        mark_null(place);
-      }
+      const size_t last = begin + place - 1;
+      const size_t run = std::countl_one(bits_[last / 64] << (63 - last % 64));
+      place -= run;
+      left -= run;
+      std::memmove(values + place, values + left, run * sizeof(T));
+      if (run <= last % 64) mark_null(--place);
     }
   }
 

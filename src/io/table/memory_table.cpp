@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/table/row_group.h"
+#include "io/table/column_encoder.h"
 #include "kernels/column_builder.h"
 #include "kernels/column_codec.h"
 
@@ -18,29 +18,31 @@ size_t most_row_group_bytes() {
 class RowGroupReader final : public MorselReader {
  public:
   RowGroupReader(std::span<const std::shared_ptr<const RowGroup>> row_groups, std::span<const size_t> columns)
-      : row_groups_(row_groups), columns_(columns.begin(), columns.end()) {}
+      : row_groups_(row_groups), columns_(columns.begin(), columns.end()), decoders_(columns.size()) {}
 
   void open(size_t morsel) override {
     open_ = row_groups_[morsel].get();
-    loaded_.assign(columns_.size(), std::nullopt);
+    is_open_.assign(columns_.size(), false);
   }
 
-  void read(size_t slot, uint64_t first_row, size_t count, Rows /*wanted*/, Vector& out) override {
-    if (!loaded_[slot]) loaded_[slot] = open_->columns[columns_[slot]].read();
-    out = loaded_[slot]->window(first_row, count);
+  void read(size_t slot, uint64_t first_row, size_t count, Rows wanted, Vector& out) override {
+    if (!is_open_[slot]) decoders_[slot].open(open_->columns[columns_[slot]]);
+    is_open_[slot] = true;
+    decoders_[slot].read(first_row, count, wanted, out);
   }
 
  private:
   std::span<const std::shared_ptr<const RowGroup>> row_groups_;
   std::vector<size_t> columns_;
   const RowGroup* open_ = nullptr;
-  std::vector<std::optional<Vector>> loaded_;
+  std::vector<ColumnDecoder> decoders_;
+  std::vector<bool> is_open_;
 };
 
 }  // namespace
 
-MemoryTable::MemoryTable(std::string name, std::vector<Field> fields, size_t row_group_size)
-    : name_(std::move(name)), fields_(std::move(fields)), row_group_size_(row_group_size) {}
+MemoryTable::MemoryTable(std::string name, std::vector<Field> fields, TableStorage storage)
+    : name_(std::move(name)), fields_(std::move(fields)), storage_(storage) {}
 
 uint64_t MemoryTable::morsel_rows(size_t morsel) const { return row_groups_[morsel]->row_count; }
 
@@ -53,7 +55,7 @@ std::unique_ptr<MorselReader> MemoryTable::make_reader(std::span<const size_t> c
 }
 
 TableAppender::TableAppender(const MemoryTable& table) : table_(std::make_shared<MemoryTable>(table)) {
-  for (const Field& field : table.fields()) columns_.emplace_back(field.type);
+  for (const Field& field : table.fields()) columns_.emplace_back(field.type, table.storage_.encodes);
 }
 
 TableAppender::~TableAppender() = default;
@@ -72,17 +74,17 @@ void TableAppender::append(std::shared_ptr<const RowGroup> rows) {
 
 void TableAppender::append(std::span<const Vector> columns, Rows rows) {
   while (rows.count > 0) {
-    const size_t count = std::min(rows.count, table_->row_group_size_ - pending_rows_);
+    const size_t count = std::min(rows.count, table_->storage_.row_group_size - pending_rows_);
     const bool will_be_full =
         pending_rows_ >= 4 * kBatchCapacity &&
-        pending_bytes_ / pending_rows_ * table_->row_group_size_ < most_row_group_bytes();
+        pending_bytes_ / pending_rows_ * table_->storage_.row_group_size < most_row_group_bytes();
     for (size_t i = 0; i < columns.size(); ++i) {
-      if (will_be_full) columns_[i].reserve(table_->row_group_size_);
-      columns_[i].append(columns[i], rows.indices, count);
+      if (will_be_full) columns_[i].reserve(table_->storage_.row_group_size);
+      columns_[i].append(columns[i], {rows.indices, count});
       pending_bytes_ += bytes_of(columns[i], rows.indices, count);
     }
     pending_rows_ += count;
-    if (pending_rows_ == table_->row_group_size_ || pending_bytes_ >= most_row_group_bytes())
+    if (pending_rows_ == table_->storage_.row_group_size || pending_bytes_ >= most_row_group_bytes())
       seal_row_group();
     rows = {rows.indices + count, rows.count - count};
   }
@@ -92,8 +94,14 @@ void TableAppender::seal_row_group() {
   if (pending_rows_ == 0) return;
   RowGroup group{std::exchange(pending_rows_, 0)};
   pending_bytes_ = 0;
-  for (ColumnBuilder& builder : columns_) group.columns.push_back(RowGroup::Column::of(builder.finish()));
+  for (ColumnEncoder& column : columns_)
+    group.columns.push_back(column.seal(most_row_group_bytes() / columns_.size()));
   table_->row_groups_.push_back(std::make_shared<const RowGroup>(std::move(group)));
+}
+
+void TableAppender::flush() {
+  seal_row_group();
+  for (ColumnEncoder& column : columns_) column.close_dictionary();
 }
 
 /// Merging only row groups of like size keeps their number, and the copies of each row, logarithmic under
@@ -104,7 +112,7 @@ void TableAppender::merge_small_tail() {
     const auto earlier = groups[groups.size() - 2];
     const auto later = groups.back();
     if (earlier->row_count >= 2 * later->row_count ||
-        earlier->row_count + later->row_count > table_->row_group_size_ ||
+        earlier->row_count + later->row_count > table_->storage_.row_group_size ||
         earlier->bytes() + later->bytes() >= most_row_group_bytes())
       return;
     groups.resize(groups.size() - 2);
@@ -115,12 +123,12 @@ void TableAppender::merge_small_tail() {
         append(window_of(columns, first, count));
       }
     }
-    seal_row_group();
+    flush();
   }
 }
 
 std::shared_ptr<const MemoryTable> TableAppender::finish() {
-  seal_row_group();
+  flush();
   merge_small_tail();
   return std::move(table_);
 }

@@ -9,17 +9,25 @@
 
 namespace thresher {
 
-class ColumnBuilder;
+class ColumnEncoder;
 struct RowGroup;
+
+/// How a table stores its rows.
+struct TableStorage {
+  static constexpr size_t kLargestRowGroup = 122'880;
+
+  /// Setting `debug_row_group_size`. Small ones let many workers share a few rows.
+  size_t row_group_size = kLargestRowGroup;
+  /// Setting `debug_encode_tables`: narrow integers, and dictionaries of strings.
+  bool encodes = true;
+};
 
 /// One version of an in-memory table. A change makes a new version that shares its row groups, so a
 /// running query is unaffected, and a failed statement changes nothing.
 class MemoryTable final : public TableSource {
  public:
-  static constexpr size_t kRowGroupSize = 122'880;
-
   /// An empty table.
-  MemoryTable(std::string name, std::vector<Field> fields, size_t row_group_size = kRowGroupSize);
+  MemoryTable(std::string name, std::vector<Field> fields, TableStorage storage);
 
   std::string name() const override { return name_; }
   const std::vector<Field>& fields() const override { return fields_; }
@@ -28,7 +36,8 @@ class MemoryTable final : public TableSource {
   ColumnStatistics statistics(size_t morsel, size_t column) const override;
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
 
-  MemoryTable without_rows() const { return {name_, fields_, row_group_size_}; }
+  const TableStorage& storage() const { return storage_; }
+  MemoryTable without_rows() const { return {name_, fields_, storage_}; }
   const std::shared_ptr<const RowGroup>& row_group(size_t morsel) const { return row_groups_[morsel]; }
 
  private:
@@ -36,7 +45,7 @@ class MemoryTable final : public TableSource {
 
   std::string name_;
   std::vector<Field> fields_;
-  size_t row_group_size_;
+  TableStorage storage_;
   std::vector<std::shared_ptr<const RowGroup>> row_groups_;
 };
 
@@ -60,10 +69,12 @@ class TableAppender {
 
  private:
   void seal_row_group();
+  /// Makes all the rows so far readable.
+  void flush();
   void merge_small_tail();
 
   std::shared_ptr<MemoryTable> table_;
-  std::vector<ColumnBuilder> columns_;
+  std::vector<ColumnEncoder> columns_;
   size_t pending_rows_ = 0;
   size_t pending_bytes_ = 0;
 };

@@ -1,35 +1,100 @@
 #include "io/table/row_group.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "kernels/compare.h"
+#include "kernels/simd_target.h"
+#include "kernels/take.h"
+#include "vector/physical_dispatch.h"
 
 namespace thresher {
 
 namespace {
 
-ColumnStatistics statistics_of(const Vector& column) {
-  ColumnStatistics statistics{.null_count = 0};
+/// With fewer than one row in this many wanted, they are widened one by one.
+constexpr size_t kSparseWideningRatio = 12;
+
+uint64_t count_nulls(const Vector& column) {
+  uint64_t nulls = 0;
   for (size_t row = 0; column.may_have_nulls() && row < column.entry_count(); ++row)
-    *statistics.null_count += column.is_null(row);
-  if (!column.type().fits_int64()) return statistics;
-  if (const IntegerRange range = integer_range(column, column.entry_count()); !range.is_empty()) {
-    statistics.min = Value::integer(column.type(), range.min);
-    statistics.max = Value::integer(column.type(), range.max);
-  }
-  return statistics;
+    nulls += column.is_null_entry(row);
+  return nulls;
 }
+
+template <typename From, typename To>
+void shift_typed(const From* values, size_t count, uint64_t offset, Rows wanted, To* out) {
+  if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
+    const auto shifted = [step = static_cast<To>(offset)](From value) {
+      return static_cast<To>(static_cast<To>(value) + step);
+    };
+    if (wanted.count * kSparseWideningRatio < count) {
+      for (const uint32_t row : wanted) out[row] = shifted(values[row]);
+    } else {
+      run_for_cpu([=] { std::transform(values, values + count, out, shifted); });
+    }
+  }
+}
+
+/// Makes `out` hold `from` + `offset` for the wanted rows, in the wrapping arithmetic of `width` bytes.
+void shift_values(const Vector& from, uint64_t offset, Rows wanted, size_t width, std::byte* out) {
+  dispatch_width(from.type().width(), [&]<typename From>() {
+    dispatch_width(width, [&]<typename To>() {
+      shift_typed(from.values<From>(), from.entry_count(), offset, wanted, reinterpret_cast<To*>(out));
+    });
+  });
+}
+
+void shift_column(const Vector& from, uint64_t offset, Rows wanted, const LogicalType& type, Vector& out) {
+  shift_values(from, offset, wanted, type.width(), out.reset(type, from.entry_count()));
+  if (from.may_have_nulls())
+    std::copy_n(from.validity(), bitmap_words(from.entry_count()), out.mutable_validity());
+}
+
+/// Stands for every row of a column that may be longer than a batch.
+Rows whole(const Vector& column) { return {nullptr, column.entry_count()}; }
 
 }  // namespace
 
-RowGroup::Column RowGroup::Column::of(Vector values) {
-  ColumnStatistics statistics = statistics_of(values);
-  RowSet rows{.row_count = values.entry_count()};
-  rows.columns.push_back(std::move(values));
-  return {Page::make(std::move(rows)), std::move(statistics)};
+RowGroup::Column RowGroup::Column::of(Vector values, bool may_narrow) {
+  Column column{.type = values.type(), .statistics = {.null_count = count_nulls(values)}};
+  const size_t count = values.entry_count();
+  if (const IntegerRange range = column.type.fits_int64() ? integer_range(values, count) : IntegerRange{};
+      !range.is_empty()) {
+    column.statistics.min = Value::integer(column.type, range.min);
+    column.statistics.max = Value::integer(column.type, range.max);
+    const LogicalType narrow = range.span() <= UINT8_MAX    ? TypeId::UTinyInt
+                               : range.span() <= UINT16_MAX ? TypeId::USmallInt
+                                                            : TypeId::UInteger;
+    if (may_narrow && range.span() <= UINT32_MAX && narrow.width() < column.type.width()) {
+      column.base = range.min;
+      const Vector wide = std::exchange(values, Vector());
+      shift_column(wide, 0 - static_cast<uint64_t>(range.min), whole(wide), narrow, values);
+    }
+  }
+  column.page = Page::make(RowSet{{std::move(values)}, count});
+  return column;
+}
+
+Vector RowGroup::Column::read() const {
+  const size_t count = page->row_count();
+  ColumnDecoder decoder;
+  decoder.open(*this);
+  Vector values;
+  decoder.read(0, count, {nullptr, count}, values);
+  if (values.is_flat()) return values;
+  Vector flat;
+  take(values.entries(0, values.entry_count()), values.indices(), count, flat);
+  return flat;
 }
 
 size_t RowGroup::bytes() const {
   size_t total = 0;
-  for (const Column& column : columns) total += column.page->bytes();
+  for (const Column& column : columns) {
+    total += std::max(column.page->bytes(), row_count * column.type.width());
+    if (const PagePtr& entries = column.dictionary ? column.dictionary->entries : nullptr)
+      total += entries->bytes() / entries->row_count() * row_count;
+  }
   return total;
 }
 
@@ -37,6 +102,28 @@ std::vector<Vector> RowGroup::read() const {
   std::vector<Vector> values;
   for (const Column& column : columns) values.push_back(column.read());
   return values;
+}
+
+void ColumnDecoder::open(const RowGroup::Column& column) {
+  column_ = &column;
+  stored_ = column.page->read().columns[0];
+  if (column.dictionary && std::exchange(dictionary_id_, column.dictionary->id) != column.dictionary->id)
+    entries_ = column.dictionary->entries->read().columns[0];
+}
+
+void ColumnDecoder::read(size_t first_row, size_t count, Rows wanted, Vector& out) {
+  Vector stored = stored_.entries(first_row, count);
+  if (stored.type() == column_->type) {
+    out = std::move(stored);
+  } else if (!column_->dictionary) {
+    shift_column(stored, column_->base, wanted, column_->type, out);
+  } else {
+    out = entries_;
+    auto* codes = codes_.reuse<uint32_t>(count);
+    // Some kernels gather by every index of a batch, wanted or not.
+    shift_values(stored, column_->base, whole(stored), sizeof(uint32_t), reinterpret_cast<std::byte*>(codes));
+    out.make_dictionary(codes, codes_, dictionary_id_);
+  }
 }
 
 }  // namespace thresher

@@ -136,7 +136,7 @@ void TableEditor::append_updated(const RowGroup& group) {
       for (size_t first = 0; first < group.row_count; first += kBatchCapacity)
         values_[i].append(both, &sources[first], std::min(kBatchCapacity, group.row_count - first));
     }
-    column = RowGroup::Column::of(values_[i].finish());
+    column = RowGroup::Column::of(values_[i].finish(), table_->storage().encodes);
   }
   next_.append(std::make_shared<const RowGroup>(std::move(updated)));
 }

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "io/table/memory_table.h"
+#include "kernels/column_builder.h"
 
 namespace thresher {
 

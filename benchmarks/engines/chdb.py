@@ -1,0 +1,21 @@
+import pyarrow
+from chdb.session import Session
+
+from benchmarks.model import Query, Run, quoted
+
+#: These give its SQL the standard meaning.
+SETTINGS = "join_use_nulls = 1, group_by_use_nulls = 1, aggregate_functions_null_for_empty = 1"
+
+
+def prepare(query: Query, threads: int) -> Run:
+    session = Session()
+    session.query(f"SET max_threads = {threads}, {SETTINGS}")
+    for name, path in query.tables.items():
+        rows = f"SELECT * FROM file({quoted(path)}, '{path.suffix[1:].capitalize()}')"
+        is_loaded = query.is_loaded or path.suffix == ".arrow"
+        session.query(f"CREATE {f'TABLE {name} ENGINE = Memory' if is_loaded else f'VIEW {name}'} AS {rows}")
+
+    def run() -> pyarrow.Table:
+        return pyarrow.ipc.open_file(session.query(query.sql, "Arrow").bytes()).read_all()
+
+    return run

@@ -1,0 +1,66 @@
+#include "kernels/radix_sort.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+#include "base/array.h"
+
+namespace thresher {
+
+namespace {
+
+/// So few numbers are sorted sooner by insertion.
+constexpr size_t kFewNumbers = 20;
+/// The counts and the ends of so many digits stay in the first cache.
+constexpr int kMostDigitBits = 11;
+
+void insertion_sort(std::span<UInt128> numbers) {
+  for (size_t i = 1; i < numbers.size(); ++i) {
+    const UInt128 number = numbers[i];
+    size_t place = i;
+    for (; place > 0 && number < numbers[place - 1]; --place) numbers[place] = numbers[place - 1];
+    numbers[place] = number;
+  }
+}
+
+/// Leaves every number fewer than `kFewNumbers` places from its own. Each pass is by the highest bits that
+/// differ.
+void distribute(std::span<UInt128> numbers, UInt128* scratch) {
+  UInt128 differing = 0;
+  bool is_sorted = true;
+  for (size_t i = 1; i < numbers.size(); ++i) {
+    differing |= numbers[i] ^ numbers[0];
+    is_sorted &= numbers[i - 1] <= numbers[i];
+  }
+  if (is_sorted) return;
+  const int bits = std::min<int>(std::bit_width(numbers.size()), kMostDigitBits);
+  const int shift = std::max(bit_width(differing) - bits, 0);
+  const auto digit_of = [shift, mask = (1U << bits) - 1](UInt128 number) {
+    return static_cast<uint32_t>(number >> shift) & mask;
+  };
+
+  std::array<uint32_t, 1 << kMostDigitBits> storage;
+  const std::span ends(storage.data(), size_t{1} << bits);
+  std::ranges::fill(ends, 0);
+  for (const UInt128 number : numbers) ++ends[digit_of(number)];
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), uint32_t{0});
+  for (const UInt128 number : numbers) scratch[ends[digit_of(number)]++] = number;
+  std::copy_n(scratch, numbers.size(), numbers.begin());
+
+  uint32_t begin = 0;
+  for (const uint32_t end : ends) {
+    if (end - begin > kFewNumbers) distribute(numbers.subspan(begin, end - begin), scratch);
+    begin = end;
+  }
+}
+
+}  // namespace
+
+void radix_sort(std::span<UInt128> numbers) {
+  if (numbers.size() > kFewNumbers) distribute(numbers, Array<UInt128>(numbers.size()).data());
+  insertion_sort(numbers);
+}
+
+}  // namespace thresher

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "types/int128.h"
+
+namespace thresher {
+
+inline int bit_width(UInt128 value) {
+  const auto high = static_cast<uint64_t>(value >> 64);
+  return static_cast<int>(high != 0 ? 64 + std::bit_width(high)
+                                    : std::bit_width(static_cast<uint64_t>(value)));
+}
+
+/// Of fewer than 2^32 numbers.
+void radix_sort(std::span<UInt128> numbers);
+
+}  // namespace thresher

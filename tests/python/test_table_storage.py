@@ -1,0 +1,27 @@
+"""Tables give back what they were given, however it is encoded."""
+
+import pytest
+
+ROWS = """
+SELECT i, nullif(i % 256 - 128, 3) AS byte, i % 257 AS past_byte, -9223372036854775808 + i % 65536 AS lowest,
+       9223372036854775807 - i % 2 * 4294967295 AS highest, i % 2 * 4294967296 AS past_word,
+       (i % 9 / 4)::DECIMAL(9, 2) AS price, NULL::INTEGER AS nothing,
+       nullif('one of a few words ' || i % 7, 'one of a few words 1') AS few,
+       'a word for two rows ' || i // 2 AS many, 'distinct ' || i AS own,
+       if(i < 130000, 'same', i::VARCHAR) AS later_distinct
+FROM range(520000) r(i)
+"""
+
+
+@pytest.mark.parametrize("settings", ["", "SET debug_spill = true;", "SET memory_limit = '40MB';"])
+def test_rows_survive_encoding_and_changes(con, settings):
+    con.execute(f"{settings} CREATE TABLE t AS {ROWS}")
+    assert con.sql("FROM t").to_arrow() == con.sql(ROWS).to_arrow()
+    con.execute("DELETE FROM t WHERE i % 1000 = 0; UPDATE t SET few = many, byte = i WHERE i % 100000 = 1")
+    changed = f"""SELECT * REPLACE (if(i % 100000 = 1, many, few) AS few, if(i % 100000 = 1, i, byte) AS byte)
+                  FROM ({ROWS}) WHERE i % 1000 > 0"""
+    for condition in ["true", "i % 97 = 1"]:
+        assert (
+            con.sql(f"FROM t WHERE {condition}").to_arrow()
+            == con.sql(f"FROM ({changed}) WHERE {condition}").to_arrow()
+        )
