@@ -57,7 +57,7 @@ void Cursor::pull() {
   do {
     if (const auto now = std::chrono::steady_clock::now(); check_ && now - last_check_ >= kCheckInterval) {
       last_check_ = now;
-      check_();
+      check_(query_->progress());
     }
   } while (!query_->wait(kCheckInterval));
 

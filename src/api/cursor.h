@@ -16,8 +16,9 @@ namespace thresher {
 
 class Query;
 
-/// Called several times a second on a thread that is reading a result. What it throws ends the statement.
-using InterruptCheck = std::function<void()>;
+/// Called several times a second on a thread that waits for a statement, with the estimated share of its work
+/// that is done. What it throws ends the statement.
+using InterruptCheck = std::function<void(double progress)>;
 
 /// Between two such calls. Too short for a person to notice, and too long to cost a query anything.
 inline constexpr std::chrono::milliseconds kCheckInterval{50};

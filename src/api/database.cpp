@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/error_report.h"
+#include "api/profiler.h"
 #include "base/memory_manager.h"
 #include "binder/binder.h"
 #include "exec/query.h"
@@ -202,8 +203,11 @@ std::shared_ptr<Query> Database::launch(PreparedPlan prepared) {
   std::shared_ptr<Scheduler> scheduler = scheduler_;
   lock.unlock();
 
+  Profiler* const profiler = Profiler::current();
+  prepared.options.profile |= profiler != nullptr;
   auto query = std::make_shared<Query>(std::move(prepared.plan), prepared.options, std::move(scheduler),
                                        std::make_shared<MemoryBudget>(budget_));
+  if (profiler != nullptr) profiler->watch(query);
   const std::lock_guard registering(mutex_);
   std::erase_if(queries_, [](const std::weak_ptr<Query>& each) { return each.expired(); });
   queries_.push_back(query);
@@ -228,7 +232,7 @@ Cursor Database::perform(const syntax::Explain& explain, const BindContext& cont
   prepared.options.profile = true;
   const std::shared_ptr<Query> query = launch(std::move(prepared));
   discard(Cursor({}, query, check_));
-  return explained("analyzed_plan", query->explain_analyze() + pass_times);
+  return explained("analyzed_plan", profile_text(query->profile()) + pass_times);
 }
 
 Cursor Database::keep(const syntax::Prepare& prepare, const Statement& statement) {

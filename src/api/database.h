@@ -16,7 +16,7 @@ namespace thresher {
 class MemoryBudget;
 class Scheduler;
 
-/// A parsed statement, and the text that its errors point into.
+/// A statement, and the text that its errors point into, which is empty if it was not parsed.
 struct Statement {
   std::shared_ptr<const std::string> sql;
   std::shared_ptr<const syntax::Statement> tree;
@@ -54,6 +54,15 @@ class Database {
   /// Makes the source readable under its name, in place of any view of that name.
   void register_source(TableSourcePtr source);
   void unregister_source(const std::string& name);
+
+  // database_host.cpp
+
+  /// Makes the function callable under the name, in place of any other; null removes it.
+  void register_function(const std::string& name, std::shared_ptr<const HostFunction> function);
+  bool has_table(const std::string& name) const;
+  bool has_function(const std::string& name) const;
+  /// The rows of a statement, in a table that is not in the catalog.
+  TableSourcePtr collect(const Statement& statement, std::string name);
 
   /// Makes every unfinished query end with an Interrupted error.
   void interrupt();

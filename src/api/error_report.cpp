@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "api/display_width.h"
+#include "api/terminal_text.h"
 
 namespace thresher {
 namespace {
@@ -17,7 +17,7 @@ size_t character_start(std::string_view text, size_t place) {
   return place;
 }
 
-std::string printable(std::string_view text) {
+std::string on_one_line(std::string_view text) {
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
   return shown;
@@ -44,7 +44,7 @@ std::string_view error_title(ErrorKind kind) {
 }
 
 Error with_excerpt(const Error& error, std::string_view sql) {
-  if (!error.query_offset()) return error;
+  if (!error.query_offset() || sql.empty()) return error;
   // A mistake at the very end is shown after the last word, not on a blank line below it.
   const size_t offset = std::min(*error.query_offset(), sql.find_last_not_of(" \t\r\n") + 1);
   const size_t line_start = sql.substr(0, offset).rfind('\n') + 1;
@@ -54,10 +54,10 @@ Error with_excerpt(const Error& error, std::string_view sql) {
 
   const std::string before =
       fmt::format("LINE {}: {}{}", std::ranges::count(sql.substr(0, offset), '\n') + 1,
-                  first > line_start ? "..." : "", printable(sql.substr(first, offset - first)));
-  return {error.kind(),
-          fmt::format("{}\n\n{}{}{}\n{}^", error.what(), before, printable(sql.substr(offset, last - offset)),
-                      last < line_end ? "..." : "", std::string(display_width(before), ' '))};
+                  first > line_start ? "..." : "", on_one_line(sql.substr(first, offset - first)));
+  return {error.kind(), fmt::format("{}\n\n{}{}{}\n{}^", error.what(), before,
+                                    on_one_line(sql.substr(offset, last - offset)),
+                                    last < line_end ? "..." : "", std::string(display_width(before), ' '))};
 }
 
 }  // namespace thresher

@@ -11,6 +11,7 @@
 #include "functions/cast.h"
 #include "functions/json/structure.h"
 #include "functions/window_function.h"
+#include "plan/host_function.h"
 #include "syntax/names.h"
 #include "syntax/parser.h"
 #include "syntax/printer.h"
@@ -68,6 +69,18 @@ syntax::ExpressionPtr as_unnest(const syntax::Call& call, size_t offset) {
   return call_of("unnest", {call_of("generate_series", {one, call_of("array_length", call.arguments)})});
 }
 
+ExprPtr call_host(const HostFunctionPtr& host, const syntax::Call& call,
+                  const std::vector<Operand>& operands) {
+  if (call.distinct || call.filter || call.window || !call.order_by.empty() ||
+      !std::ranges::all_of(call.argument_names, &std::string::empty)) {
+    fail(ErrorKind::Binder, "{} takes no DISTINCT, FILTER, ORDER BY, OVER or named arguments", call.name);
+  }
+  ExprList arguments;
+  std::vector<LogicalType> types;
+  for (const Operand& operand : operands) types.push_back(arguments.emplace_back(operand.expr)->type);
+  return make_call(bind_host_function(host, types), std::move(arguments));
+}
+
 /// A column lends its name to the field that it is packed into.
 std::string argument_name(const syntax::Call& call, size_t index) {
   const std::string& given = call.argument_names[index];
@@ -78,6 +91,8 @@ std::string argument_name(const syntax::Call& call, size_t index) {
 }  // namespace
 
 Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expression& whole) {
+  if (const auto host = call.host ? call.host : environment_.statement.catalog().find_function(call.name))
+    return {call_host(host, call, bind_all(call.arguments))};
   if (const auto macro = environment_.statement.catalog().find_macro(call.name))
     return bind_macro(*macro, call, whole.offset);
   if (const syntax::ExpressionPtr unnest = as_unnest(call, whole.offset)) return bind(*unnest);

@@ -8,9 +8,9 @@ namespace thresher {
 Operand ExpressionBinder::bind_node(const syntax::Parameter& parameter, const syntax::Expression&) {
   const Parameters& given = environment_.statement.context().parameters;
   const auto found = given.find(fold_case(parameter.name));
-  if (found == given.end())
+  if (!parameter.value && found == given.end())
     fail(ErrorKind::InvalidInput, "No value is given for the parameter ${}", parameter.name);
-  const Value& value = found->second;
+  const Value& value = parameter.value ? *parameter.value : found->second;
   return {make_constant(value), value.type().is_integer() || value.type().id() == TypeId::Varchar};
 }
 

@@ -54,6 +54,7 @@ NamedRows bind_named(const std::string& name, size_t offset, const Environment& 
 
 NamedRows bind_rows(const syntax::Table& table, const Environment& environment) {
   if (const auto* named = std::get_if<syntax::NamedTable>(&table.node)) {
+    if (named->supplied) return {named->name, bind_supplied(*named, table.offset, environment)};
     return named->schema.empty() ? bind_named(named->name, table.offset, environment)
                                  : NamedRows{named->name, bind_system_table(*named, environment)};
   }

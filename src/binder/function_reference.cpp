@@ -1,5 +1,7 @@
 #include "binder/function_reference.h"
 
+#include <algorithm>
+
 #include "binder/descriptions.h"
 
 namespace thresher {
@@ -101,6 +103,11 @@ const std::vector<FunctionDoc>& function_reference() {
     return all;
   }();
   return reference;
+}
+
+bool is_built_in_function(const std::string& name) {
+  return std::ranges::any_of(function_reference(),
+                             [&](const FunctionDoc& doc) { return std::ranges::count(doc.names, name) > 0; });
 }
 
 BoundQuery bind_function_reference(IdSource& ids) {

@@ -12,4 +12,6 @@ const std::vector<FunctionDoc>& function_reference();
 /// The same as the rows of `thresher_functions()`.
 BoundQuery bind_function_reference(IdSource& ids);
 
+bool is_built_in_function(const std::string& name);
+
 }  // namespace thresher

@@ -54,6 +54,9 @@ bool is_sequence(const syntax::TableFunction& function);
 BoundQuery bind_pivot(const syntax::Pivot& pivot, size_t offset, const Environment& environment);
 BoundQuery bind_unpivot(const syntax::Unpivot& unpivot, size_t offset, const Environment& environment);
 
+// bind_supplied.cpp
+BoundQuery bind_supplied(const syntax::NamedTable& table, size_t offset, const Environment& environment);
+
 // bind_sample.cpp
 BoundTable bind_sample(const syntax::Sample& sample, const Environment& environment);
 

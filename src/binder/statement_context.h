@@ -65,6 +65,8 @@ class StatementContext {
   /// Keeps an uncorrelated query for any number of readers. Returns the number to read it by.
   uint32_t share(BoundQuery query);
   BoundQuery read_shared(uint32_t subplan);
+  /// Where the number of a shared DataFrame is kept; 0 until it is set.
+  uint32_t& subplan_of(const SuppliedTable& table) { return supplied_subplans_[&table]; }
   /// Whether the plan reads the last round of a recursion around it.
   bool reads_recursion(const PlanNode& plan, std::vector<uint32_t> own = {}) const;
 
@@ -85,6 +87,7 @@ class StatementContext {
   std::map<std::string, TableSourcePtr> files_;
   /// Each has a higher number than those it reads.
   std::map<uint32_t, Shared> shared_;
+  std::map<const SuppliedTable*, uint32_t> supplied_subplans_;
   Nesting nesting_;
   Nesting::Level outermost_level_{nesting_, 0, 0};
   size_t expansions_ = 0;

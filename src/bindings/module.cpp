@@ -153,7 +153,7 @@ void define_connection(nb::module_& module) {
   nb::class_<ConnectionHandle>(module, "Connection")
       .def("__init__",
            [](ConnectionHandle* self) {
-             new (self) ConnectionHandle(std::make_shared<Database>(check_signals));
+             new (self) ConnectionHandle(std::make_shared<Database>([](double) { check_signals(); }));
            })
       .def(
           "execute",

@@ -45,6 +45,7 @@ Driver::Driver(QueryContext& context, const Phase& phase, Sink& sink, SinkState&
       sink_(sink),
       sink_state_(sink_state),
       source_state_(profiled(*phase.source, [&] { return phase.source->make_state(); })),
+      work_per_morsel_(phase.source->expected_rows / static_cast<double>(phase.source->max_concurrency())),
       first_sequence_(first_sequence),
       budget_(MemoryBudget::for_worker()) {
   for (const Phase::Step& step : phase.steps)
@@ -80,6 +81,7 @@ Supply Driver::claim(const Waker& wake) {
 bool Driver::step(const Waker& wake) {
   batch_.clear();
   if (depth_ > 0) {
+    if (!states_[depth_ - 1]->is_ready(wake)) return false;
     if (profiled(*phase_.steps[depth_ - 1].transform, [&] { return states_[depth_ - 1]->pull(batch_); }))
       return pass_on(wake);
     // The steps before the one that was flushed last have nothing more to give.
@@ -93,6 +95,7 @@ bool Driver::step(const Waker& wake) {
     depth_ = ++flushed_;
   } else {
     sink_state_.end_morsel(sequence_);
+    context_.report_work(work_per_morsel_);
     stage_ = Stage::Claiming;
   }
   return true;

@@ -24,7 +24,7 @@ class Driver {
   enum class Stage : uint8_t { Claiming, Reading, Flushing };
 
   Supply claim(const Waker& wake);
-  /// Returns false if the sink has no room for more.
+  /// Returns false if a transform is not ready, or the sink has no room for more.
   bool step(const Waker& wake);
   bool pass_on(const Waker& wake);
 
@@ -35,6 +35,7 @@ class Driver {
   std::unique_ptr<SourceState> source_state_;
   std::vector<std::unique_ptr<TransformState>> states_;
 
+  double work_per_morsel_;
   uint64_t first_sequence_;
   uint64_t sequence_ = 0;
   uint64_t morsels_claimed_ = 0;

@@ -13,10 +13,14 @@ namespace thresher {
 
 /// What EXPLAIN ANALYZE shows of an operator. It outlives the operator, and keeps none of its data.
 struct OperatorProfile {
+  /// Null for the sink of the query's result.
+  const PlanNode* node = nullptr;
   /// Shared by the operators of one plan node.
   std::shared_ptr<MemoryBudget> budget;
   /// Summed over the workers.
   std::atomic<int64_t> nanoseconds{0};
+  /// The rows of its node, if it is the one that counts them.
+  std::atomic<uint64_t> counted_rows{0};
   std::vector<std::string> notes;
 };
 
@@ -30,6 +34,8 @@ class Operator {
 
   /// Null unless the query is profiled.
   std::shared_ptr<OperatorProfile> profile;
+  /// Of one that starts a pipeline: its part of the query's work, by which progress is told.
+  double expected_rows = 0;
 };
 
 /// The answer to a request for a morsel or a batch.
@@ -95,6 +101,8 @@ class TransformState {
 
   /// Takes a batch that has rows, once `pull` has returned false.
   virtual void push(Batch&& input) = 0;
+  /// Whether `pull` may be called. If not, `wake` is called when it is worth asking again.
+  virtual bool is_ready(const Waker& /*wake*/) { return true; }
   /// Fills `output`, which is clear and may stay so, in a bounded time. Returns false when there is no more.
   virtual bool pull(Batch& output) = 0;
   /// The morsel has ended: `pull` must now give the rows that were held back.

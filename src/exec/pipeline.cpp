@@ -24,11 +24,12 @@ void record_notes(const Operator& op) {
   op.add_notes(op.profile->notes);
 }
 
-Job profiled(Operator& op, Job job) {
+Job profiled(QueryContext& context, Operator& op, Job job) {
   if (!op.profile) {
     co_await job;
     co_return;
   }
+  context.timeline()->begin({op.profile->node, op.profile->node});
   const auto start = std::chrono::steady_clock::now();
   std::shared_ptr<MemoryBudget> previous = MemoryBudget::exchange_current(op.profile->budget);
   co_await job;
@@ -36,11 +37,19 @@ Job profiled(Operator& op, Job job) {
   op.profile->nanoseconds += std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count();
 }
 
+/// The source of a queue, and the operators of a pipeline that an operator runs for itself, have no profile.
+Activity activity_of(const Phase& phase, const Sink& sink) {
+  const auto& first = phase.queue ? phase.queue->profile : phase.source->profile;
+  const PlanNode* last = sink.profile ? sink.profile->node : nullptr;
+  return {first ? first->node : last, last};
+}
+
 Job push_morsels(QueryContext& context, const Phase& phase, PipelineRun& run) {
   size_t workers = std::min(context.thread_count(), phase.source->max_concurrency());
   for (const Phase::Step& step : phase.steps) workers = std::min(workers, step.transform->max_concurrency());
   while (run.sink_states.size() < workers) run.sink_states.push_back(run.sink.make_state());
 
+  if (Timeline* timeline = context.timeline()) timeline->begin(activity_of(phase, run.sink));
   std::vector<std::unique_ptr<Driver>> drivers(workers);
   co_await context.run_tasks(workers, [&](size_t worker, const Waker& wake) {
     if (!drivers[worker])
@@ -60,12 +69,13 @@ Job push_morsels(QueryContext& context, const Phase& phase, PipelineRun& run) {
 
 Job push_rounds(QueryContext& context, Phase& phase, PipelineRun& run) {
   while (!run.sink.is_satisfied()) {
-    co_await profiled(*phase.rounds, phase.rounds->next(context, phase.source));
+    co_await profiled(context, *phase.rounds, phase.rounds->next(context, phase.source));
     if (!phase.source) break;
     phase.source->profile = phase.rounds->profile;
     co_await push_morsels(context, phase, run);
     phase.source = nullptr;
   }
+  context.report_work(phase.rounds->expected_rows);
   record_notes(*phase.rounds);
 }
 
@@ -81,7 +91,7 @@ Job run_phase(QueryContext& context, Phase phase, PipelineRun& run) {
   if (phase.producer) co_await run_pipeline(context, phase.producer);
   if (phase.rounds) co_await push_rounds(context, phase, run);
   if (phase.finalized) {
-    co_await profiled(*phase.finalized, phase.finalized->finalize(context, phase.source));
+    co_await profiled(context, *phase.finalized, phase.finalized->finalize(context, phase.source));
     if (phase.source) phase.source->profile = phase.finalized->profile;
   }
   if (phase.source) co_await push_morsels(context, phase, run);
@@ -99,7 +109,7 @@ Job run_pipeline(QueryContext& context, std::shared_ptr<Pipeline> pipeline) {
   for (Phase& phase : phases) {
     if (!sink->is_satisfied()) co_await run_phase(context, std::move(phase), run);
   }
-  co_await profiled(*sink, sink->finish(context, std::move(run.sink_states)));
+  co_await profiled(context, *sink, sink->finish(context, std::move(run.sink_states)));
   record_notes(*sink);
 }
 

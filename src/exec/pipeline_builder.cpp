@@ -4,6 +4,7 @@
 
 #include "exec/ordered_queue.h"
 #include "exec/transforms.h"
+#include "io/table_source.h"
 
 namespace thresher {
 
@@ -55,10 +56,18 @@ Stream PipelineBuilder::translate(const PlanNode& node, Demand demand) {
   return stream;
 }
 
+double PipelineBuilder::expect_rows() {
+  const auto* scan = current_->as<ScanNode>();
+  const double rows = scan != nullptr ? scan->source->row_count() : std::max(current_->estimated_rows, 0.0);
+  context_.expect_work(rows);
+  return rows;
+}
+
 void PipelineBuilder::own(Operator& op) {
   if (!options().profile) return;
   auto& profiles = profiles_[current_];
   op.profile = std::make_shared<OperatorProfile>();
+  op.profile->node = current_;
   op.profile->budget =
       profiles.empty() ? std::make_shared<MemoryBudget>(MemoryBudget::current()) : profiles[0]->budget;
   profiles.push_back(op.profile);
@@ -67,12 +76,14 @@ void PipelineBuilder::own(Operator& op) {
 Stream PipelineBuilder::start(std::shared_ptr<Source> source, const std::vector<PlanColumn>& columns,
                               std::shared_ptr<Pipeline> producer) {
   own(*source);
+  source->expected_rows = expect_rows();
   return stream_of({.source = std::move(source), .producer = std::move(producer)}, columns);
 }
 
 Stream PipelineBuilder::start(std::shared_ptr<Rounds> rounds, const std::vector<PlanColumn>& columns,
                               std::shared_ptr<Pipeline> producer) {
   own(*rounds);
+  rounds->expected_rows = expect_rows();
   return stream_of({.rounds = std::move(rounds), .producer = std::move(producer)}, columns);
 }
 

@@ -7,6 +7,7 @@
 
 #include "exec/materialize.h"
 #include "exec/pipeline.h"
+#include "exec/profile.h"
 #include "expr/evaluator.h"
 #include "io/runtime_filter.h"
 #include "plan/nodes.h"
@@ -49,8 +50,6 @@ size_t place_in(ExprList& list, const ExprPtr& expr);
 /// Turns an optimized plan into pipelines. It makes no choices that the plan has not made.
 class PipelineBuilder {
  public:
-  using ProfilesByNode = std::unordered_map<const PlanNode*, std::vector<std::shared_ptr<OperatorProfile>>>;
-
   explicit PipelineBuilder(QueryContext& context) : context_(context) {}
 
   /// The pipeline that puts the plan's result into `queue`.
@@ -87,6 +86,8 @@ class PipelineBuilder {
                std::shared_ptr<Pipeline> producer = nullptr);
   void pass_through_queue(Stream& stream);
   void own(Operator& op);
+  /// Counts the rows that the node's source will read toward the query's work.
+  double expect_rows();
 
   Stream translate_by_kind(const PlanNode& node, Demand demand);
   Stream translate_scan(const ScanNode& scan, const Demand& demand);
@@ -100,7 +101,8 @@ class PipelineBuilder {
   Stream translate_with(const WithNode& with, Demand demand);
   Stream translate_reuse(const ReuseNode& reuse);
   Stream translate_expand(const ExpandNode& expand, const Demand& demand);
-  // In window/translate_window.cpp and recursion.cpp.
+  // In host_calls.cpp, window/translate_window.cpp and recursion.cpp.
+  Stream translate_host_call(const ProjectNode& node, const Demand& demand);
   Stream translate_window(const WindowNode& window, const Demand& demand);
   Stream translate_recursion(const RecursionNode& recursion);
 

@@ -1,17 +1,13 @@
 #include "exec/query.h"
 
-#include <fmt/core.h>
-
 #include <condition_variable>
 #include <mutex>
 
 #include "base/error.h"
 #include "base/memory_budget.h"
 #include "base/memory_manager.h"
-#include "base/memory_size.h"
 #include "exec/ordered_queue.h"
 #include "exec/pipeline_builder.h"
-#include "plan/explain.h"
 
 namespace thresher {
 
@@ -22,11 +18,6 @@ using Clock = std::chrono::steady_clock;
 /// How long after an interrupt the reader waits for the workers. Most steps take a fraction of this, but some
 /// grow with the data, and so does freeing it.
 constexpr std::chrono::milliseconds kInterruptGrace{120};
-
-std::string memory_text(const MemoryBudget& budget) {
-  return memory_size_text(budget.peak()) +
-         (budget.spilled() > 0 ? ", spilled: " + memory_size_text(budget.spilled()) : "");
-}
 
 }  // namespace
 
@@ -46,6 +37,7 @@ struct Query::State {
   }
 
   void end() {
+    if (Timeline* timeline = context.timeline()) timeline->finish();
     std::unique_ptr<State> self;  // Outlives the lock.
     const std::lock_guard lock(mutex);
     self = std::move(abandoned);
@@ -57,7 +49,7 @@ struct Query::State {
   std::shared_ptr<MemoryBudget> budget;
   QueryContext context;
   std::shared_ptr<OrderedQueue> results;
-  PipelineBuilder::ProfilesByNode profiles;
+  ProfilesByNode profiles;
 
   /// The reader's own.
   std::optional<Batch> ready;
@@ -133,19 +125,10 @@ void Query::interrupt() {
   state_->changed.notify_all();
 }
 
-std::string Query::explain_analyze() const {
-  PlanNotes notes;
-  for (const auto& [node, profiles] : state_->profiles) {
-    int64_t nanoseconds = 0;
-    for (const auto& profile : profiles) {
-      std::ranges::copy(profile->notes, std::back_inserter(notes[node]));
-      nanoseconds += profile->nanoseconds;
-    }
-    notes[node].push_back(fmt::format("time: {:.2f} ms, peak memory: {}",
-                                      static_cast<double>(nanoseconds) / 1e6,
-                                      memory_text(*profiles[0]->budget)));
-  }
-  return explain_plan(state_->plan, notes) + fmt::format("Peak memory: {}\n", memory_text(*state_->budget));
+double Query::progress() const { return state_->context.progress(); }
+
+QueryProfile Query::profile() const {
+  return make_profile(state_->plan, state_->profiles, *state_->context.timeline(), *state_->budget);
 }
 
 }  // namespace thresher

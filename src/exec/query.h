@@ -6,6 +6,7 @@
 #include <string>
 
 #include "exec/options.h"
+#include "exec/profile.h"
 #include "plan/plan_node.h"
 #include "vector/batch.h"
 
@@ -37,8 +38,10 @@ class Query {
   /// Makes the query end with an Interrupted error.
   void interrupt();
 
-  /// The plan with what running it measured. Call after `next` has reached the end.
-  std::string explain_analyze() const;
+  /// The estimated share of its work that is done, from 0 to about 1.
+  double progress() const;
+  /// Of a query that is profiled. Call after `next` has reached the end.
+  QueryProfile profile() const;
 
  private:
   struct State;

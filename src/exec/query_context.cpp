@@ -63,7 +63,7 @@ class QueryContext::TaskGroup {
       : done(count), context_(context), task_(std::move(task)), arrivals_(count) {}
 
   void submit(size_t index) {
-    context_.submit(budget_, [this, index] { run(index); });
+    context_.submit(budget_, activity_, [this, index] { run(index); });
   }
 
   void run(size_t index) {
@@ -91,6 +91,7 @@ class QueryContext::TaskGroup {
   QueryContext& context_;
   Task task_;
   const std::shared_ptr<MemoryBudget> budget_ = MemoryBudget::current();
+  const Activity activity_ = context_.timeline_ ? context_.timeline_->activity() : Activity();
   std::vector<std::atomic<uint32_t>> arrivals_;
 };
 
@@ -116,15 +117,18 @@ size_t QueryContext::thread_count() const { return runs_inline ? 1 : scheduler_.
 
 MemoryManager& QueryContext::memory() const { return budget_->manager(); }
 
-void QueryContext::submit(std::shared_ptr<MemoryBudget> budget, std::function<void()> task) {
-  scheduler_.submit([budget = std::move(budget), task = std::move(task)] {
+void QueryContext::submit(std::shared_ptr<MemoryBudget> budget, Activity activity,
+                          std::function<void()> task) {
+  scheduler_.submit([budget = std::move(budget), timeline = timeline_, activity, task = std::move(task)] {
     const MemoryBudget::Scope scope(budget);
+    if (timeline) timeline->begin(activity);
     task();
+    if (timeline) timeline->end();
   });
 }
 
 void QueryContext::start(Job job, std::function<void()> on_end) {
-  submit(budget_, run_detached(*this, std::move(job), std::move(on_end)).handle);
+  submit(budget_, {}, run_detached(*this, std::move(job), std::move(on_end)).handle);
 }
 
 void QueryContext::run_inline(Job job) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <exception>
@@ -11,6 +12,7 @@
 #include "exec/job.h"
 #include "exec/options.h"
 #include "exec/scheduler.h"
+#include "exec/timeline.h"
 
 namespace thresher {
 
@@ -32,13 +34,24 @@ class QueryContext {
   using Task = std::function<Progress(size_t index, const Waker& wake)>;
 
   QueryContext(const ExecutionOptions& options, Scheduler& scheduler, std::shared_ptr<MemoryBudget> budget)
-      : options_(options), scheduler_(scheduler), budget_(std::move(budget)) {}
+      : options_(options),
+        scheduler_(scheduler),
+        budget_(std::move(budget)),
+        timeline_(options.profile ? std::make_shared<Timeline>(scheduler.thread_count()) : nullptr) {}
 
   const ExecutionOptions& options() const { return options_; }
   /// 1 inside `run_inline`.
   size_t thread_count() const;
   MemoryManager& memory() const;
   bool should_yield() const { return scheduler_.has_backlog(); }
+
+  /// Null unless the query is profiled.
+  Timeline* timeline() const { return timeline_.get(); }
+
+  /// Work is counted in the rows that sources read.
+  void expect_work(double rows) { expected_work_ += rows; }
+  void report_work(double rows) { done_work_ += rows; }
+  double progress() const { return done_work_ / std::max(expected_work_.load(), 1.0); }
 
   /// Ends the query. The first error is the one that it reports.
   void stop(std::exception_ptr error);
@@ -67,11 +80,15 @@ class QueryContext {
  private:
   class TaskGroup;
 
-  void submit(std::shared_ptr<MemoryBudget> budget, std::function<void()> task);
+  void submit(std::shared_ptr<MemoryBudget> budget, Activity activity, std::function<void()> task);
 
   const ExecutionOptions options_;
   Scheduler& scheduler_;
   const std::shared_ptr<MemoryBudget> budget_;
+  /// The query's last task outlives it.
+  const std::shared_ptr<Timeline> timeline_;
+  std::atomic<double> expected_work_{0};
+  std::atomic<double> done_work_{0};
   std::vector<std::function<void()>> on_stop_;
 
   std::mutex stop_mutex_;

@@ -2,9 +2,15 @@
 
 namespace thresher {
 
+namespace {
+
+thread_local size_t this_worker = 0;
+
+}  // namespace
+
 Scheduler::Scheduler(size_t threads) {
   try {
-    for (size_t i = 0; i < threads; ++i) workers_.emplace_back([this] { work(); });
+    for (size_t i = 0; i < threads; ++i) workers_.emplace_back([this, i] { work(i); });
   } catch (...) {
     stop();
     throw;
@@ -20,7 +26,10 @@ void Scheduler::submit(std::function<void()> task) {
   wake_.notify_one();
 }
 
-void Scheduler::work() {
+size_t Scheduler::current_worker() { return this_worker; }
+
+void Scheduler::work(size_t worker) {
+  this_worker = worker;
   std::unique_lock lock(mutex_);
   while (true) {
     --backlog_;

@@ -22,13 +22,16 @@ class Scheduler {
 
   size_t thread_count() const { return workers_.size(); }
 
+  /// Which of its scheduler's workers this thread is, counted from 0.
+  static size_t current_worker();
+
   /// Tasks start in the order given. They never throw, and never wait for one another.
   void submit(std::function<void()> task);
   /// Whether a task waits that no idle worker is about to take, so that a long one should step back.
   bool has_backlog() const { return backlog_.load(std::memory_order_relaxed) > 0; }
 
  private:
-  void work();
+  void work(size_t worker);
   void stop();
 
   std::mutex mutex_;

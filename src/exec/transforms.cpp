@@ -1,7 +1,5 @@
 #include "exec/transforms.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "kernels/take.h"
@@ -77,9 +75,8 @@ class Project final : public Transform {
 
 class RowCounter final : public Transform {
  public:
-  std::unique_ptr<TransformState> make_state() override { return std::make_unique<State>(rows_); }
-  void add_notes(std::vector<std::string>& notes) const override {
-    notes.push_back(fmt::format("actual rows: {}", rows_.load()));
+  std::unique_ptr<TransformState> make_state() override {
+    return std::make_unique<State>(profile->counted_rows);
   }
 
  private:
@@ -92,8 +89,6 @@ class RowCounter final : public Transform {
 
     std::atomic<uint64_t>& rows_;
   };
-
-  std::atomic<uint64_t> rows_{0};
 };
 
 }  // namespace

@@ -32,7 +32,7 @@ std::shared_ptr<Transform> make_compactor(std::vector<LogicalType> types, const 
 std::shared_ptr<StreamingSink> make_limit(uint64_t offset, std::optional<uint64_t> limit,
                                           std::vector<size_t> restart_keys);
 
-/// Changes nothing, and notes the rows that pass.
+/// Changes nothing, and counts the rows that pass in its profile.
 std::shared_ptr<Transform> make_row_counter();
 
 }  // namespace thresher

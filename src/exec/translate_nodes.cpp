@@ -6,6 +6,7 @@
 #include "exec/sources.h"
 #include "exec/transforms.h"
 #include "io/top_bound.h"
+#include "plan/host_function.h"
 #include "plan/window_node.h"
 
 namespace thresher {
@@ -89,6 +90,8 @@ Stream PipelineBuilder::translate_filter(const FilterNode& filter, Demand demand
 }
 
 Stream PipelineBuilder::translate_project(const ProjectNode& node, Demand demand) {
+  if (node.definitions.size() == 1 && find_host_call(*node.definitions[0].expr))
+    return translate_host_call(node, demand);
   Demand below = demand;
   std::vector<Definition> definitions;
   for (const Definition& definition : node.definitions) {

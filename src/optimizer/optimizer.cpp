@@ -26,6 +26,7 @@ constexpr std::array kPasses{
     Pass{"distinct_aggregates", split_distinct, false},
     Pass{"pushdown", push_down_filters},
     Pass{"pruning", prune_columns},
+    Pass{"host_calls", isolate_host_calls, false},
     Pass{"grouping_sets", reduce_before_expanding},
     Pass{"join_order", order_joins},
     Pass{"top_n", limit_sorts},

@@ -16,6 +16,9 @@ void prune_columns(Plan& plan, const OptimizerOptions& options);
 void decorrelate(Plan& plan, const OptimizerOptions& options);
 /// Leaves no aggregate with DISTINCT.
 void split_distinct(Plan& plan, const OptimizerOptions& options);
+/// Leaves each call of a host function as the only definition of a projection, alone or as the first result
+/// of a CASE, and above the filters and limits that can go before it.
+void isolate_host_calls(Plan& plan, const OptimizerOptions& options);
 /// Groups by all the keys of grouping sets first, so that each set reads those groups and not every row.
 void reduce_before_expanding(Plan& plan, const OptimizerOptions& options);
 

@@ -34,6 +34,17 @@ std::shared_ptr<const syntax::Macro> Catalog::find_macro(const std::string& name
   return found == macros_.end() ? nullptr : found->second;
 }
 
+std::shared_ptr<const HostFunction> Catalog::find_function(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = functions_.find(fold_case(name));
+  return found == functions_.end() ? nullptr : found->second;
+}
+
+void Catalog::set_function(const std::string& name, std::shared_ptr<const HostFunction> function) {
+  const std::lock_guard lock(mutex_);
+  functions_[fold_case(name)].swap(function);
+}
+
 std::optional<LogicalType> Catalog::find_type(const std::string& name) const {
   const std::lock_guard lock(mutex_);
   const auto found = types_.find(fold_case(name));

@@ -34,14 +34,15 @@ struct CatalogEntry {
   uint64_t identity = 0;
 };
 
-/// The tables, views, macros and types of a connection. Thread-safe. No entry is destroyed under the lock,
-/// since releasing registered data may call into the host program.
+/// The tables, views, macros, host functions and types of a connection. Thread-safe. No entry is destroyed
+/// under the lock, since releasing registered data may call into the host program.
 class Catalog {
  public:
   std::optional<CatalogEntry> find(const std::string& name) const;
   std::vector<std::string> names() const;
   /// Null if there is none.
   std::shared_ptr<const syntax::Macro> find_macro(const std::string& name) const;
+  std::shared_ptr<const HostFunction> find_function(const std::string& name) const;
   std::optional<LogicalType> find_type(const std::string& name) const;
 
   /// Whether `create` would add the entry now. Raises a Catalog error where `create` would.
@@ -52,6 +53,9 @@ class Catalog {
   void create_macro(const syntax::Identifier& name, syntax::Macro macro, syntax::OnConflict on_conflict);
   void create_type(const syntax::Identifier& name, LogicalType type, syntax::OnConflict on_conflict);
 
+  /// Null removes it.
+  void set_function(const std::string& name, std::shared_ptr<const HostFunction> function);
+
   void drop(const syntax::Drop& drop);
 
  private:
@@ -61,6 +65,7 @@ class Catalog {
   /// By case-folded name.
   std::map<std::string, CatalogEntry> entries_;
   std::map<std::string, std::shared_ptr<const syntax::Macro>> macros_;
+  std::map<std::string, std::shared_ptr<const HostFunction>> functions_;
   std::map<std::string, LogicalType> types_;
   uint64_t last_identity_ = 0;
 };

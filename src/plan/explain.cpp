@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "plan/field_visitor.h"
 
 namespace thresher {
@@ -51,40 +53,46 @@ class NodePrinter final : public FieldVisitor {
   std::string_view label_;
 };
 
-/// `lead` starts the node's first line, and `indent` the others.
-void print_tree(PlanNode& node, const std::string& lead, const std::string& indent, ColumnNames& names,
-                const PlanNotes& notes, std::string& out) {
-  out += lead + node.title();
-  if (node.estimated_rows >= 0) out += fmt::format(" (estimated rows: {:.0f})", node.estimated_rows);
-  out += '\n';
+void add_to_outline(PlanNode& node, ColumnNames& names, std::vector<OutlineNode>& outline) {
   NodePrinter printer(names);
   node.describe(printer);
-  if (const auto found = notes.find(&node); found != notes.end()) {
-    printer.lines.insert(printer.lines.end(), found->second.begin(), found->second.end());
-  }
-  for (const std::string& line : printer.lines)
-    out += fmt::format("{}{} {}\n", indent, node.inputs.empty() ? " " : "│", line);
+  const size_t place = outline.size();
+  outline.push_back({node.title(), node.estimated_rows, std::move(printer.lines), {}, &node});
   for (const PlanPtr& input : node.inputs) {
+    outline[place].inputs.push_back(outline.size());
+    add_to_outline(*input, names, outline);
+  }
+}
+
+/// `lead` starts the node's first line, and `indent` the others.
+void print_tree(const std::vector<OutlineNode>& outline, size_t place, const std::string& lead,
+                const std::string& indent, std::string& out) {
+  const OutlineNode& node = outline[place];
+  out += lead + node.title;
+  if (node.estimated_rows >= 0) out += fmt::format(" (estimated rows: {:.0f})", node.estimated_rows);
+  out += '\n';
+  for (const std::string& line : node.lines)
+    out += fmt::format("{}{} {}\n", indent, node.inputs.empty() ? " " : "│", line);
+  if (node.inputs.size() == 1) return print_tree(outline, node.inputs[0], indent, indent, out);
+  for (const size_t input : node.inputs) {
     const bool last = input == node.inputs.back();
-    const bool only = node.inputs.size() == 1;
-    print_tree(*input,
-               indent + (only   ? ""
-                         : last ? "└─ "
-                                : "├─ "),
-               indent + (only   ? ""
-                         : last ? "   "
-                                : "│  "),
-               names, notes, out);
+    print_tree(outline, input, indent + (last ? "└─ " : "├─ "), indent + (last ? "   " : "│  "), out);
   }
 }
 
 }  // namespace
 
-std::string explain_plan(const Plan& plan, const PlanNotes& notes) {
+std::vector<OutlineNode> outline_plan(const Plan& plan) {
   NameCollector collector;
   collector.walk(*plan.root);
+  std::vector<OutlineNode> outline;
+  add_to_outline(*plan.root, collector.names, outline);
+  return outline;
+}
+
+std::string outline_text(const std::vector<OutlineNode>& outline) {
   std::string out;
-  print_tree(*plan.root, "", "", collector.names, notes, out);
+  print_tree(outline, 0, "", "", out);
   return out;
 }
 

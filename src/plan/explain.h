@@ -1,17 +1,28 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "plan/plan_node.h"
 
 namespace thresher {
 
-/// Lines to print under nodes, such as what running them measured.
-using PlanNotes = std::unordered_map<const PlanNode*, std::vector<std::string>>;
+/// A node of a plan, in words.
+struct OutlineNode {
+  std::string title;
+  /// Negative if there is no estimate.
+  double estimated_rows;
+  std::vector<std::string> lines;
+  /// Places in the outline.
+  std::vector<size_t> inputs;
+  const PlanNode* node = nullptr;
+};
 
-/// The plan as an indented tree.
-std::string explain_plan(const Plan& plan, const PlanNotes& notes = {});
+/// The root is the first.
+std::vector<OutlineNode> outline_plan(const Plan& plan);
+/// As an indented tree.
+std::string outline_text(const std::vector<OutlineNode>& outline);
+
+inline std::string explain_plan(const Plan& plan) { return outline_text(outline_plan(plan)); }
 
 }  // namespace thresher

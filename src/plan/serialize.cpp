@@ -7,6 +7,7 @@
 #include "functions/aggregate_function.h"
 #include "functions/scalar_function.h"
 #include "plan/field_visitor.h"
+#include "plan/host_function.h"
 #include "plan/nodes.h"
 
 namespace thresher {
@@ -55,6 +56,8 @@ class PlanCodec : public FieldVisitor {
 
  protected:
   virtual void bytes(void* data, size_t size) = 0;
+  /// The host's function of that name. A writer is given it, and a reader looks it up.
+  virtual HostFunctionPtr host_function(const std::string& name, HostFunctionPtr known) = 0;
 
  private:
   template <typename T>
@@ -153,6 +156,13 @@ class PlanCodec : public FieldVisitor {
       if (presence(argument.constant.has_value()))
         value(argument.constant ? *argument.constant : argument.constant.emplace());
     });
+    if (HostFunctionPtr host = function ? host_of(*function) : nullptr; presence(host != nullptr)) {
+      host = host_function(name, host);
+      std::vector<LogicalType> types;
+      for (const Argument& argument : arguments) types.push_back(argument.type);
+      function = bind_host_function(host, types);
+      return;
+    }
     StatementClock clock = function ? function->clock : StatementClock();
     zone(clock.zone);
     plain(clock.now);
@@ -182,6 +192,9 @@ class PlanWriter final : public PlanCodec {
 
  private:
   void bytes(void* data, size_t size) override { written.bytes.append(static_cast<const char*>(data), size); }
+  HostFunctionPtr host_function(const std::string& name, HostFunctionPtr known) override {
+    return written.functions[name] = known;
+  }
 };
 
 class PlanReader final : public PlanCodec {
@@ -200,6 +213,10 @@ class PlanReader final : public PlanCodec {
       fail(ErrorKind::Internal, "a serialized plan ends {} bytes early", size - rest_.size());
     std::memcpy(data, rest_.data(), size);
     rest_.remove_prefix(size);
+  }
+
+  HostFunctionPtr host_function(const std::string& name, HostFunctionPtr /*known*/) override {
+    return serialized_.functions.at(name);
   }
 
   const SerializedPlan& serialized_;

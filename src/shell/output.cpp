@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "api/display_width.h"
+#include "api/terminal_text.h"
 #include "base/error.h"
 #include "types/tuple_type.h"
 #include "types/value_text.h"
@@ -96,9 +96,9 @@ std::string csv_line(const Row& cells) {
   return line;
 }
 
-class TableLayout {
+class ShellLayout {
  public:
-  explicit TableLayout(const std::vector<Field>& fields) : fields_(fields), widths_(fields.size()) {}
+  explicit ShellLayout(const std::vector<Field>& fields) : fields_(fields), widths_(fields.size()) {}
 
   void fit(const Row& row) {
     for (size_t i = 0; i < row.size(); ++i) widths_[i] = std::max(widths_[i], display_width(row[i]));
@@ -138,7 +138,7 @@ void write_text(std::string_view text, std::FILE* out) {
 void print_table(Cursor& result, std::FILE* out) {
   if (result.kind() == Cursor::Kind::Plan)
     return write_text(result.next()->columns.back().value_at(0).as_string(), out);
-  TableLayout layout(result.fields());
+  ShellLayout layout(result.fields());
   Row header;
   for (const Field& field : result.fields()) header.push_back(escaped(field.name));
   layout.fit(header);

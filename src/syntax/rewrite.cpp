@@ -6,8 +6,9 @@ namespace {
 /// Knows where each node keeps expressions, and hands the outermost ones to a function that may replace them.
 class Parts {
  public:
-  Parts(std::function<void(ExpressionPtr&)> visit, bool enters_queries)
-      : visit_(std::move(visit)), enters_queries_(enters_queries) {}
+  Parts(std::function<void(ExpressionPtr&)> visit, bool enters_queries,
+        std::function<void(NamedTable&)> visit_table = {})
+      : visit_(std::move(visit)), visit_table_(std::move(visit_table)), enters_queries_(enters_queries) {}
 
   template <typename... Fields>
   void of(Fields&... fields) {
@@ -72,7 +73,9 @@ class Parts {
   }
 
   void enter(Table& table) { of(table.node); }
-  void enter(NamedTable&) {}
+  void enter(NamedTable& table) {
+    if (visit_table_) visit_table_(table);
+  }
   void enter(TableFunction& function) { of(function.call); }
   void enter(DerivedTable& table) { of(table.query); }
   void enter(Join& join) { of(join.left, join.right, join.condition); }
@@ -94,7 +97,20 @@ class Parts {
   void enter(CommonTable& table) { of(table.query); }
   void enter(Query& query) { of(query.with, query.body, query.order_by, query.limit, query.skip); }
 
+  void enter(Edit::Assignment& assignment) { of(assignment.value); }
+  void enter(Statement& statement) {
+    std::visit(
+        [this]<typename Node>(Node& node) {
+          if constexpr (std::is_same_v<Node, QueryPtr>) this->of(node);
+          if constexpr (std::is_same_v<Node, Edit>) this->of(node.assignments, node.others, node.where);
+          if constexpr (requires { node.with; }) this->of(node.with);
+          if constexpr (requires { node.query; }) this->of(node.query);
+        },
+        statement.node);
+  }
+
   std::function<void(ExpressionPtr&)> visit_;
+  std::function<void(NamedTable&)> visit_table_;
   bool enters_queries_;
 };
 
@@ -113,6 +129,20 @@ QueryPtr rewrite(const QueryPtr& query, const Rewrite& replace) {
   QueryPtr copy = query;
   rewriter(replace).of(copy);
   return copy;
+}
+
+Statement rewrite(Statement statement, const Rewrite& replace,
+                  const std::function<void(NamedTable&)>& change) {
+  Parts parts(
+      [&](ExpressionPtr& part) {
+        const ExpressionPtr replacement = replace(part);
+        const auto copy = std::make_shared<Expression>(replacement ? *replacement : *part);
+        parts.of(copy->node);
+        part = copy;
+      },
+      true, change);
+  parts.of(statement);
+  return statement;
 }
 
 ExpressionPtr rewrite_parts(const Expression& expression, const Rewrite& replace) {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "syntax/tree.h"
+#include "syntax/statements.h"
 
 namespace thresher::syntax {
 
@@ -12,6 +12,11 @@ using Rewrite = std::function<ExpressionPtr(const ExpressionPtr&)>;
 /// A copy with replacements, looked for from the top down, in subqueries too.
 ExpressionPtr rewrite(const ExpressionPtr& expression, const Rewrite& replace);
 QueryPtr rewrite(const QueryPtr& query, const Rewrite& replace);
+
+/// The same for a statement, but the parts of a replacement are looked at too. `change` is shown the copy of
+/// each named table.
+Statement rewrite(Statement statement, const Rewrite& replace,
+                  const std::function<void(NamedTable&)>& change);
 
 /// The same for the parts of an expression, but not itself.
 ExpressionPtr rewrite_parts(const Expression& expression, const Rewrite& replace);

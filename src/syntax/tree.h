@@ -10,6 +10,12 @@
 
 #include "syntax/frame.h"
 
+namespace thresher {
+class Value;
+struct HostFunction;
+struct SuppliedTable;
+}  // namespace thresher
+
 /// The syntax tree: what a statement says, before any name or type is resolved. Nodes are immutable and may
 /// be shared. Every `offset` is the byte of the query text that an error about the node points at.
 namespace thresher::syntax {
@@ -125,6 +131,8 @@ struct Call {
   std::shared_ptr<const Window> window;
   /// Whether it is written `first_argument.name(others)`.
   bool is_chained = false;
+  /// The function itself, if the host program has put it in place of its name.
+  std::shared_ptr<const HostFunction> host;
 };
 
 struct Lambda {
@@ -135,6 +143,8 @@ struct Lambda {
 /// `$name`. `$1` and the first `?` are named "1".
 struct Parameter {
   std::string name;
+  /// Null unless the host program has put it in place of its name.
+  std::shared_ptr<const Value> value;
 };
 
 /// The word DEFAULT, in INSERT or UPDATE.
@@ -262,6 +272,8 @@ struct NamedTable {
   std::string name;
   /// Empty for the one that holds the user's tables.
   std::string schema;
+  /// If the host program has set it, only a common table expression comes before it.
+  std::shared_ptr<const SuppliedTable> supplied;
 };
 
 struct TableFunction {

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "exec/profile.h"
+
+namespace thresher {
+
+class Query;
+
+/// While it lives, the queries that this thread starts are profiled.
+class Profiler {
+ public:
+  Profiler();
+  ~Profiler();
+  Profiler(const Profiler&) = delete;
+  Profiler& operator=(const Profiler&) = delete;
+
+  /// Null if the thread has none.
+  static Profiler* current();
+
+  void watch(std::shared_ptr<Query> query) { last_ = std::move(query); }
+  /// Of the last query, if there was one. Call after its rows have been read to their end.
+  std::optional<QueryProfile> profile() const;
+
+ private:
+  Profiler* outer_;
+  std::shared_ptr<Query> last_;
+};
+
+}  // namespace thresher
