@@ -5,11 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from benchmarks import chart
+from benchmarks.decompression import decompression_seconds
 from benchmarks.engines import ENGINES
 from benchmarks.model import Query
 from benchmarks.report import Report
-from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_query
+from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_queries
 from benchmarks.workloads import h2o, hashing, joins, nested, spill, tpcds, tpch, weblog
 
 
@@ -93,13 +96,20 @@ def main() -> int:
         if "thresher" in engines and is_limited:
             columns.insert(1, UNLIMITED)
         report = Report(columns, [query.name for query in queries])
-        for query in queries:
-            seconds = timeout * (10 if is_limited else 1)
-            report.add(query.name, run_query(query, able, threads, seconds, rounds))
-        report.finish(is_loaded=queries[0].is_loaded)
+        seconds = timeout * (10 if is_limited else 1)
+        for query, outcomes in run_queries(queries, able, threads, seconds, rounds):
+            report.add(query.name, outcomes)
+        floors = {
+            q.name: decompression_seconds(q, threads) for q in queries if title.endswith("from parquet")
+        }
+        report.finish(is_loaded=queries[0].is_loaded, decompression=floors)
+        if engines[0] == "thresher" and not listed("QUERY"):
+            chart.record(f"{title}, scale {scale:g}", report.mean_ratios())
         failed |= report.thresher_failed()
     if hash_cases:
         failed |= not hashing.run(hash_cases, with_peer="datafusion" in engines)
+    if path := os.environ.get("CHART"):
+        chart.draw(Path(path))
     return 1 if failed else 0
 
 

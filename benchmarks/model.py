@@ -56,8 +56,8 @@ class Query:
         }
 
 
-#: Plans and runs a query from the start, and gives its whole result.
-Run = Callable[[], pyarrow.Table]
+#: Plans and runs SQL from the start, and gives its whole result.
+Run = Callable[[str], pyarrow.Table]
 
 
 def sample(stream: object) -> pyarrow.Table:

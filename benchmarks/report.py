@@ -1,11 +1,15 @@
 """Prints outcomes as a Markdown table, a row at a time."""
 
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 
 from benchmarks.runner import OURS, Failure, Outcome
 from benchmarks.worker import Measurement
 
 CELL_WIDTH = 25
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"
 
 
 class Report:
@@ -38,19 +42,25 @@ class Report:
             return outcome.label if outcome else ""
         ratio = self.ratio(outcomes, column)
         relative = f" {ratio:5.2f}x" if ratio and column != self.columns[0] else ""
-        return f"{outcome.seconds * 1000:.0f} ms{relative} {outcome.peak_bytes >> 20:5} MiB"
+        return f"{milliseconds(outcome.seconds)}{relative} {outcome.peak_bytes >> 20:5} MiB"
 
     def measurements(self, column: str) -> list[Measurement]:
         return [found for row in self.rows.values() if isinstance(found := row.get(column), Measurement)]
+
+    def ratios(self, column: str) -> dict[str, float]:
+        return {name: ratio for name, row in self.rows.items() if (ratio := self.ratio(row, column))}
+
+    def mean_ratios(self) -> dict[str, float]:
+        columns = {column: self.ratios(column) for column in self.columns[1:]}
+        return {column: geometric_mean(ratios.values()) for column, ratios in columns.items() if ratios}
 
     def mean_cell(self, column: str) -> str:
         measured = self.measurements(column)
         if not measured:
             return ""
-        cell = f"{geometric_mean(found.seconds for found in measured) * 1000:.0f} ms"
-        ratios = [ratio for row in self.rows.values() if (ratio := self.ratio(row, column))]
-        if ratios and column != self.columns[0]:
-            cell += f" {geometric_mean(ratios):5.2f}x"
+        cell = milliseconds(geometric_mean(found.seconds for found in measured))
+        if ratio := self.mean_ratios().get(column):
+            cell += f" {ratio:5.2f}x"
         return f"{cell} {f'({len(measured)} ran)':>9}"
 
     def print_against_fastest_peer(self) -> None:
@@ -69,14 +79,32 @@ class Report:
 
     def load_cell(self, column: str) -> str:
         loads = [found.load_seconds for found in self.measurements(column)]
-        return f"{geometric_mean(loads) * 1000:.0f} ms" if loads else ""
+        return milliseconds(geometric_mean(loads)) if loads else ""
 
-    def finish(self, *, is_loaded: bool = False) -> None:
+    def memory_cell(self, column: str) -> str:
+        peaks = [found.peak_bytes for found in self.measurements(column)]
+        return f"{geometric_mean(peaks) / 2**20:.0f} MiB, {max(peaks) >> 20} MiB" if peaks else ""
+
+    def print_thresher_details(self, decompression: dict[str, float]) -> None:
+        for peer in self.columns[1:]:
+            if peer not in OURS and (ahead := {n: r for n, r in self.ratios(peer).items() if r < 1}):
+                print(f"{peer} is faster on", ", ".join(f"{name} ({r:.2f})" for name, r in ahead.items()))
+        ours = {name: m for name, row in self.rows.items() if isinstance(m := row["thresher"], Measurement)}
+        if shares := {name: m.serial_share for name, m in ours.items() if m.serial_share is not None}:
+            most = max(shares, key=lambda name: shares[name])
+            print(f"Serial share: {fmean(shares.values()):.0%} in the mean, {shares[most]:.0%} on {most}.")
+        if times := [m.seconds / floor for name, m in ours.items() if (floor := decompression.get(name))]:
+            print(f"Thresher takes {geometric_mean(times):.2f}x the time of decompressing the columns alone.")
+
+    def finish(self, *, is_loaded: bool = False, decompression: dict[str, float] | None = None) -> None:
         self.print_row("geometric mean", [self.mean_cell(column) for column in self.columns])
         if is_loaded:
             self.print_row("loading", [self.load_cell(column) for column in self.columns])
+        self.print_row("mean, most RSS", [self.memory_cell(column) for column in self.columns])
         print()
         self.print_against_fastest_peer()
+        if self.columns[0] == "thresher":
+            self.print_thresher_details(decompression or {})
         versions = {
             column: outcome.version
             for row in self.rows.values()

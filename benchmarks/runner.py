@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -42,11 +43,13 @@ def interpreter(engine: str) -> Path:
     return python_with(engine, [engine, "pyarrow"], upgrade=True)
 
 
-def watch(process: subprocess.Popen[bytes], timeout: float) -> Failure | None:
+def watch(process: subprocess.Popen[bytes], folder: Path, timeout: float) -> Failure | None:
     """Waits for the process to end, or gives the reason to end it."""
-    deadline = time.monotonic() + timeout
     most_pages = MOST_MEMORY * os.sysconf("SC_PHYS_PAGES")
+    done, deadline = 0, time.monotonic() + timeout
     while process.poll() is None:
+        if (folder / f"{done}.outcome").exists():
+            done, deadline = done + 1, time.monotonic() + timeout
         if time.monotonic() > deadline:
             return Failure("timed out", f"two runs took over {timeout:g} s")
         if int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) > most_pages:
@@ -55,63 +58,86 @@ def watch(process: subprocess.Popen[bytes], timeout: float) -> Failure | None:
     return None
 
 
-def run_job(job: Job, timeout: float) -> Outcome:
-    with TemporaryDirectory() as folder:
-        exchange = Path(folder) / "job"
-        exchange.write_bytes(pickle.dumps(job))
+def run_job(job: Job, timeout: float) -> list[Outcome]:
+    """The outcome of each query. After one that ends the process, the rest get another."""
+    outcomes: list[Outcome] = []
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "job").write_bytes(pickle.dumps(job))
         script = "import sys, benchmarks.worker; benchmarks.worker.main(sys.argv[1])"
         with subprocess.Popen(
-            [interpreter(job.engine), "-c", script, exchange],
+            [interpreter(job.engine), "-c", script, folder],
             cwd=ROOT,
             # What an engine leaves of its spill files goes with the folder.
-            env=os.environ | QUIET_PEERS | {"TMPDIR": folder},
+            env=os.environ | QUIET_PEERS | {"TMPDIR": name},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         ) as process:
-            if failure := watch(process, timeout):
+            if failure := watch(process, folder, timeout):
                 process.kill()
-                return failure
-        outcome = pickle.loads(exchange.read_bytes())
-    if isinstance(outcome, Measurement):
-        return outcome
-    if isinstance(outcome, str):
-        return Failure("cannot run", outcome)
-    return Failure("crashed", f"exit status {process.returncode}")
+        while (path := folder / f"{len(outcomes)}.outcome").exists():
+            outcome = pickle.loads(path.read_bytes())
+            outcomes.append(Failure("cannot run", outcome) if isinstance(outcome, str) else outcome)
+    if len(outcomes) < len(job.queries):
+        outcomes.append(failure or Failure("crashed", f"exit status {process.returncode}"))
+    rest = job.queries[len(outcomes) :]
+    return outcomes + (run_job(replace(job, queries=rest), timeout) if rest else [])
 
 
-def faster(earlier: Outcome, job: Job, timeout: float) -> Outcome:
-    """Runs a job again, unless it has failed."""
+def faster(earlier: Outcome, later: Outcome) -> Outcome:
     if isinstance(earlier, Failure):
         return earlier
-    later = run_job(job, timeout)
     if isinstance(later, Failure):
         return later
     peak_bytes = max(earlier.peak_bytes, later.peak_bytes)
     return replace(later, seconds=min(earlier.seconds, later.seconds), peak_bytes=peak_bytes)
 
 
-def run_query(
-    query: Query, engines: list[str], threads: int, timeout: float, rounds: int = 1
-) -> dict[str, Outcome]:
-    """Each engine's outcome. An answer that is not DuckDB's counts as a failure, for peers too."""
-    jobs = {
-        engine: Job(engine, replace(query, sql=query.dialects.get(engine, query.sql)), threads)
-        for engine in engines
-    }
-    if query.swapped_sql and "thresher" in engines:
-        jobs[SWAPPED] = Job("thresher", replace(query, sql=query.swapped_sql), threads)
-    if query.memory_limit and "thresher" in engines:
-        jobs[UNLIMITED] = Job("thresher", replace(query, memory_limit=None), threads)
-    outcomes = {column: run_job(job, timeout) for column, job in jobs.items()}
-    for _ in range(rounds - 1):
-        outcomes |= {column: faster(outcomes[column], job, timeout) for column, job in jobs.items()}
+def sharing_tables(queries: list[Query]) -> list[list[Query]]:
+    """Consecutive queries on loaded tables share a process, unless they give a name to different files."""
+    groups: list[list[Query]] = []
+    tables: dict[str, Path] = {}
+    for query in queries:
+        if not (groups and query.is_loaded and tables | query.tables == query.tables | tables):
+            groups.append([])
+            tables = {}
+        groups[-1].append(query)
+        tables |= query.tables
+    return groups
+
+
+def check(query: Query, outcomes: dict[str, Outcome], threads: int, timeout: float) -> None:
+    """An answer that is not DuckDB's counts as a failure, for peers too."""
     expected = outcomes.get("duckdb")
     if query.memory_limit and isinstance(expected, Failure):
-        expected = run_job(Job("duckdb", replace(query, memory_limit=None), threads), timeout)
+        [expected] = run_job(Job("duckdb", [replace(query, memory_limit=None)], threads), timeout)
     if isinstance(expected, Measurement):
         for column, outcome in outcomes.items():
             if isinstance(outcome, Measurement) and (
                 problem := difference(query.sql, expected.columns, expected.rows, outcome.rows)
             ):
                 outcomes[column] = Failure("differs", problem)
-    return outcomes
+
+
+def run_queries(
+    queries: list[Query], engines: list[str], threads: int, timeout: float, rounds: int = 1
+) -> Iterator[tuple[Query, dict[str, Outcome]]]:
+    """Each query with each engine's outcome."""
+    for group in sharing_tables(queries):
+        jobs = {
+            engine: Job(engine, [replace(q, sql=q.dialects.get(engine, q.sql)) for q in group], threads)
+            for engine in engines
+        }
+        if group[0].swapped_sql and "thresher" in engines:
+            jobs[SWAPPED] = Job("thresher", [replace(q, sql=q.swapped_sql or q.sql) for q in group], threads)
+        if group[0].memory_limit and "thresher" in engines:
+            jobs[UNLIMITED] = Job("thresher", [replace(q, memory_limit=None) for q in group], threads)
+        columns = {column: run_job(job, timeout) for column, job in jobs.items()}
+        for _ in range(rounds - 1):
+            for column, job in jobs.items():
+                if any(isinstance(outcome, Measurement) for outcome in columns[column]):
+                    columns[column] = list(map(faster, columns[column], run_job(job, timeout)))
+        for number, query in enumerate(group):
+            outcomes = {column: results[number] for column, results in columns.items()}
+            check(query, outcomes, threads, timeout)
+            yield query, outcomes

@@ -1,17 +1,18 @@
-"""Measures one query on one engine. It runs in the engine's environment, in a process of its own."""
+"""Measures queries on one engine. It runs in the engine's environment, in a process of its own."""
 
 import os
 import pickle
+import re
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import pyarrow
 
-from benchmarks.model import Query
+from benchmarks.model import Query, Run
 
 #: A quick query runs this often, and a slow one until the time is used up, but at least twice.
 MOST_RUNS = 7
@@ -21,7 +22,8 @@ SECONDS_PER_QUERY = 2.0
 @dataclass(frozen=True)
 class Job:
     engine: str
-    query: Query
+    #: They share their tables, which are opened or loaded once.
+    queries: list[Query]
     threads: int
 
 
@@ -36,41 +38,61 @@ class Measurement:
     columns: list[str]
     #: To open or to load the tables.
     load_seconds: float = 0
+    #: Of Thresher's time, the share in which fewer than two workers were busy.
+    serial_share: float | None = None
 
 
-def peak_resident_bytes() -> int:
+def take_peak_resident_bytes() -> int:
+    """The peak since the last call."""
     # getrusage would count the parent's memory from before the exec.
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    Path("/proc/self/clear_refs").write_text("5")
     return int(status["VmHWM"].split()[0]) * 1024
 
 
-def measure(job: Job) -> Measurement:
-    # Some engines start threads beyond the count that they are given.
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: job.threads])
-    engine = import_module(f"benchmarks.engines.{job.engine}")
-    start = time.perf_counter()
-    run = engine.prepare(job.query, job.threads)
-    load_seconds = time.perf_counter() - start
+def serial_share(run: Run, query: Query) -> float | None:
+    if query.is_sampled or not re.match(r"\s*(select|with)\b", query.sql, flags=re.IGNORECASE):
+        return None
+    plan = run(f"EXPLAIN ANALYZE {query.sql}").columns[-1][0].as_py()
+    times = re.search(r"Wall time: ([\d.]+) ms, serial: ([\d.]+) ms", plan)
+    return float(times[2]) / float(times[1]) if times else None
+
+
+def measure(engine: str, run: Run, query: Query, load_seconds: float) -> Measurement:
     times: list[float] = []
     while len(times) < 2 or (len(times) < MOST_RUNS and sum(times) < SECONDS_PER_QUERY):
         table = pyarrow.table({})  # The last result is no part of this run's memory.
         start = time.perf_counter()
-        table = run()
+        table = run(query.sql)
         times.append(time.perf_counter() - start)
-    peak = peak_resident_bytes()
-    if job.query.digest:
-        table = job.query.digest(table)
+    peak = take_peak_resident_bytes()
+    if query.digest:
+        table = query.digest(table)
     rows = list(zip(*(column.to_pylist() for column in table.columns), strict=True))
-    version = sys.modules[job.engine].__version__
-    return Measurement(version, min(times), peak, rows, table.column_names, load_seconds)
+    serial = serial_share(run, query) if engine == "thresher" else None
+    take_peak_resident_bytes()
+    version = sys.modules[engine].__version__
+    return Measurement(version, min(times), peak, rows, table.column_names, load_seconds, serial)
 
 
 def main(exchange: str) -> None:
-    """Replaces the job in the file with its measurement, or with the reason why there is none."""
-    path = Path(exchange)
-    outcome: Measurement | str
-    try:
-        outcome = measure(pickle.loads(path.read_bytes()))
-    except Exception as error:
-        outcome = f"{type(error).__name__}: {error}"
-    path.write_bytes(pickle.dumps(outcome))
+    """Runs the job in the folder, and leaves each measurement there, or the reason why there is none."""
+    folder = Path(exchange)
+    job: Job = pickle.loads((folder / "job").read_bytes())
+    # Some engines start threads beyond the count that they are given.
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: job.threads])
+    tables = {name: path for query in job.queries for name, path in query.tables.items()}
+    run: Run | None = None
+    for number, query in enumerate(job.queries):
+        outcome: Measurement | str
+        try:
+            if run is None:
+                engine = import_module(f"benchmarks.engines.{job.engine}")
+                start = time.perf_counter()
+                run = engine.prepare(replace(query, tables=tables), job.threads)
+                load_seconds = time.perf_counter() - start
+            outcome = measure(job.engine, run, query, load_seconds)
+        except Exception as error:
+            outcome = f"{type(error).__name__}: {error}"
+        (folder / "partial").write_bytes(pickle.dumps(outcome))
+        (folder / "partial").rename(folder / f"{number}.outcome")

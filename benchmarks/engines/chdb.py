@@ -15,7 +15,7 @@ def prepare(query: Query, threads: int) -> Run:
         is_loaded = query.is_loaded or path.suffix == ".arrow"
         session.query(f"CREATE {f'TABLE {name} ENGINE = Memory' if is_loaded else f'VIEW {name}'} AS {rows}")
 
-    def run() -> pyarrow.Table:
-        return pyarrow.ipc.open_file(session.query(query.sql, "Arrow").bytes()).read_all()
+    def run(sql: str) -> pyarrow.Table:
+        return pyarrow.ipc.open_file(session.query(sql, "Arrow").bytes()).read_all()
 
     return run

@@ -14,9 +14,8 @@ def prepare(query: Query, threads: int) -> Run:
     if query.is_loaded:
         loaded |= {name: frame.collect() for name, frame in scans().items()}
 
-    def run() -> pyarrow.Table:
+    def run(sql: str) -> pyarrow.Table:
         frames = loaded if query.is_loaded else loaded | scans()
-        sql = query.sql
         if asof := query.asof:
             joined = frames["l"].join_asof(frames["r"], on=asof.on, by=asof.by, suffix="_right")
             frames, sql = {"joined": joined}, asof.then

@@ -15,4 +15,4 @@ def prepare(query: Query, threads: int) -> Run:
         context.register_record_batches(
             name, [batches[first::threads] for first in range(min(threads, len(batches)))]
         )
-    return lambda: context.sql(query.sql).to_arrow_table()
+    return lambda sql: context.sql(sql).to_arrow_table()

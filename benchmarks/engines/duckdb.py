@@ -29,5 +29,5 @@ def prepare(query: Query, threads: int) -> Run:
     for name, table in query.load_arrow_tables().items():
         connection.register(name, table)
     if query.is_sampled:
-        return lambda: sample(connection.sql(query.sql).to_arrow_reader(2048))
-    return lambda: connection.sql(query.sql).to_arrow_table()
+        return lambda sql: sample(connection.sql(sql).to_arrow_reader(2048))
+    return lambda sql: connection.sql(sql).to_arrow_table()

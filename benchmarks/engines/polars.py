@@ -18,9 +18,8 @@ def prepare(query: Query, threads: int) -> Run:
     if query.is_loaded:
         loaded |= {name: frame.collect().lazy() for name, frame in scans().items()}
 
-    def run() -> pyarrow.Table:
+    def run(sql: str) -> pyarrow.Table:
         frames = loaded if query.is_loaded else loaded | scans()
-        sql = query.sql
         if asof := query.asof:
             left, right = (frames[side].sort(asof.on) for side in "lr")
             joined = left.join_asof(right, on=asof.on, by=asof.by, check_sortedness=False)

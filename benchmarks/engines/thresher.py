@@ -11,5 +11,5 @@ def prepare(query: Query, threads: int) -> Run:
     for name, table in query.load_arrow_tables().items():
         connection.register(name, table)
     if query.is_sampled:
-        return lambda: sample(connection.sql(query.sql))
-    return lambda: connection.sql(query.sql).to_arrow()
+        return lambda sql: sample(connection.sql(sql))
+    return lambda sql: connection.sql(sql).to_arrow()

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from decimal import Decimal
 
+import pyarrow.parquet
 import pytest
 
 from benchmarks.answers import difference, first_difference
+from benchmarks.decompression import pages
 from benchmarks.engines import duckdb as duckdb_engine
 from benchmarks.engines import thresher as thresher_engine
 from benchmarks.model import Query
@@ -34,17 +36,30 @@ def test_answers_may_differ_only_in_ties_and_rounding(actual, is_same):
 
 
 def test_a_worker_reports_its_answer_or_why_there_is_none():
-    def outcome(sql, timeout=60):
-        return run_job(Job("thresher", Query("q", sql, {}), threads=1), timeout)
+    def outcomes(*texts, timeout=60):
+        return run_job(Job("thresher", [Query("q", sql, {}) for sql in texts], threads=1), timeout)
 
-    assert outcome("SELECT 6 * 7").rows == [(42,)]
-    assert outcome("SELECT missing").label == "cannot run"
-    assert outcome("SELECT sum(i % 7) FROM range(1000000000000000) t(i)", timeout=0.5).label == "timed out"
+    failed, answered = outcomes("SELECT missing", "SELECT 6 * 7")
+    assert failed.label == "cannot run"
+    assert answered.rows == [(42,)]
+    endless = "SELECT sum(i % 7) FROM range(1000000000000000) t(i)"
+    assert [outcome.label for outcome in outcomes(endless, endless, timeout=0.5)] == ["timed out"] * 2
+
+
+def test_decompression_finds_every_page(tmp_path):
+    path = tmp_path / "t.parquet"
+    texts = [f"text {i}" for i in range(50_000)]
+    pyarrow.parquet.write_table(pyarrow.table({"t": texts}), path, data_page_size=4096)
+    chunk = pyarrow.parquet.read_metadata(path).row_group(0).column(0)
+    content = b"".join(
+        pyarrow.decompress(page, size, "snappy", asbytes=True) for page, size in pages(path, chunk)
+    )
+    assert content.count(b"text ") == len(texts)
 
 
 def test_means_cover_only_the_queries_that_ran(capsys):
     def took(seconds):
-        return Measurement("1.0", seconds, 0, [], [])
+        return Measurement("1.0", seconds, 2**20, [], [])
 
     report = Report(["thresher", "duckdb"], ["a", "b", "c"])
     report.add("a", {"thresher": took(1), "duckdb": took(2)})
@@ -64,9 +79,9 @@ def test_a_workload_gives_duckdbs_answers(workload, count):
     assert len(queries) == count
     for query in queries:
         query = replace(query, memory_limit=None)
-        expected = duckdb_engine.prepare(query, 2)().to_pylist()
+        expected = duckdb_engine.prepare(query, 2)(query.sql).to_pylist()
         for sql in filter(None, [query.sql, query.swapped_sql]):
-            actual = thresher_engine.prepare(replace(query, sql=sql), 2)().to_pylist()
+            actual = thresher_engine.prepare(query, 2)(sql).to_pylist()
             assert len(actual) == len(expected), sql
             assert (
                 first_difference(*([tuple(row.values()) for row in rows] for rows in (expected, actual)))
