@@ -136,6 +136,8 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const Text& value) { s.execution.preaggregation = value.force(); }},
       {"debug_range_sort", "auto",
        [](Settings& s, const Text& value) { s.execution.range_sort = value.force(); }},
+      {"debug_rank_strings", "auto",
+       [](Settings& s, const Text& value) { s.execution.rank_strings = value.force(); }},
       {"debug_reorder_terms", "true",
        [](Settings& s, const Text& value) { s.execution.reorder_terms = value.boolean(); }},
       {"debug_row_group_size", std::to_string(TableStorage::kLargestRowGroup),

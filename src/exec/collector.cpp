@@ -7,20 +7,12 @@
 
 #include "base/error.h"
 #include "kernels/column_builder.h"
+#include "kernels/validity.h"
 #include "vector/string_heap.h"
 
 namespace thresher {
 
 namespace {
-
-/// Gives `whole` the NULLs of `part`, whose rows start at `first`.
-void adopt_nulls(const Vector& part, size_t first, size_t count, Vector& whole) {
-  for (size_t word = 0; part.may_have_nulls() && word < bitmap_words(count); ++word) {
-    for (uint64_t nulls = ~part.validity()[word]; nulls != 0; nulls &= nulls - 1) {
-      if (const size_t row = 64 * word + std::countr_zero(nulls); row < count) whole.set_null(first + row);
-    }
-  }
-}
 
 /// Points the views at copies of their strings, and returns a vector that keeps those alive.
 Vector copy_strings(std::span<StringView> views) {
@@ -103,7 +95,7 @@ Job concatenate(QueryContext& context, const std::vector<LogicalType>& types, Pa
                 : part;
         const std::lock_guard lock(mutex);
         whole.keep_strings_of(strings);
-        adopt_nulls(part, starts[i], chunk.row_count, whole);
+        for_each_null(part, chunk.row_count, [&](size_t row) { whole.set_null(starts[i] + row); });
       }
     }
   });

@@ -2,6 +2,7 @@
 
 #include "exec/transforms.h"
 #include "kernels/column_builder.h"
+#include "kernels/gather.h"
 
 namespace thresher {
 
@@ -9,6 +10,38 @@ namespace {
 
 /// Below this many rows a batch on average, the fixed cost of a batch in later operators exceeds a copy.
 constexpr size_t kSparseRows = 128;
+
+/// Copies only the indices for as long as the rows come from one stored dictionary.
+class HeldColumn {
+ public:
+  explicit HeldColumn(LogicalType type) : values_(type) {}
+
+  void append(const Vector& source, Rows rows, size_t capacity) {
+    if (entries_.empty() && values_.size() == 0)
+      dictionary_ = source.dictionary_id() != 0 ? source : Vector();
+    if (source.dictionary_id() != 0 && source.dictionary_id() == dictionary_.dictionary_id()) {
+      const size_t held = entries_.size();
+      entries_.resize(capacity);
+      entries_.resize(held + rows.count);
+      return gather_values(source.indices(), sizeof(uint32_t), rows.indices, rows.count, &entries_[held]);
+    }
+    if (values_.size() == 0) values_.reserve(capacity);
+    if (const size_t held = entries_.size(); held > 0) values_.append(finish(), Rows::all(held));
+    values_.append(source, rows);
+  }
+
+  Vector finish() {
+    if (entries_.empty()) return values_.finish();
+    const Array<uint32_t> entries = std::move(entries_);
+    dictionary_.make_dictionary(entries.data(), entries.buffer(), dictionary_.dictionary_id());
+    return std::exchange(dictionary_, Vector());
+  }
+
+ private:
+  ColumnBuilder values_;
+  Vector dictionary_;
+  Array<uint32_t> entries_;
+};
 
 class CompactorState final : public TransformState {
  public:
@@ -27,7 +60,7 @@ class CompactorState final : public TransformState {
     const bool copies = forced_ || (mean_rows_ < kSparseRows && count < 2 * kSparseRows);
     // Held rows go first, which keeps the order.
     if (held_ > 0 && (count > 0 ? !copies || held_ + count > capacity_ : flushing_)) {
-      for (ColumnBuilder& column : columns_) output.columns.push_back(column.finish());
+      for (HeldColumn& column : columns_) output.columns.push_back(column.finish());
       output.row_count = std::exchange(held_, 0);
       return true;
     }
@@ -37,10 +70,8 @@ class CompactorState final : public TransformState {
       output = std::exchange(input_, {});
       return true;
     }
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      if (held_ == 0) columns_[i].reserve(capacity_);
-      columns_[i].append(input_.columns[i], input_.rows());
-    }
+    for (size_t i = 0; i < columns_.size(); ++i)
+      columns_[i].append(input_.columns[i], input_.rows(), capacity_);
     held_ += count;
     ++copied_batches;
     input_.clear();
@@ -54,7 +85,7 @@ class CompactorState final : public TransformState {
  private:
   size_t capacity_;
   bool forced_;
-  std::vector<ColumnBuilder> columns_;
+  std::vector<HeldColumn> columns_;
   size_t held_ = 0;
   double mean_rows_ = kSparseRows;
   Batch input_;

@@ -21,6 +21,8 @@ struct ExecutionOptions {
   Force preaggregation = Force::Auto;
   /// Setting `debug_range_sort`: sorting the build rows of each key, in a join that also has an inequality.
   Force range_sort = Force::Auto;
+  /// Setting `debug_rank_strings`: sorting strings that repeat by their ranks.
+  Force rank_strings = Force::Auto;
   /// Setting `debug_runtime_filters`: join builds filtering the scans that feed their probes.
   Force runtime_filters = Force::Auto;
   /// Setting `debug_reorder_terms`: ordering the terms of a filter by measured cost and selectivity.

@@ -48,6 +48,14 @@ std::optional<IntegerRange> common_range_of(const ExprList& terms) {
   return common.is_empty() ? std::nullopt : std::optional(common);
 }
 
+/// Whether it calls a costly function on a column of strings.
+bool is_costly_on_strings(const Expr& expr, bool is_in_costly_call = false) {
+  if (expr.kind == ExprKind::Column) return is_in_costly_call && expr.type.is_string();
+  const bool is_costly = is_in_costly_call || (expr.kind == ExprKind::Call && expr.function->is_costly);
+  return std::ranges::any_of(expr.children,
+                             [&](const ExprPtr& child) { return is_costly_on_strings(*child, is_costly); });
+}
+
 /// Prepares expressions that are all evaluated on the same rows, sharing the nodes that they have in common.
 class Preparer {
  public:
@@ -71,8 +79,10 @@ class Preparer {
   NodePtr prepare_anew(const ExprPtr& expr) {
     if (use_dictionaries_ && !expr->children.empty()) {
       if (const ColumnSet columns = columns_of(*expr); columns.size() == 1 && !is_volatile(*expr)) {
-        return dictionary_node(Preparer(layout_, false).prepare(expr), expr->type,
-                               channel_of(layout_, *columns.begin()));
+        const size_t channel = channel_of(layout_, *columns.begin());
+        NodePtr body = Preparer(layout_, false).prepare(expr);
+        if (is_costly_on_strings(*expr)) body = memo_node(std::move(body), expr->type, channel);
+        return dictionary_node(std::move(body), expr->type, channel);
       }
     }
     const ExprList& children = expr->children;
@@ -95,7 +105,8 @@ class Preparer {
       case ExprKind::Not: return not_node(prepare(children[0]));
       case ExprKind::IsNull: return is_null_node(prepare(children[0]));
       case ExprKind::In: return prepare_in(children);
-      case ExprKind::Case: return case_node(expr->type, prepare_apart(children));
+      case ExprKind::Case:
+        return case_node(expr->type, prepare_apart(children), children.back()->kind == ExprKind::Constant);
       case ExprKind::Coalesce: return coalesce_node(expr->type, prepare_apart(children));
       case ExprKind::Try: return try_node(prepare_apart(children)[0], expr->type);
       case ExprKind::ListTransform:

@@ -6,6 +6,7 @@
 #include "expr/prepared_node.h"
 #include "expr/term_order.h"
 #include "kernels/select.h"
+#include "kernels/simd_target.h"
 #include "kernels/take.h"
 #include "vector/key_order.h"
 #include "vector/physical_dispatch.h"
@@ -75,12 +76,16 @@ class RangeNode final : public UnaryTest {
 
  private:
   void test(const Vector& input, size_t count, uint8_t* __restrict flags, Vector& /*result*/) override {
-    const int64_t* values = as_int64(input, count, widened_);
-    for (size_t i = 0; i < count; ++i) flags[i] = values[i] >= range_.min && values[i] <= range_.max;
+    const auto test_as = [&]<typename Unsigned>(const Unsigned* values) {
+      run_for_cpu(
+          [=, least = static_cast<Unsigned>(range_.min), span = static_cast<Unsigned>(range_.span())] {
+            for (size_t i = 0; i < count; ++i) flags[i] = values[i] - least <= span;
+          });
+    };
+    input.type().width() == 8 ? test_as(input.values<uint64_t>()) : test_as(input.values<uint32_t>());
   }
 
   IntegerRange range_;
-  Buffer widened_;
 };
 
 class InConstantsNode final : public UnaryTest {

@@ -58,7 +58,7 @@ NodePtr constant_node(const Value& value);
 /// The flags are those of a `ScalarFunction`.
 NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, bool is_volatile,
                   NodeList arguments);
-NodePtr case_node(LogicalType type, NodeList children);
+NodePtr case_node(LogicalType type, NodeList children, bool has_constant_else);
 NodePtr coalesce_node(LogicalType type, NodeList children);
 
 // predicate_nodes.cpp
@@ -85,5 +85,10 @@ ScalarKernel list_lambda_kernel(const Expr& expr);
 
 /// Computes `body`, which reads only `channel`, once per entry when that column is a stored dictionary.
 NodePtr dictionary_node(NodePtr body, LogicalType type, size_t channel);
+
+// memo_node.cpp
+/// Remembers what `body`, which reads only the strings in `channel`, gave for recent values, while they
+/// repeat.
+NodePtr memo_node(NodePtr body, LogicalType type, size_t channel);
 
 }  // namespace thresher

@@ -3,8 +3,11 @@
 
 #include "base/array.h"
 #include "expr/prepared_node.h"
+#include "kernels/compare.h"
 #include "kernels/select.h"
 #include "kernels/take.h"
+#include "kernels/validity.h"
+#include "vector/physical_dispatch.h"
 
 namespace thresher {
 
@@ -54,7 +57,10 @@ class CallNode final : public PreparedNode {
     if (valid.count == 0) {
       result_ = Vector::null_constant(type_);
     } else if (valid.count < count) {
-      call_on(valid, count);
+      const auto is_fixed_width = [](const Vector& argument) { return argument.type().is_fixed_width(); };
+      const bool patches = 4 * valid.count > 3 * count && !is_volatile_ && type_.is_fixed_width() &&
+                           std::ranges::all_of(arguments_, is_fixed_width);
+      patches ? call_patched(valid[0], count) : call_on(valid, count);
     } else {
       kernel_(arguments_, count, result_);
       if (constant && result_.is_flat()) result_.make_constant();
@@ -71,6 +77,29 @@ class CallNode final : public PreparedNode {
         valid = valid_rows(argument, valid, valid_.reuse<uint32_t>(kBatchCapacity));
     }
     return valid;
+  }
+
+  /// Where NULLs are few, their rows take the arguments of a valid one, which is quicker than leaving them
+  /// out.
+  void call_patched(size_t valid_row, size_t count) {
+    Vector nulls;
+    nulls.reset(TypeId::Boolean, count);
+    for (const Vector& argument : arguments_) propagate_nulls(argument, count, nulls);
+    for (Vector& argument : arguments_) {
+      if (argument.is_constant()) continue;
+      Vector patched;
+      dispatch_width(argument.type().width(), [&]<typename T>() {
+        T* values = patched.reset<T>(argument.type(), count);
+        std::copy_n(argument.values<T>(), count, values);
+        for_each_null(nulls, count, [&](size_t row) { values[row] = values[valid_row]; });
+      });
+      argument = std::move(patched);
+    }
+    kernel_(arguments_, count, result_);
+    // The kernel may have given an argument back, whose validity is not ours to change.
+    if (!result_.is_flat() || result_.may_have_nulls())
+      take(Vector(result_), identity_indices(), count, result_);
+    propagate_nulls(nulls, count, result_);
   }
 
   /// Runs the kernel on the valid rows alone, and makes the others NULL.
@@ -124,18 +153,33 @@ class BranchingNode : public PreparedNode {
 };
 
 class CaseNode final : public BranchingNode {
-  using BranchingNode::BranchingNode;
+ public:
+  CaseNode(LogicalType type, NodeList children, bool has_constant_else)
+      : BranchingNode(type, std::move(children)),
+        starts_as_else_(has_constant_else && type.is_fixed_width()) {}
 
+ private:
   void fill(const Frame& frame, Rows rows, Vector& by_position) override {
+    if (starts_as_else_) fill_with(children_.back()->value(frame, rows), by_position);
     for (size_t branch = 0; branch + 1 < children_.size(); branch += 2) {
       const Rows taken{taken_.data(), children_[branch]->select(frame, rows, true, taken_.data())};
       if (taken.count == 0) continue;
       scatter(children_[branch + 1]->value(frame, taken), taken, by_position);
-      if (taken.count == rows.count) return;
+      if (taken.count == rows.count || (starts_as_else_ && branch + 3 == children_.size())) return;
       rows = {remaining_.data(), subtract_rows(rows, taken, remaining_.data())};
     }
-    scatter(children_.back()->value(frame, rows), rows, by_position);
+    if (!starts_as_else_) scatter(children_.back()->value(frame, rows), rows, by_position);
   }
+
+  static void fill_with(const Vector& constant, Vector& out) {
+    dispatch_width(out.type().width(), [&]<typename T>() {
+      std::fill_n(out.mutable_values<T>(), out.entry_count(), constant.is_null(0) ? T{} : constant.at<T>(0));
+    });
+    if (constant.is_null(0)) std::fill_n(out.mutable_validity(), bitmap_words(out.entry_count()), 0);
+  }
+
+  /// If so, nobody needs to know which rows no branch took.
+  bool starts_as_else_;
 };
 
 class CoalesceNode final : public BranchingNode {
@@ -162,8 +206,8 @@ NodePtr call_node(ScalarKernel kernel, LogicalType type, bool propagates_nulls, 
                                     std::move(arguments));
 }
 
-NodePtr case_node(LogicalType type, NodeList children) {
-  return std::make_shared<CaseNode>(type, std::move(children));
+NodePtr case_node(LogicalType type, NodeList children, bool has_constant_else) {
+  return std::make_shared<CaseNode>(type, std::move(children), has_constant_else);
 }
 
 NodePtr coalesce_node(LogicalType type, NodeList children) {

@@ -49,6 +49,8 @@ struct ScalarFunction {
   bool can_fail = false;
   /// If so, the kernel runs for every row that is wanted and for no other, whatever the arguments.
   bool is_volatile = false;
+  /// Whether a row takes far longer than hashing its strings does.
+  bool is_costly = false;
 };
 
 /// Resolves a function or an operator ("+", "||", "like", ...) by its lower-case name. Raises a Binder

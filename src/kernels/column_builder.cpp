@@ -88,11 +88,15 @@ void ColumnBuilder::append_children(const Vector& source, std::span<NestedEntry>
 void ColumnBuilder::append_validity(const Vector& source, const uint32_t* entries, size_t count) {
   const size_t words = bitmap_words(size_ + count);
   if (!validity_.empty()) validity_.resize(words, ~uint64_t{0});
-  if (!source.may_have_nulls()) return;
-  for (size_t i = 0; i < count; ++i) {
-    if (get_bit(source.validity(), entries[i])) continue;
-    if (validity_.empty()) validity_.resize(words, ~uint64_t{0});
-    clear_bit(validity_.data(), size_ + i);
+  std::array<uint64_t, bitmap_words(kBatchCapacity)> added;
+  if (!source.may_have_nulls() || gather_bits(source.validity(), entries, count, added.data())) return;
+  validity_.resize(words, ~uint64_t{0});
+  for (size_t word = 0; word < bitmap_words(count); ++word) {
+    const uint64_t nulls = ~added[word];
+    const size_t shift = size_ % 64;
+    validity_[size_ / 64 + word] &= ~(nulls << shift);
+    if (const uint64_t carried = nulls >> 1 >> (63 - shift); carried != 0)
+      validity_[size_ / 64 + word + 1] &= ~carried;
   }
 }
 

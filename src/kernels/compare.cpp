@@ -8,6 +8,7 @@
 #include "kernels/nested_compare.h"
 #include "kernels/simd_target.h"
 #include "kernels/take.h"
+#include "kernels/validity.h"
 #include "vector/key_order.h"
 #include "vector/physical_dispatch.h"
 
@@ -159,8 +160,21 @@ IntegerRange integer_range(const Vector& column, size_t count) {
         });
       }
       IntegerRange range;
-      for (size_t i = 0; i < count; ++i) {
-        if (get_bit(column.validity(), i)) range.include({values[i], values[i]});
+      for (size_t first = 0; first < count; first += kBatchCapacity) {
+        const size_t size = std::min(kBatchCapacity, count - first);
+        std::array<uint8_t, kBatchCapacity> flags;
+        expand_bits(column.validity() + first / 64, size, flags.data());
+        if (std::memchr(flags.data(), 1, size) == nullptr) continue;
+        range.include(run_for_cpu([=, is_valid = flags.data(), part = values + first] {
+          T min = std::numeric_limits<T>::max();
+          T max = std::numeric_limits<T>::min();
+          for (size_t i = 0; i < size; ++i) {
+            const T value = part[i];
+            min = std::min(min, is_valid[i] != 0 ? value : std::numeric_limits<T>::max());
+            max = std::max(max, is_valid[i] != 0 ? value : std::numeric_limits<T>::min());
+          }
+          return IntegerRange{min, max};
+        }));
       }
       return range;
     }

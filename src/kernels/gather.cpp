@@ -76,16 +76,18 @@ void gather_from(const void* values, size_t value_count, size_t width, const uin
 }
 
 bool gather_bits(const uint64_t* bitmap, const uint32_t* indices, size_t count, uint64_t* out) {
-  uint64_t missing = 0;
-  for (size_t first = 0; first < count; first += 64) {
-    uint64_t cleared = 0;
-    const size_t bits = std::min<size_t>(64, count - first);
-    for (size_t bit = 0; bit < bits; ++bit)
-      cleared |= uint64_t{!get_bit(bitmap, indices[first + bit])} << bit;
-    out[first / 64] = ~cleared;
-    missing |= cleared;
-  }
-  return missing == 0;
+  return run_for_cpu([=] {
+    uint64_t missing = 0;
+    for (size_t first = 0; first < count; first += 64) {
+      uint64_t cleared = 0;
+#pragma unroll 8
+      for (size_t i = std::min(first + 64, count); i > first; --i)
+        cleared = 2 * cleared + ((~bitmap[indices[i - 1] / 64] >> (indices[i - 1] % 64)) & 1);
+      out[first / 64] = ~cleared;
+      missing |= cleared;
+    }
+    return missing == 0;
+  });
 }
 
 }  // namespace thresher

@@ -36,14 +36,31 @@ void GroupTable::reserve(size_t groups) {
   }
 }
 
-void GroupTable::hash(std::span<const Vector> columns, Rows rows, uint64_t* hashes) const {
-  hash_keys(columns, channels_, rows, hashes);
-  if (colliding_hashes_) make_hashes_collide(hashes, rows.count);
+void GroupTable::hash(std::span<const Vector> columns, Rows rows) {
+  hash_keys(columns, channels_, rows, hashes_.data());
+  if (colliding_hashes_) make_hashes_collide(hashes_.data(), rows.count);
+}
+
+void GroupTable::append_tags(std::span<const Vector> columns, Rows rows, Array<uint32_t>& tags) {
+  hash(columns, rows);
+  tags.resize(tags.size() + rows.count);
+  std::transform(hashes_.data(), hashes_.data() + rows.count, tags.end() - rows.count,
+                 [](uint64_t hash) { return hash >> 32; });
 }
 
 void GroupTable::find_or_add(std::span<const Vector> columns, Rows rows, uint32_t* groups) {
+  hash(columns, rows);
+  find_hashed(columns, rows, groups);
+}
+
+void GroupTable::find_or_add(std::span<const Vector> columns, const uint32_t* tags, size_t count,
+                             uint32_t* groups) {
+  std::transform(tags, tags + count, hashes_.data(), [](uint64_t tag) { return tag << 32; });
+  find_hashed(columns, Rows::all(count), groups);
+}
+
+void GroupTable::find_hashed(std::span<const Vector> columns, Rows rows, uint32_t* groups) {
   reserve(size_ + rows.count);
-  hash(columns, rows, hashes_.data());
   for (size_t i = 0; i < rows.count; ++i) places_[i] = static_cast<uint32_t>(hashes_[i] >> shift_);
   while (rows.count > 0) {
     size_t added = 0;
@@ -51,8 +68,9 @@ void GroupTable::find_or_add(std::span<const Vector> columns, Rows rows, uint32_
     std::fill_n(same_.data(), candidates, 1);
     for (size_t key = 0; key < keys_.size(); ++key) {
       if (added > 0) keys_[key].append(columns[key], added_rows_.data(), added);
-      match_keys(columns[key], candidate_rows_.data(), keys_[key].view(), candidate_groups_.data(),
-                 candidates, same_.data());
+      if (candidates > 0)
+        match_keys(columns[key], candidate_rows_.data(), keys_[key].view(), candidate_groups_.data(),
+                   candidates, same_.data());
     }
     if (std::memchr(same_.data(), 0, candidates) == nullptr) return;
     // The rare rows that met another key with their tag look on from the next slot.
@@ -106,8 +124,19 @@ size_t GroupTable::find_candidates(Rows rows, size_t& added, uint32_t* groups) {
 
 void GroupTable::add_unseen(std::span<const Vector> columns, Rows rows, uint32_t* groups) {
   for (size_t key = 0; key < keys_.size(); ++key) keys_[key].append(columns[key], rows);
+  append_tags(columns, rows, unseen_tags_);
   const size_t first = std::exchange(size_, size_ + rows.count);
   for (size_t i = 0; i < rows.count; ++i) groups[rows[i]] = static_cast<uint32_t>(first + i);
+}
+
+Array<uint32_t> GroupTable::take_tags() {
+  Array<uint32_t> tags = std::move(unseen_tags_);
+  // Empty slots all write to one place past the end, which takes no branch.
+  tags.resize(size_ + 1);
+  for (const Slot slot : slots_)
+    tags[std::min<size_t>(static_cast<uint32_t>(slot) - 1, size_)] = static_cast<uint32_t>(slot >> 32);
+  tags.resize(size_);
+  return tags;
 }
 
 std::vector<Vector> GroupTable::take_keys() {

@@ -21,10 +21,16 @@ class GroupTable {
 
   /// Sets groups[row] for each of the rows, adding the keys that are new.
   void find_or_add(std::span<const Vector> columns, Rows rows, uint32_t* groups);
-  /// The same, but every row becomes a new group, which `find_or_add` will not find.
+  /// The same for all `count` rows, whose tags are known.
+  void find_or_add(std::span<const Vector> columns, const uint32_t* tags, size_t count, uint32_t* groups);
+  /// The same, but every row becomes a new group, which `find_or_add` will not find. A table takes only one
+  /// kind.
   void add_unseen(std::span<const Vector> columns, Rows rows, uint32_t* groups);
 
-  void hash(std::span<const Vector> columns, Rows rows, uint64_t* hashes) const;
+  /// Appends, for each of the rows, the part of its key's hash that tables use.
+  void append_tags(std::span<const Vector> columns, Rows rows, Array<uint32_t>& tags);
+  /// The tag of each group. Call before `take_keys`.
+  Array<uint32_t> take_tags();
   /// The key of each group. The table is then empty.
   std::vector<Vector> take_keys();
 
@@ -33,6 +39,8 @@ class GroupTable {
   /// choose the place, so the table grows without looking at keys.
   using Slot = uint64_t;
 
+  void hash(std::span<const Vector> columns, Rows rows);
+  void find_hashed(std::span<const Vector> columns, Rows rows, uint32_t* groups);
   size_t find_candidates(Rows rows, size_t& added, uint32_t* groups);
 
   std::vector<ColumnBuilder> keys_;
@@ -41,6 +49,7 @@ class GroupTable {
   size_t size_ = 0;
   Array<Slot> slots_;
   int shift_ = 64;
+  Array<uint32_t> unseen_tags_;
 
   // For each row that is still looking: its hash and where it looks.
   Array<uint64_t> hashes_{kBatchCapacity};

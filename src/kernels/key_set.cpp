@@ -6,6 +6,7 @@
 
 #include "kernels/select.h"
 #include "kernels/simd_target.h"
+#include "kernels/validity.h"
 #include "vector/physical_dispatch.h"
 
 namespace thresher {
@@ -52,8 +53,7 @@ void KeyBitmap::offsets_of(const Vector& column, size_t count, uint32_t* offsets
       });
     }
   });
-  if (!column.may_have_nulls()) return;
-  for (size_t i = 0; i < count; ++i) offsets[i] = get_bit(column.validity(), i) ? offsets[i] : outside_;
+  for_each_null(column, count, [&](size_t entry) { offsets[entry] = outside_; });
 }
 
 void KeyBitmap::insert(const uint32_t* offsets, size_t count) {

@@ -1,6 +1,7 @@
 #include "kernels/select.h"
 
 #include "kernels/simd_target.h"
+#include "kernels/validity.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/select.cpp"
@@ -123,6 +124,13 @@ size_t select_flagged(const uint8_t* flags, bool wanted, Rows rows, uint32_t* ou
 size_t select_where(const Vector& flags, bool wanted, Rows rows, uint32_t* out) {
   if (flags.is_flat() && !flags.may_have_nulls())
     return select_flagged(flags.values<uint8_t>(), wanted, rows, out);
+  if (flags.is_flat()) {
+    std::array<uint8_t, kBatchCapacity> passes;
+    expand_bits(flags.validity(), rows.count, passes.data());
+    const auto* values = flags.values<uint8_t>();
+    for (size_t i = 0; i < rows.count; ++i) passes[i] &= static_cast<uint8_t>((values[i] != 0) == wanted);
+    return select_flagged(passes.data(), true, rows, out);
+  }
   size_t kept = 0;
   for (size_t i = 0; i < rows.count; ++i) {
     out[kept] = rows[i];
@@ -157,13 +165,19 @@ size_t select_by_bit(const uint32_t* offsets, const uint64_t* bitmap, Rows rows,
 
 Rows valid_rows(const Vector& column, Rows rows, uint32_t* out) {
   if (!column.may_have_nulls()) return rows;
-  const uint32_t* entries = column.indices();
-  size_t kept = 0;
-  for (const uint32_t row : rows) {
-    out[kept] = row;
-    kept += get_bit(column.validity(), entries[row]) ? 1 : 0;
+  if (column.is_flat() && rows.is_dense() && rows.count <= kBatchCapacity) {
+    std::array<uint8_t, kBatchCapacity> is_valid;
+    expand_bits(column.validity(), rows.count, is_valid.data());
+    return {out, select_flagged(is_valid.data(), true, rows, out)};
   }
-  return {out, kept};
+  return {out, run_for_cpu([=, entries = column.indices(), validity = column.validity()] {
+            size_t kept = 0;
+            for (const uint32_t row : rows) {
+              out[kept] = row;
+              kept += get_bit(validity, entries[row]) ? 1 : 0;
+            }
+            return kept;
+          })};
 }
 
 }  // namespace thresher

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
+#include <ranges>
 
 #include "kernels/gather.h"
 #include "kernels/radix_sort.h"
@@ -39,6 +41,8 @@ UInt128 code_of(const T& value) {
 
 std::pair<UInt128, UInt128> code_range(const Vector& column, size_t count) {
   if (column.type().is_string()) return {0, ~UInt128{0}};
+  // Their range would seldom save a bit.
+  if (column.type().is_floating()) return {code_of(INT64_MIN), code_of(INT64_MAX)};
   if (column.type().fits_int64()) {
     const IntegerRange range = integer_range(column, count);
     return {code_of(std::min(range.min, range.max)), code_of(range.max)};
@@ -111,25 +115,33 @@ RowOrder::RowOrder(std::span<const Vector> columns, std::span<const SortKey> key
 }
 
 void RowOrder::encode(size_t first, size_t count, SortEntry* entries) const {
-  std::fill_n(entries, count, 0);
-  for (const Part& part : parts_) {
+  std::iota(entries, entries + count, SortEntry{first});
+  int shift = 32;
+  for (const Part& part : std::views::reverse(parts_)) {
     const int width = part.kept_bits + (part.has_null_bit ? 1 : 0);
     if (width == 0) continue;
+    // Multiplying takes fewer steps than shifting 128 bits by a variable.
+    const UInt128 place = UInt128{1} << std::exchange(shift, shift + width);
     const UInt128 mask = (UInt128{1} << part.kept_bits) - 1;
-    const UInt128 flip = part.key.descending ? mask : 0;
-    const UInt128 null_code = part.key.nulls_first ? 0 : mask + 1;
-    const UInt128 valid_code = part.has_null_bit ? mask + 1 - null_code : 0;
-    const int dropped_bits = std::min(part.bits - part.kept_bits, 127);
+    const UInt128 null_code = part.key.nulls_first ? 0 : (mask + 1) * place;
+    const UInt128 valid_code = part.has_null_bit && part.key.nulls_first ? (mask + 1) * place : 0;
     dispatch_physical(part.column.type().physical(), [&]<typename T>() {
-      const T* values = part.column.values<T>() + first;
-      for (size_t i = 0; i < count; ++i) {
-        const UInt128 code =
-            ((((code_of(values[i]) - part.base) >> dropped_bits) ^ flip) & mask) | valid_code;
-        entries[i] = entries[i] << width | (part.column.is_null(first + i) ? null_code : code);
+      using Code = std::conditional_t<sizeof(T) <= sizeof(uint64_t), uint64_t, UInt128>;
+      const auto code_at = [=, values = part.column.values<T>() + first, base = static_cast<Code>(part.base),
+                            dropped = std::min<int>(part.bits - part.kept_bits, 8 * sizeof(Code) - 1),
+                            flip = part.key.descending ? ~Code{0} : 0](size_t i) {
+        return ((((static_cast<Code>(code_of(values[i])) - base) >> dropped) ^ flip) &
+                static_cast<Code>(mask)) *
+               place;
+      };
+      if (!part.has_null_bit) {
+        for (size_t i = 0; i < count; ++i) entries[i] |= code_at(i);
+      } else {
+        for (size_t i = 0; i < count; ++i)
+          entries[i] |= part.column.is_null(first + i) ? null_code : code_at(i) | valid_code;
       }
     });
   }
-  for (size_t i = 0; i < count; ++i) entries[i] = entries[i] << 32 | (first + i);
 }
 
 void RowOrder::sort(std::span<SortEntry> entries) const {

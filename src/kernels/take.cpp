@@ -7,6 +7,7 @@
 #include "kernels/column_builder.h"
 #include "kernels/gather.h"
 #include "kernels/simd_target.h"
+#include "kernels/validity.h"
 #include "vector/physical_dispatch.h"
 
 namespace thresher {
@@ -42,8 +43,19 @@ void scatter_entries(const Vector& source, Rows rows, Vector& out) {
     for (size_t i = 0; i < rows.count; ++i) target[rows[i]] = values[entries[i]];
   });
   if (!source.may_have_nulls() && !out.may_have_nulls()) return;
+  // A word's bits are collected in a register: in memory, each would wait for the last.
   uint64_t* validity = out.mutable_validity();
-  for (size_t i = 0; i < rows.count; ++i) assign_bit(validity, rows[i], !source.is_null(i));
+  for (size_t i = 0; i < rows.count;) {
+    const size_t word = rows[i] / 64;
+    uint64_t written = 0;
+    uint64_t nulls = 0;
+    for (; i < rows.count && rows[i] / 64 == word; ++i) {
+      const uint64_t bit = uint64_t{1} << (rows[i] % 64);
+      written |= bit;
+      nulls |= bit & -uint64_t{source.is_null_entry(entries[i])};
+    }
+    validity[word] = (validity[word] | written) & ~nulls;
+  }
 }
 
 }  // namespace
@@ -83,6 +95,22 @@ const Vector& gathered(const Vector& source, Rows rows, Vector& scratch) {
   if (dense && source.is_flat()) return source;
   take(source, dense ? identity_indices() : rows.indices, rows.count, scratch);
   return scratch;
+}
+
+Vector permuted(const Vector& source, const uint32_t* places) {
+  const size_t count = source.entry_count();
+  Vector out;
+  dispatch_width(source.type().width(), [&]<typename T>() {
+    const T* values = source.values<T>();
+    T* target = out.reset<T>(source.type(), count);
+    for (size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(target + places[i] + 64 / sizeof(T), 1, 2);
+      target[places[i]] = values[i];
+    }
+  });
+  out.share_contents_of(source);
+  for_each_null(source, count, [&](size_t entry) { out.set_null(places[entry]); });
+  return out;
 }
 
 void scatter(const Vector& source, Rows rows, Vector& out) {

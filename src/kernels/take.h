@@ -30,6 +30,10 @@ const Vector& flatten(const Vector& source, size_t count, Vector& scratch);
 /// The given rows as a flat vector: `source` itself if it already is one, otherwise `scratch`.
 const Vector& gathered(const Vector& source, Rows rows, Vector& scratch);
 
+/// Moves entry i of a flat vector to entry places[i], which is quicker than `take` for places that ascend in
+/// many runs. Strings and children are shared.
+Vector permuted(const Vector& source, const uint32_t* places);
+
 /// Writes row i of `source` to entry rows[i] of `out`, a flat vector that `reset` made.
 void scatter(const Vector& source, Rows rows, Vector& out);
 

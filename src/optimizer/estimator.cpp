@@ -19,6 +19,13 @@ constexpr double kSeriesLength = 10;
 /// Products of many large tables stay finite.
 constexpr double kMostRows = 1e100;
 
+ExprPtr as_equalities(const Expr& in) {
+  ExprList equalities;
+  for (const ExprPtr& candidate : std::span(in.children).subspan(1))
+    equalities.push_back(make_compare(Comparison::Equal, in.children[0], candidate));
+  return make_or(equalities);
+}
+
 }  // namespace
 
 bool has_join(const PlanNode& node) {
@@ -88,11 +95,22 @@ double Estimator::scan_rows(ScanNode& scan) {
   const double rows = scan.source->row_count();
   for (const ScanNode::Column& column : scan.columns)
     facts_[column.column.id] = read_column_facts(*scan.source, column.field, rows);
-  if (scan.estimated_rows >= 0) return scan.estimated_rows;
+  const double passing = scan.estimated_rows >= 0 ? scan.estimated_rows : filtered_rows(scan, rows);
+  for (const ScanNode::Column& column : scan.columns) facts_[column.column.id].passing_rows = passing;
+  return passing;
+}
+
+bool Estimator::is_bounded(const Expr& term) const {
+  if (term.kind == ExprKind::In) return is_bounded(*as_equalities(term));
+  if (term.kind != ExprKind::And && term.kind != ExprKind::Or) return bound_of(term).has_value();
+  return std::ranges::all_of(term.children, [&](const ExprPtr& child) { return is_bounded(*child); });
+}
+
+double Estimator::filtered_rows(ScanNode& scan, double rows) const {
   ExprList guessed;
   ExprList sampled;
   for (const ExprPtr& term : scan.filters)
-    (samples_ && !bound_of(*term) && !can_fail(*term) ? sampled : guessed).push_back(term);
+    (samples_ && !is_bounded(*term) && !can_fail(*term) ? sampled : guessed).push_back(term);
   return std::max(std::min(rows, 1.0), rows * selectivity(guessed) * sample_selectivity(scan, sampled));
 }
 
@@ -155,6 +173,7 @@ double Estimator::term_selectivity(const Expr& term) const {
       for (const ExprPtr& branch : term.children) missed *= 1 - selectivity({branch});
       return 1 - missed;
     }
+    case ExprKind::In: return is_bounded(term) ? selectivity({as_equalities(term)}) : kOtherSelectivity;
     case ExprKind::Not: return std::max(kEqualitySelectivity, 1 - selectivity(term.children));
     case ExprKind::IsNull: return kEqualitySelectivity;
     case ExprKind::Compare:
@@ -166,19 +185,26 @@ double Estimator::term_selectivity(const Expr& term) const {
   }
 }
 
-/// Keys are taken to lie in the widest of their ranges, as thinly as those of the sparsest column, which is
-/// then the referenced one.
-double Estimator::key_domain(std::span<const ColumnFacts> keys) {
+/// Keys are taken to lie as thinly in their ranges as those of the sparsest column, which is then the
+/// referenced one. What passes the filter of a column with a wider range is taken to lie in the narrower
+/// ones: people ask a calendar for the days on which they have data.
+std::vector<double> Estimator::key_domains(std::span<const ColumnFacts> keys) {
   double fewest = kMostRows;
-  double widest = 0;
   double density = 1;
   for (const ColumnFacts& key : keys) {
     fewest = std::min(fewest, key.distinct());
-    if (!key.span()) continue;
-    widest = std::max(widest, *key.span());
-    density = std::min(density, key.distinct() / *key.span());
+    if (key.span()) density = std::min(density, key.distinct() / *key.span());
   }
-  return std::max(fewest, widest * density);
+  const auto whole_domain = [&](const ColumnFacts& key) {
+    return std::max(fewest, key.span().value_or(0) * density);
+  };
+  const double narrowest = whole_domain(std::ranges::min(keys, {}, whole_domain));
+  std::vector<double> domains;
+  for (const ColumnFacts& key : keys)
+    domains.push_back(
+        std::max(narrowest, whole_domain(key) * std::min(1.0, key.passing_rows / key.distinct())));
+  domains.erase(std::ranges::min_element(domains));
+  return domains;
 }
 
 double Estimator::composite_domain(std::span<const double> domains, double fewest_rows) {

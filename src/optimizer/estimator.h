@@ -12,10 +12,12 @@ namespace thresher {
 
 /// What is known of a column where it is defined, before any filter.
 struct ColumnFacts {
-  double rows;
+  double rows = 0;
   /// Of a column stored as integers.
   std::optional<double> min;
   std::optional<double> max;
+  /// The rows that pass the filters of its scan.
+  double passing_rows = rows;
 
   std::optional<double> span() const {
     return min && max ? std::optional(std::max(1.0, *max - *min + 1)) : std::nullopt;
@@ -47,8 +49,13 @@ class Estimator {
   double key_matches(const JoinNode& join, double left_rows, const PlanNode& right_input,
                      ExprList& others) const;
 
-  /// How many values the keys of a join on these equal columns are drawn from.
-  static double key_domain(std::span<const ColumnFacts> keys);
+  /// Whether ranges tell the term's selectivity.
+  bool is_bounded(const Expr& term) const;
+
+  /// For each of these equal columns but one, how many values the keys of its join are drawn from.
+  static std::vector<double> key_domains(std::span<const ColumnFacts> keys);
+  /// The same for a pair.
+  static double key_domain(std::span<const ColumnFacts, 2> keys) { return key_domains(keys)[0]; }
   /// The same for a key of several columns: they are seldom independent, so it is at most the smaller table.
   static double composite_domain(std::span<const double> domains, double fewest_rows);
 
@@ -63,6 +70,7 @@ class Estimator {
   double rows_of(PlanNode& node);
   double scan_rows(ScanNode& scan);
   double aggregate_rows(const AggregateNode& aggregate);
+  double filtered_rows(ScanNode& scan, double rows) const;
   std::optional<Bound> bound_of(const Expr& term) const;
   double term_selectivity(const Expr& term) const;
 

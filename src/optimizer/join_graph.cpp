@@ -176,8 +176,8 @@ double JoinGraph::rows(RelationSet set) {
     for (const Key& key : equal.keys) {
       if (contains(set, key.relation)) facts.push_back(key.facts);
     }
-    if (facts.size() > 1)
-      size -= static_cast<double>(facts.size() - 1) * std::log(Estimator::key_domain(facts));
+    if (facts.size() < 2) continue;
+    for (const double domain : Estimator::key_domains(facts)) size -= std::log(domain);
   }
   RelationSet corrected = 0;
   for (const auto& [pair, correction] : composites_) {

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <deque>
+#include <map>
+#include <ranges>
 
 #include "functions/aggregate_function.h"
 #include "optimizer/passes.h"
@@ -7,6 +10,110 @@
 namespace thresher {
 
 namespace {
+
+/// With more sets, their pipelines take longer to set up than the rows that they save.
+constexpr size_t kMostCascadedSets = 32;
+
+ExprPtr add_call(AggregateNode& aggregate, const std::string& name, ExprList arguments, IdSource& ids) {
+  std::vector<LogicalType> types;
+  for (const ExprPtr& argument : arguments) types.push_back(argument->type);
+  const auto function = bind_aggregate_function(name, std::move(types));
+  for (size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = make_cast(arguments[i], function->parameter_types[i]);
+  return aggregate.calls.emplace_back(ids.column(function->result_type, name), function, std::move(arguments))
+      .column.reference();
+}
+
+/// Computes each grouping set from the smallest one that has its keys, and not from the groups of all the
+/// keys.
+class Cascade {
+ public:
+  /// Each call of `total` combines the call of `partial` that has its place.
+  Cascade(const AggregateNode& total, std::unique_ptr<AggregateNode> partial, IdSource& ids)
+      : total_(total), ids_(ids) {
+    Substitution columns;
+    for (const Definition& key : partial->keys) columns[key.column.id] = key.column.reference();
+    add_level(std::move(partial), std::move(columns));
+  }
+
+  PlanPtr plan(const ExpandNode& expand) {
+    std::vector<ExprList> sets;
+    for (const ExprList& row : expand.rows) {
+      Substitution values;
+      for (size_t i = 0; i < row.size(); ++i) values[expand.columns[i].id] = row[i];
+      sets.emplace_back();
+      for (const Definition& key : total_.keys) sets.back().push_back(substitute(key.expr, values));
+    }
+    std::multimap<size_t, const ExprList*, std::greater<>> by_size;
+    for (const ExprList& set : sets) by_size.emplace(keys_of(set).size(), &set);
+
+    auto all = std::make_unique<UnionNode>();
+    all->columns = total_.output();
+    for (const auto& [size, set] : by_size) {
+      const Reader reader = read(level_of(keys_of(*set)), all->inputs.emplace_back());
+      ExprList& branch = all->branches.emplace_back();
+      for (const ExprPtr& key : *set) branch.push_back(substitute(key, reader.keys));
+      for (size_t i = 0; i < total_.calls.size(); ++i)
+        branch.push_back(make_cast(reader.results[i], total_.calls[i].column.type));
+    }
+    PlanPtr body = std::move(all);
+    for (Level& level : std::views::reverse(levels_)) body = level.groups.finish(std::move(body));
+    return body;
+  }
+
+ private:
+  struct Reader {
+    /// By their ids in the first level.
+    Substitution keys;
+    ExprList results;
+  };
+  struct Level {
+    Reader columns;
+    SharedPlan groups;
+  };
+
+  static ColumnSet keys_of(const ExprList& set) {
+    ColumnSet keys;
+    for (const ExprPtr& key : set) collect_columns(*key, keys);
+    return keys;
+  }
+
+  Level& add_level(std::unique_ptr<AggregateNode> groups, Substitution keys) {
+    Reader columns{std::move(keys)};
+    for (const AggregateNode::Call& call : groups->calls) columns.results.push_back(call.column.reference());
+    return levels_.emplace_back(std::move(columns), SharedPlan(std::move(groups), ids_));
+  }
+
+  static Reader read(Level& level, PlanPtr& plan) {
+    Substitution renamed;
+    plan = level.groups.read_copy(renamed);
+    Reader reader = level.columns;
+    for (auto& [id, key] : reader.keys) key = substitute(key, renamed);
+    for (ExprPtr& result : reader.results) result = substitute(result, renamed);
+    return reader;
+  }
+
+  Level& level_of(const ColumnSet& keys) {
+    Level& parent = *std::ranges::find_if(std::views::reverse(levels_), [&](const Level& level) {
+      return std::ranges::all_of(keys, [&](ColumnId key) { return level.columns.keys.contains(key); });
+    });
+    if (parent.columns.keys.size() == keys.size()) return parent;
+    auto groups = make_aggregate(nullptr, {});
+    const Reader reader = read(parent, groups->inputs[0]);
+    Substitution grouped;
+    for (const ColumnId key : keys) grouped[key] = add_group_key(*groups, reader.keys.at(key), ids_);
+    // Without keys it would give a row for no input.
+    if (keys.empty()) add_group_key(*groups, make_boolean(true), ids_);
+    for (size_t i = 0; i < total_.calls.size(); ++i)
+      add_call(*groups, total_.calls[i].function->name, {reader.results[i]}, ids_);
+    return add_level(std::move(groups), std::move(grouped));
+  }
+
+  const AggregateNode& total_;
+  IdSource& ids_;
+  /// With ever fewer keys.
+  std::deque<Level> levels_;
+};
 
 /// Computes an aggregate's calls in two steps: in `partial`, and from its results.
 class TwoSteps {
@@ -29,18 +136,8 @@ class TwoSteps {
 
  private:
   ExprPtr combine(const std::string& name, const ExprList& arguments) {
-    return add_call(total_, name == "count" ? "sum" : name, {add_call(partial_, name, arguments)});
-  }
-
-  ExprPtr add_call(AggregateNode& aggregate, const std::string& name, ExprList arguments) {
-    std::vector<LogicalType> types;
-    for (const ExprPtr& argument : arguments) types.push_back(argument->type);
-    const auto function = bind_aggregate_function(name, std::move(types));
-    for (size_t i = 0; i < arguments.size(); ++i)
-      arguments[i] = make_cast(arguments[i], function->parameter_types[i]);
-    return aggregate.calls
-        .emplace_back(ids_.column(function->result_type, name), function, std::move(arguments))
-        .column.reference();
+    return add_call(total_, name == "count" ? "sum" : name, {add_call(partial_, name, arguments, ids_)},
+                    ids_);
   }
 
   AggregateNode& partial_;
@@ -74,7 +171,11 @@ void reduce_before_expanding(Plan& plan, const OptimizerOptions& /*options*/) {
     std::vector<Definition> results;
     for (const AggregateNode::Call& call : calls)
       results.push_back({call.column, TwoSteps(*partial, *total, plan.ids).split(call)});
-    expand->inputs[0] = std::move(partial);
+    if (expand->rows.size() <= kMostCascadedSets) {
+      node = Cascade(*total, std::move(partial), plan.ids).plan(*expand);
+    } else {
+      expand->inputs[0] = std::move(partial);
+    }
     node = make_project(std::move(node), std::move(results));
   });
 }

@@ -31,6 +31,17 @@ const uint32_t* zero_indices() { return kZeros.data(); }
 
 size_t subtract_rows(Rows rows, Rows taken, uint32_t* out) {
   size_t kept = 0;
+  // Each step of a merge waits for the last, which marking a batch's positions avoids.
+  if (rows.count > 0 && taken.count > 0 &&
+      std::max(rows[rows.count - 1], taken[taken.count - 1]) < kBatchCapacity) {
+    std::array<uint8_t, kBatchCapacity> is_taken{};
+    for (const uint32_t position : taken) is_taken[position] = 1;
+    for (const uint32_t position : rows) {
+      out[kept] = position;
+      kept += 1 - is_taken[position];
+    }
+    return kept;
+  }
   size_t slot = 0;
   for (size_t taken_slot = 0; slot < rows.count && taken_slot < taken.count;) {
     const uint32_t position = rows[slot];

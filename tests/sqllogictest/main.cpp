@@ -50,7 +50,7 @@ std::vector<Mode> all_modes() {
     modes.push_back({{four, spill, {"debug_build_side", side}}});
   }
   for (const char* name : {"debug_compaction", "debug_direct_index", "debug_preaggregation",
-                           "debug_range_sort", "debug_runtime_filters"}) {
+                           "debug_range_sort", "debug_rank_strings", "debug_runtime_filters"}) {
     for (const char* force : {"always", "never"}) modes.push_back({{four, {name, force}}});
   }
   return modes;

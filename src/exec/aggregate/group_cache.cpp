@@ -1,11 +1,13 @@
 #include "exec/aggregate/group_cache.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "kernels/gather.h"
 #include "kernels/select.h"
 #include "kernels/simd_target.h"
 #include "kernels/take.h"
+#include "kernels/validity.h"
 
 namespace thresher {
 
@@ -16,69 +18,118 @@ constexpr uint32_t kUnknown = UINT32_MAX;
 constexpr uint64_t kMostCodes = uint64_t{1} << 21;
 /// A row that skips the hash table saves about the time of clearing this many entries.
 constexpr uint64_t kCreditPerRow = 16;
-constexpr size_t kRestingBatches = 16;
+/// After each failure in a row it rests twice as long, up to this power of two of batches.
+constexpr size_t kLongestRest = 8;
+
+bool are_read_alike(const Vector& left, const Vector& right, size_t count) {
+  return left.dictionary_id() != 0 && right.dictionary_id() != 0 &&
+         left.entry_count() == right.entry_count() &&
+         (left.indices() == right.indices() ||
+          std::equal(left.indices(), left.indices() + count, right.indices()));
+}
+
+/// Looks up `count` codes in `known`, and gives those of `rows` that it does not know.
+Rows recall(const Array<uint32_t>& known, const uint32_t* codes, size_t count, Rows rows, uint32_t* found,
+            uint32_t* missed) {
+  gather_values(known.data(), sizeof(uint32_t), codes, count, found);
+  if (rows.count == count)
+    return {missed, select_between(reinterpret_cast<const int32_t*>(found), -1, -1, true, rows, missed)};
+  const auto is_unknown = [&](uint32_t row) { return found[row] == kUnknown; };
+  return {missed, static_cast<size_t>(std::copy_if(rows.begin(), rows.end(), missed, is_unknown) - missed)};
+}
 
 }  // namespace
 
-bool GroupCache::find_or_add(const Batch& batch, Rows rows, GroupTable& table, uint32_t* groups) {
+bool GroupCache::find_or_add(std::span<const Vector> encoded, const Batch& batch, Rows rows,
+                             GroupTable& table, uint32_t* groups) {
   credit_ += kCreditPerRow * rows.count;
   if (resting_ > 0) {
     --resting_;
     return false;
   }
-  if (!cover(batch)) {
-    resting_ = forced_ ? 0 : kRestingBatches;
+  if (!(fits_digits(encoded, batch.row_count) || choose_digits(encoded, batch.row_count)) ||
+      !compute_codes(encoded, batch)) {
+    failures_ = std::min(failures_ + 1, kLongestRest);
+    resting_ = forced_ ? 0 : size_t{1} << failures_;
     return false;
   }
-  uint32_t* codes = codes_.data();
-  std::fill_n(codes, batch.row_count, 0);
-  for (size_t key = 0; key < domains_.size(); ++key)
-    add_codes(batch.columns[key], domains_[key], batch.row_count);
-  gather_values(group_of_code_.data(), sizeof(uint32_t), codes, batch.row_count, groups);
-
-  Rows missed{missed_.data(), 0};
-  if (rows.count == batch.row_count) {
-    missed.count =
-        select_between(reinterpret_cast<const int32_t*>(groups), -1, -1, true, rows, missed_.data());
-  } else {
-    missed.count = std::copy_if(rows.begin(), rows.end(), missed_.data(),
-                                [&](uint32_t row) { return groups[row] == kUnknown; }) -
-                   missed_.data();
-  }
+  failures_ = 0;
+  const Rows missed = recall(group_of_code_, codes_.data(), batch.row_count, rows, groups, missed_.data());
   if (missed.count > 0) table.find_or_add(batch.columns, missed, groups);
-  for (const uint32_t row : missed) group_of_code_[codes[row]] = groups[row];
+  for (const uint32_t row : missed) group_of_code_[codes_[row]] = groups[row];
   return true;
 }
 
-/// Makes the array cover the batch's keys, if that is possible and pays.
-bool GroupCache::cover(const Batch& batch) {
+bool GroupCache::fits_digits(std::span<const Vector> encoded, size_t count) const {
+  return !digits_.empty() && std::ranges::all_of(digits_, [&](const Digit& digit) {
+    return digit.dictionary_ids.empty() || std::ranges::all_of(digit.keys, [&](size_t key) {
+             return are_read_alike(encoded[digit.keys[0]], encoded[key], count);
+           });
+  });
+}
+
+bool GroupCache::choose_digits(std::span<const Vector> encoded, size_t count) {
+  std::vector<Digit> digits;
+  for (size_t key = 0; key < key_count_; ++key) {
+    if (encoded[key].dictionary_id() == 0 && !encoded[key].type().fits_int64()) return false;
+    const auto alike = std::ranges::find_if(digits, [&](const Digit& digit) {
+      return are_read_alike(encoded[digit.keys[0]], encoded[key], count);
+    });
+    (alike == digits.end() ? digits.emplace_back() : *alike).keys.push_back(key);
+  }
+  for (Digit& digit : digits) {
+    if (digit.keys.size() == 1 && encoded[digit.keys[0]].type().fits_int64()) continue;
+    digit.dictionary_ids.resize(digit.keys.size());
+    std::vector<LogicalType> types;
+    for (const size_t key : digit.keys) types.push_back(encoded[key].type());
+    if (digits.size() > 1) digit.values = std::make_unique<GroupTable>(types, false);
+  }
+  // Integers go first: they are the cheaper way to find that the keys do not suit.
+  std::ranges::partition(digits, [](const Digit& digit) { return digit.dictionary_ids.empty(); });
+  digits_ = std::move(digits);
+  is_stale_ = true;
+  return true;
+}
+
+/// Makes the array cover the batch's codes, if that is possible and pays.
+bool GroupCache::compute_codes(std::span<const Vector> encoded, const Batch& batch) {
+  const size_t count = batch.row_count;
+  uint32_t* codes = codes_.data();
+  std::fill_n(codes, count, 0);
   uint64_t size = 1;
-  for (size_t key = 0; key < domains_.size(); ++key) {
-    const Vector& column = batch.columns[key];
-    Domain& domain = domains_[key];
-    if (column.is_flat() && column.type().fits_int64()) {
-      if (!cover_integers(domain, integer_range(column, batch.row_count))) return false;
-    } else if (column.dictionary_id() == 0) {
-      return false;
-    } else if (column.dictionary_id() != domain.dictionary_id) {
-      domain = {.dictionary_id = column.dictionary_id(), .size = column.entry_count()};
-      is_stale_ = true;
+  for (Digit& digit : digits_) {
+    const Vector& first = batch.columns[digit.keys[0]];
+    if (digit.dictionary_ids.empty()) {
+      if (!cover_integers(digit, integer_range(first, count))) return false;
+      add_integers(digit, first, count);
+    } else {
+      if (!cover_dictionaries(digit, encoded) || size * digit.radix > kMostCodes) return false;
+      const uint32_t* values =
+          digit.values ? number_values(digit, encoded, count) : encoded[digit.keys[0]].indices();
+      run_for_cpu([=, radix = static_cast<uint32_t>(digit.radix)] {
+        for (size_t i = 0; i < count; ++i) codes[i] = codes[i] * radix + values[i];
+      });
     }
-    size *= domain.size;
+    size *= digit.radix;
     if (size > kMostCodes) return false;
   }
   if (!is_stale_) return true;
-  if (size > credit_ && !forced_) return false;
-  credit_ -= std::min(size, credit_);
+  if (!pay_to_clear(size)) return false;
   group_of_code_.assign(size, kUnknown);
   is_stale_ = false;
   return true;
 }
 
-bool GroupCache::cover_integers(Domain& domain, IntegerRange range) {
-  const IntegerRange old =
-      domain.size < 2 ? IntegerRange{}
-                      : IntegerRange{domain.base, domain.base + static_cast<int64_t>(domain.size - 2)};
+bool GroupCache::pay_to_clear(uint64_t entries) {
+  if (entries > credit_ && !forced_) return false;
+  credit_ -= std::min(entries, credit_);
+  return true;
+}
+
+bool GroupCache::cover_integers(Digit& digit, IntegerRange range) {
+  const IntegerRange old = digit.radix < 2
+                               ? IntegerRange{}
+                               : IntegerRange{digit.base, digit.base + static_cast<int64_t>(digit.radix - 2)};
   if (range.is_empty()) range = old.is_empty() ? IntegerRange{0, 0} : old;
   if (range.min >= old.min && range.max <= old.max) return true;
   range.include(old);
@@ -87,32 +138,58 @@ bool GroupCache::cover_integers(Domain& domain, IntegerRange range) {
   const auto slack = static_cast<int64_t>(range.span() / 4);
   if (range.min < old.min) range.min -= range.min > INT64_MIN + slack ? slack : 0;
   if (range.max > old.max) range.max += range.max < INT64_MAX - slack ? slack : 0;
-  domain = {.base = range.min, .size = range.span() + 2};
+  digit.base = range.min;
+  digit.radix = range.span() + 2;
   is_stale_ = true;
   return true;
 }
 
-void GroupCache::add_codes(const Vector& column, const Domain& domain, size_t count) {
+bool GroupCache::cover_dictionaries(Digit& digit, std::span<const Vector> encoded) {
+  const auto ids =
+      digit.keys | std::views::transform([&](size_t key) { return encoded[key].dictionary_id(); });
+  if (std::ranges::equal(ids, digit.dictionary_ids)) return true;
+  const size_t entries = encoded[digit.keys[0]].entry_count();
+  if (digit.values) {
+    if (entries > kMostCodes || !pay_to_clear(entries)) return false;
+    digit.digit_of_entry.assign(entries, kUnknown);
+  } else {
+    digit.radix = entries;
+    is_stale_ = true;
+  }
+  std::ranges::copy(ids, digit.dictionary_ids.begin());
+  return true;
+}
+
+const uint32_t* GroupCache::number_values(Digit& digit, std::span<const Vector> encoded, size_t count) {
+  const uint32_t* entries = encoded[digit.keys[0]].indices();
+  const Rows missed =
+      recall(digit.digit_of_entry, entries, count, Rows::all(count), numbers_.data(), missed_.data());
+  if (missed.count == 0) return numbers_.data();
+  std::vector<Vector> columns;
+  for (const size_t key : digit.keys) columns.push_back(encoded[key]);
+  digit.values->find_or_add(columns, missed, numbers_.data());
+  for (const uint32_t row : missed) digit.digit_of_entry[entries[row]] = numbers_[row];
+  if (const size_t size = digit.values->size(); size > digit.radix) {
+    // Values that have grown this many are likely to go on until they are as many as the entries.
+    const size_t most = std::max(size, digit.digit_of_entry.size());
+    digit.radix =
+        8 * size > most && size > kBatchCapacity ? std::max(most, size + size / 8) : size + size / 2;
+    is_stale_ = true;
+  }
+  return numbers_.data();
+}
+
+void GroupCache::add_integers(const Digit& digit, const Vector& column, size_t count) {
   uint32_t* codes = codes_.data();
-  const auto size = static_cast<uint32_t>(domain.size);
-  if (domain.dictionary_id != 0) {
-    run_for_cpu([=, entries = column.indices()] {
-      for (size_t i = 0; i < count; ++i) codes[i] = codes[i] * size + entries[i];
-    });
-    return;
-  }
+  const auto radix = static_cast<uint32_t>(digit.radix);
   const int64_t* values = as_int64(column, count, widened_);
-  const auto before_base = static_cast<uint32_t>(domain.base) - 1;
-  if (column.may_have_nulls()) {
-    for (size_t i = 0; i < count; ++i)
-      codes[i] = codes[i] * size +
-                 (get_bit(column.validity(), i) ? static_cast<uint32_t>(values[i]) - before_base : 0);
-    return;
-  }
+  const auto before_base = static_cast<uint32_t>(digit.base) - 1;
   run_for_cpu([=] {
     for (size_t i = 0; i < count; ++i)
-      codes[i] = codes[i] * size + (static_cast<uint32_t>(values[i]) - before_base);
+      codes[i] = codes[i] * radix + (static_cast<uint32_t>(values[i]) - before_base);
   });
+  for_each_null(column, count,
+                [&](size_t row) { codes[row] -= static_cast<uint32_t>(values[row]) - before_base; });
 }
 
 }  // namespace thresher

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include <memory>
 #include <vector>
 
 #include "base/array.h"
@@ -11,39 +10,56 @@
 
 namespace thresher {
 
-/// Finds groups by indexing an array, when every key is a narrow integer or a small dictionary's code.
-/// Only the first row of each combination goes to the hash table.
+/// Finds groups by indexing an array, when the keys are narrow integers or come from dictionaries. Only the
+/// first row of each combination goes to the hash table.
 class GroupCache {
  public:
   /// If `forced`, it is used whenever it can be, whether or not that pays.
-  GroupCache(size_t key_count, bool forced) : domains_(key_count), forced_(forced) {}
+  GroupCache(size_t key_count, bool forced) : key_count_(key_count), forced_(forced) {}
 
-  /// As `GroupTable::find_or_add`, with integer keys flat. Returns false, having done nothing, if the
-  /// keys do not suit.
-  bool find_or_add(const Batch& batch, Rows rows, GroupTable& table, uint32_t* groups);
+  /// As `GroupTable::find_or_add`. `encoded` has the keys as they came, and `batch` has integers flat.
+  /// Returns false, having done nothing, if the keys do not suit.
+  bool find_or_add(std::span<const Vector> encoded, const Batch& batch, Rows rows, GroupTable& table,
+                   uint32_t* groups);
   /// Call when the table's groups are renumbered.
-  void forget() { is_stale_ = true; }
+  void forget() { digits_.clear(); }
 
  private:
-  /// The codes of one key: a dictionary's entries, or NULL and then the integers from `base` on.
-  struct Domain {
-    uint64_t dictionary_id = 0;
+  /// A code is a number with a digit for each integer key, and for each set of dictionaries that are read at
+  /// the same places, as the columns of a join's build side are.
+  struct Digit {
+    std::vector<size_t> keys;
+    uint64_t radix = 0;
+    /// An integer's digit is 0 for NULL, and counts from this on.
     int64_t base = 0;
-    uint64_t size = 0;
+    /// One for each key; none for an integer.
+    std::vector<uint64_t> dictionary_ids;
+    /// Numbers the distinct values of the dictionaries, which are often far fewer than their entries. Without
+    /// it, the digit is the entry.
+    std::unique_ptr<GroupTable> values;
+    Array<uint32_t> digit_of_entry;
   };
 
-  bool cover(const Batch& batch);
-  bool cover_integers(Domain& domain, IntegerRange range);
-  void add_codes(const Vector& column, const Domain& domain, size_t count);
+  bool fits_digits(std::span<const Vector> encoded, size_t count) const;
+  bool choose_digits(std::span<const Vector> encoded, size_t count);
+  bool compute_codes(std::span<const Vector> encoded, const Batch& batch);
+  bool cover_integers(Digit& digit, IntegerRange range);
+  bool cover_dictionaries(Digit& digit, std::span<const Vector> encoded);
+  const uint32_t* number_values(Digit& digit, std::span<const Vector> encoded, size_t count);
+  void add_integers(const Digit& digit, const Vector& column, size_t count);
+  bool pay_to_clear(uint64_t entries);
 
-  std::vector<Domain> domains_;
+  size_t key_count_;
   bool forced_;
+  std::vector<Digit> digits_;
   bool is_stale_ = true;
   /// How many entries the rows so far would pay to clear.
   uint64_t credit_ = 0;
   size_t resting_ = 0;
+  size_t failures_ = 0;
   Array<uint32_t> group_of_code_;
   Array<uint32_t> codes_{kBatchCapacity};
+  Array<uint32_t> numbers_{kBatchCapacity};
   Array<uint32_t> missed_{kBatchCapacity};
   Buffer widened_;
 };

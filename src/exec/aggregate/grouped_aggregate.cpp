@@ -39,16 +39,16 @@ class GroupedAggregate final : public Sink {
     for (size_t index = 0; index < states.size(); ++index) {
       for (CollectorState::Chunk& chunk : worker(index).output)
         in_order.emplace(chunk.sequence, std::move(chunk.page));
+      std::ranges::move(worker(index).passed_rows, std::back_inserter(partials.rows));
       const Preaggregator::Counts& counts = worker(index).counts;
       counts_ = {counts_.rows + counts.rows, counts_.in_runs + counts.in_runs,
                  counts_.indexed + counts.indexed, counts_.passed_on + counts.passed_on};
     }
-    for (auto& [sequence, page] : in_order) partials.push_back(std::move(page));
+    for (auto& [sequence, page] : in_order) partials.states.push_back(std::move(page));
     Morsel morsel{};
     while (morsel.end_partition < kGroupPartitions) {
       const size_t partition = morsel.end_partition++;
-      for (const PagePtr& partial : partials)
-        morsel.partial_groups += partial->row_count(partition, partition + 1);
+      morsel.partial_groups += partials.row_count(partition, partition + 1);
       if (morsel.partial_groups < (morsel.end_partition == kGroupPartitions ? 1 : kGroupsPerMorsel)) continue;
       morsels.push_back(morsel);
       morsel = {morsel.end_partition, morsel.end_partition, 0};
@@ -65,7 +65,7 @@ class GroupedAggregate final : public Sink {
   QueryContext& context;
   const std::vector<LogicalType> key_types;
   const std::vector<AggregateCall> calls;
-  std::vector<PagePtr> partials;
+  PartialGroups partials;
   std::vector<Morsel> morsels;
 
  private:
@@ -84,7 +84,7 @@ class MergedGroups final : public IndexedSource {
  private:
   /// Partial groups that no others share a key with: some segments of each of the pages.
   struct Part {
-    std::vector<PagePtr> pages;
+    PartialGroups pages;
     size_t first_segment = 0;
     size_t end_segment = 1;
     size_t level = 0;
@@ -127,27 +127,33 @@ class MergedGroups final : public IndexedSource {
       next_group_ = group_count_ = 0;
       const auto budget = MemoryBudget::for_worker();
       const MemoryBudget::Scope scope(budget);
-      size_t rows = 0;
-      for (const PagePtr& page : part.pages) rows += page->row_count(part.first_segment, part.end_segment);
+      const size_t rows = part.pages.row_count(part.first_segment, part.end_segment);
       table_.reserve(
           std::min({rows, 8 * kGroupsPerMorsel, context_.memory().share(context_.thread_count()) / 256}));
-      for (const PagePtr& page : part.pages) {
-        context_.raise_if_stopped();
-        for (const Batch& partial : page->read_batches(part.first_segment, part.end_segment)) {
-          table_.find_or_add(partial.columns, partial.rows(), groups_.data());
-          states_.resize(table_.size());
-          states_.merge(std::span(partial.columns).subspan(aggregate_.key_types.size()),
-                        {groups_.data(), partial.row_count});
-        }
-        if (table_.size() > 1 && must_split(part, budget->used())) {
-          table_.take_keys();
-          states_ = AggregateStates(aggregate_.calls);
-          return false;
+      for (const auto kind : PartialGroups::kKinds) {
+        for (const PagePtr& page : part.pages.*kind) {
+          context_.raise_if_stopped();
+          for (const Batch& partial : page->read_batches(part.first_segment, part.end_segment))
+            add(partial, kind == &PartialGroups::states);
+          if (table_.size() > 1 && must_split(part, budget->used())) {
+            table_.take_keys();
+            states_ = AggregateStates(aggregate_.calls);
+            return false;
+          }
         }
       }
       group_count_ = table_.size();
       keys_ = table_.take_keys();
       return true;
+    }
+
+    void add(const Batch& partial, bool has_states) {
+      table_.find_or_add(partial.columns, partial.columns.back().values<uint32_t>(), partial.row_count,
+                         groups_.data());
+      states_.resize(table_.size());
+      const GroupIds groups{groups_.data(), partial.row_count};
+      has_states ? states_.merge(std::span(partial.columns).subspan(aggregate_.key_types.size()), groups)
+                 : states_.update(partial.columns, groups);
     }
 
     bool must_split(const Part& part, size_t bytes) {
@@ -162,14 +168,18 @@ class MergedGroups final : public IndexedSource {
       std::vector<size_t> keys(aggregate_.key_types.size());
       std::iota(keys.begin(), keys.end(), 0);
       const size_t room = std::max(grant_.bytes(), kUngrantedBytes);
-      PagePartitioner partitioner(std::move(keys), PagePartitioner::fan_out(room), part.level, room);
-      for (const PagePtr& page : part.pages) {
-        context_.raise_if_stopped();
-        for (const Batch& partial : page->read_batches(part.first_segment, part.end_segment))
-          partitioner.push(partial);
+      std::vector<Part> smaller(PagePartitioner::fan_out(room), {.level = part.level + 1});
+      for (const auto kind : PartialGroups::kKinds) {
+        PagePartitioner partitioner(keys, smaller.size(), part.level, room);
+        for (const PagePtr& page : part.pages.*kind) {
+          context_.raise_if_stopped();
+          for (const Batch& partial : page->read_batches(part.first_segment, part.end_segment))
+            partitioner.push(partial);
+        }
+        std::vector<PageList> lists = partitioner.finish();
+        for (size_t i = 0; i < smaller.size(); ++i) smaller[i].pages.*kind = std::move(lists[i]).release();
       }
-      for (PageList& pages : partitioner.finish())
-        pending_.push_back({.pages = std::move(pages).release(), .level = part.level + 1});
+      std::ranges::move(smaller, std::back_inserter(pending_));
     }
 
     const GroupedAggregate& aggregate_;

@@ -1,7 +1,6 @@
 #include "exec/aggregate/preaggregator.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/select.h"
 #include "kernels/take.h"
@@ -17,6 +16,9 @@ constexpr size_t kMostGroups = 2 * 1024 * 1024;
 
 /// Enough for that many groups of an ordinary size.
 constexpr size_t kLargestGrant = size_t{768} << 20;
+/// States that keep their rows are sorted by group when they are flushed, which is quick while they fit the
+/// cache.
+constexpr size_t kMostHolisticRows = 128 * 1024;
 constexpr size_t kFlushesBetweenTrials = 32;
 constexpr size_t kBatchesBetweenRunTrials = 32;
 
@@ -29,6 +31,7 @@ Preaggregator::Preaggregator(const std::vector<LogicalType>& key_types, std::spa
       key_count_(key_types.size()),
       has_fixed_width_keys_(std::ranges::all_of(key_types, &LogicalType::is_fixed_width)),
       follows_input_order_(follow_input_order(calls)),
+      is_holistic_(std::ranges::any_of(calls, [](const auto& call) { return call.function->is_holistic; })),
       table_(key_types, options_.colliding_hashes),
       cache_(key_types.size(), options_.direct_index == Force::Always),
       states_(calls),
@@ -39,14 +42,19 @@ void Preaggregator::consume(Batch&& batch, uint64_t sequence) {
   last_sequence_ = sequence;
   if (!budget_) budget_ = MemoryBudget::for_worker();
   add(batch);
+  encoded_keys_.clear();
   reconsider();
 }
 
 void Preaggregator::add(Batch& batch) {
   const MemoryBudget::Scope scope(budget_);
   apply_selection(batch);
+  counts.rows += batch.row_count;
+  encoded_keys_.assign(batch.columns.begin(), batch.columns.begin() + static_cast<ptrdiff_t>(key_count_));
   flatten_fixed_width(batch);
   const Rows starts = run_starts(batch);
+  if (flushes_to_pass_on_ > 0 && starts.count == batch.row_count && !follows_input_order_)
+    return pass_on(batch);
   find_groups(batch, starts);
   uint32_t* groups = groups_.data();
   if (starts.count < batch.row_count) {
@@ -59,8 +67,20 @@ void Preaggregator::add(Batch& batch) {
   }
   states_.resize(table_.size());
   states_.update(batch.columns, {groups, batch.row_count});
-  counts.rows += batch.row_count;
+  held_rows_ += batch.row_count;
   counts.in_runs += batch.row_count - starts.count;
+}
+
+/// A row is seldom wider than its states, and much quicker to copy than they are to make and to merge.
+void Preaggregator::pass_on(const Batch& batch) {
+  for (size_t channel = 0; channel < batch.columns.size(); ++channel) {
+    if (channel == passed_.size()) passed_.emplace_back(batch.columns[channel].type());
+    if (passed_tags_.empty()) passed_[channel].reserve(usual_passed_rows_);
+    passed_[channel].append(batch.columns[channel], batch.rows());
+  }
+  table_.append_tags(batch.columns, batch.rows(), passed_tags_);
+  lookups_ += batch.row_count;
+  counts.passed_on += batch.row_count;
 }
 
 /// Several aggregates and several passes over a key read each of these; strings stay dictionaries.
@@ -93,7 +113,7 @@ void Preaggregator::find_groups(const Batch& batch, Rows rows) {
     table_.add_unseen(batch.columns, rows, groups_.data());
     counts.passed_on += rows.count;
   } else if (options_.direct_index != Force::Never &&
-             cache_.find_or_add(batch, rows, table_, groups_.data())) {
+             cache_.find_or_add(encoded_keys_, batch, rows, table_, groups_.data())) {
     counts.indexed += rows.count;
   } else {
     table_.find_or_add(batch.columns, rows, groups_.data());
@@ -109,8 +129,8 @@ bool Preaggregator::is_out_of_memory() {
 }
 
 void Preaggregator::reconsider() {
-  const size_t groups = table_.size();
-  const bool is_full = is_out_of_memory();
+  const size_t groups = table_.size() + passed_tags_.size();
+  const bool is_full = is_out_of_memory() || (is_holistic_ && held_rows_ >= kMostHolisticRows);
   if (groups < kJudgedGroups && !is_full) return;
   if (flushes_to_pass_on_ > 0) {
     --flushes_to_pass_on_;
@@ -125,32 +145,27 @@ void Preaggregator::reconsider() {
 }
 
 void Preaggregator::flush() {
-  const size_t count = table_.size();
-  if (count == 0) return;
-  const std::vector<Vector> keys = table_.take_keys();
-  std::vector<uint32_t> starts(kGroupPartitions + 1);
-  Array<uint8_t> partitions(count);
-  Array<uint64_t> hashes(kBatchCapacity);
-  for (size_t first = 0; first < count; first += kBatchCapacity) {
-    const Batch piece = window_of(keys, first, std::min(kBatchCapacity, count - first));
-    table_.hash(piece.columns, piece.rows(), hashes.data());
-    // These bits are not among those that tables use.
-    for (size_t i = 0; i < piece.row_count; ++i)
-      ++starts[(partitions[first + i] = static_cast<uint8_t>(hashes[i] >> 24)) + 1];
+  if (!passed_tags_.empty()) {
+    const Array<uint32_t> tags = std::move(passed_tags_);
+    const PartitionOrder order(tags);
+    std::vector<Vector> columns;
+    for (ColumnBuilder& column : passed_) order.arrange({column.finish()}, columns);
+    passed_rows.push_back(order.make_page(std::move(columns)));
+    usual_passed_rows_ = tags.size();
   }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  Array<uint32_t> order(count);
-  auto places = starts;
-  for (size_t group = 0; group < count; ++group)
-    order[places[partitions[group]]++] = static_cast<uint32_t>(group);
-
-  std::vector<Vector> columns;
-  for (const Vector& key : keys) take(key, order.data(), count, columns.emplace_back());
-  states_.export_states({order.data(), count}, columns);
-  output.push_back({last_sequence_, Page::make(std::move(columns), std::move(starts))});
+  if (table_.size() > 0) {
+    const Array<uint32_t> tags = table_.take_tags();
+    std::vector<Vector> keys = table_.take_keys();
+    const PartitionOrder order(tags);
+    std::vector<Vector> columns;
+    order.arrange(std::move(keys), columns);
+    const Array<uint32_t> groups = order.rows();
+    states_.export_states(groups, columns);
+    output.push_back({last_sequence_, order.make_page(std::move(columns))});
+  }
   states_.resize(0);
   cache_.forget();
-  lookups_ = 0;
+  lookups_ = held_rows_ = 0;
   budget_ = nullptr;
 }
 

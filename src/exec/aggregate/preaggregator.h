@@ -6,6 +6,7 @@
 
 #include "exec/aggregate/aggregate_states.h"
 #include "exec/aggregate/group_cache.h"
+#include "exec/aggregate/partial_groups.h"
 #include "exec/collector.h"
 #include "exec/operator.h"
 #include "kernels/group_table.h"
@@ -13,7 +14,6 @@
 
 namespace thresher {
 
-inline constexpr size_t kGroupPartitions = 256;
 /// A table as small as this asks for no grant.
 inline constexpr size_t kUngrantedBytes = size_t{512} << 10;
 
@@ -35,9 +35,12 @@ class Preaggregator final : public SinkState {
   /// Moves the groups that it holds to `output`.
   void flush();
 
-  /// Partial groups, as keys and then states, with a segment for each partition of their hashes. If a call
-  /// follows the input's order, each page is of consecutive morsels, and has the number of their last.
+  /// The pages of `PartialGroups::states`. If a call follows the input's order, each is of consecutive
+  /// morsels, and
+  /// has the number of their last.
   std::vector<CollectorState::Chunk> output;
+  /// The pages of `PartialGroups::rows`.
+  std::vector<PagePtr> passed_rows;
   Counts counts;
 
  private:
@@ -45,6 +48,7 @@ class Preaggregator final : public SinkState {
   Rows run_starts(const Batch& batch);
   void find_groups(const Batch& batch, Rows rows);
   void add(Batch& batch);
+  void pass_on(const Batch& batch);
   bool is_out_of_memory();
   void reconsider();
 
@@ -56,6 +60,7 @@ class Preaggregator final : public SinkState {
   size_t key_count_;
   bool has_fixed_width_keys_;
   bool follows_input_order_;
+  bool is_holistic_;
   uint64_t last_sequence_ = 0;
   GroupTable table_;
   GroupCache cache_;
@@ -63,10 +68,17 @@ class Preaggregator final : public SinkState {
 
   /// Rows looked up since the table was empty.
   size_t lookups_ = 0;
+  size_t held_rows_ = 0;
   /// So many more flushes are filled without looking keys up.
   size_t flushes_to_pass_on_;
   size_t batches_without_runs_ = 0;
 
+  /// Rows that are passed on as they came.
+  std::vector<ColumnBuilder> passed_;
+  Array<uint32_t> passed_tags_;
+  size_t usual_passed_rows_ = 0;
+
+  std::vector<Vector> encoded_keys_;
   std::vector<Vector> flattened_;
   Array<uint32_t> groups_{kBatchCapacity};
   Array<uint32_t> run_starts_{kBatchCapacity};

@@ -52,6 +52,8 @@ class JoinIndex {
   virtual std::string name() const = 0;
   /// Whether two probe rows that share a match have all their matches in common, and meet them in one order.
   virtual bool is_transitive() const { return false; }
+  /// Whether it pairs every row with every row.
+  virtual bool is_product() const { return false; }
   /// The keys in a build column, if it has them as a bitmap.
   virtual std::shared_ptr<const KeyBitmap> bitmap_of(size_t /*channel*/) const { return nullptr; }
 };

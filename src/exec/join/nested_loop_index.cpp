@@ -57,6 +57,7 @@ class NestedLoopIndex final : public JoinIndex {
   }
   std::string name() const override { return "nested loop"; }
   bool is_transitive() const override { return true; }
+  bool is_product() const override { return true; }
 
  private:
   size_t row_count_ = 0;

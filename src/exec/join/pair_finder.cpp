@@ -46,7 +46,9 @@ void PairFinder::gather(const Pairs& pairs, const PairColumns& columns, Batch& o
   } else {
     slice_columns(probe_->columns, columns.probe, {pairs.probe_rows, pairs.count, probe_rows_}, out.columns);
   }
-  const bool is_one_row = std::equal(pairs.build_rows + 1, pairs.build_rows + pairs.count, pairs.build_rows);
+  // Of other joins, a constant now and then would only keep later operators from relying on the dictionary.
+  const bool is_one_row = search_.index->is_product() &&
+                          std::equal(pairs.build_rows + 1, pairs.build_rows + pairs.count, pairs.build_rows);
   for (const size_t channel : columns.build) {
     const Vector& column = build_.rows().columns[channel];
     if (is_one_row) {

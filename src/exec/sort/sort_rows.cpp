@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "exec/sort/splitters.h"
+#include "exec/sort/string_ranks.h"
+
 namespace thresher {
 
 namespace {
@@ -11,61 +14,33 @@ namespace {
 constexpr size_t kBucketRows = 16 * 1024;
 /// More would make the scatter miss the TLB.
 constexpr size_t kMostBuckets = 1024;
-constexpr size_t kSamplesPerBucket = 16;
 /// A query can stop only between parts.
 constexpr size_t kMostRowsPerPart = size_t{1} << 19;
 
-/// Entries that cut the order into `buckets` about equal parts. No two rows tie, so skew cannot spoil this.
-std::vector<SortEntry> choose_splitters(const RowOrder& order, size_t row_count, size_t buckets) {
-  std::vector<SortEntry> sample(buckets * kSamplesPerBucket);
-  const size_t stride = row_count / sample.size();
-  for (size_t i = 0; i < sample.size(); ++i)
-    order.encode(i * stride + i * 2'654'435'761 % stride, 1, &sample[i]);
-  order.sort(sample);
-  std::vector<SortEntry> splitters;
-  for (size_t bucket = 0; bucket < buckets; ++bucket) splitters.push_back(sample[bucket * kSamplesPerBucket]);
-  return splitters;
-}
-
-/// The last splitter that each entry is not before. Entries are searched for together, which hides the
-/// latency of each step, and by their columns only among the splitters that their prefix ties with.
-void find_buckets(const RowOrder& order, std::span<const SortEntry> splitters,
-                  std::span<const SortEntry> entries, uint16_t* buckets) {
-  const SortEntry last_of_prefix = order.is_exact() ? 0 : UINT32_MAX;
-  std::fill_n(buckets, entries.size(), 0);
-  for (size_t step = splitters.size() / 2; step > 0; step /= 2) {
-    // Appending a bit, unlike adding a step, is never compiled to a branch.
-    for (size_t i = 0; i < entries.size(); ++i) {
-      const size_t doubled = size_t{2} * buckets[i];
-      buckets[i] = doubled + size_t{(entries[i] | last_of_prefix) >= splitters[(doubled + 1) * step]};
-    }
-  }
-  if (order.is_exact()) return;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const auto tied = splitters.subspan(1, buckets[i]);
-    if (tied.empty() || (tied.back() ^ entries[i]) >> 32 != 0) continue;
-    buckets[i] =
-        std::ranges::upper_bound(tied, entries[i], std::bind_front(&RowOrder::less, &order)) - tied.begin();
-  }
-}
-
-/// Moves the entries into buckets that follow one another in the order, and gives where each starts.
+/// Fills `entries` as buckets that follow one another in the order, and gives where each starts. Encoding the
+/// rows twice is quicker than keeping their entries.
 Job distribute(QueryContext& context, const RowOrder& order, size_t buckets, Array<SortEntry>& entries,
                std::vector<size_t>& starts) {
-  const std::vector<SortEntry> splitters = choose_splitters(order, entries.size(), buckets);
+  const Splitters splitters(order, entries.size(), buckets, context.thread_count());
   const size_t parts =
       std::min(buckets, std::max(4 * context.thread_count(), entries.size() / kMostRowsPerPart));
-  const auto part_start = [&](size_t part) { return entries.size() * part / parts; };
-  Array<uint16_t> bucket_of(entries.size());
+  const Array<uint16_t> bucket_of(entries.size());
   std::vector<size_t> places(parts * buckets);
-  co_await context.for_each(parts, [&](size_t part) {
-    constexpr size_t kEntriesTogether = 256;
-    for (size_t first = part_start(part), end = part_start(part + 1); first < end;
-         first += kEntriesTogether) {
-      const size_t count = std::min(kEntriesTogether, end - first);
-      find_buckets(order, splitters, {&entries[first], count}, &bucket_of[first]);
-      for (const uint16_t bucket : std::span(&bucket_of[first], count)) ++places[part * buckets + bucket];
-    }
+  const auto for_each_piece = [&](auto visit) {
+    return context.for_each(parts, [&, visit](size_t part) {
+      std::array<SortEntry, 512> piece;
+      const size_t end = entries.size() * (part + 1) / parts;
+      for (size_t first = entries.size() * part / parts; first < end; first += piece.size()) {
+        const size_t count = std::min(piece.size(), end - first);
+        order.encode(first, count, piece.data());
+        visit(std::span(piece).first(count), &bucket_of[first], &places[part * buckets]);
+      }
+    });
+  };
+
+  co_await for_each_piece([&](std::span<const SortEntry> piece, uint16_t* targets, size_t* counts) {
+    splitters.find_buckets(piece, targets);
+    for (const uint16_t bucket : std::span(targets, piece.size())) ++counts[bucket];
   });
   starts = {0};
   for (size_t bucket = 0; bucket < buckets; ++bucket) {
@@ -74,25 +49,37 @@ Job distribute(QueryContext& context, const RowOrder& order, size_t buckets, Arr
       place += std::exchange(places[part * buckets + bucket], place);
     starts.push_back(place);
   }
-  Array<SortEntry> moved(entries.size());
-  co_await context.for_each(parts, [&](size_t part) {
-    for (size_t i = part_start(part), end = part_start(part + 1); i < end; ++i)
-      moved[places[part * buckets + bucket_of[i]]++] = entries[i];
-  });
-  entries = std::move(moved);
+  co_await for_each_piece(
+      [out = entries.data()](std::span<const SortEntry> piece, const uint16_t* targets, size_t* next) {
+        for (size_t i = 0; i < piece.size(); ++i) {
+          SortEntry* place = out + next[targets[i]]++;
+          // There are too many buckets for the processor to follow, so each asks for its next line.
+          __builtin_prefetch(place + 4, 1, 2);
+          *place = piece[i];
+        }
+      });
 }
 
 }  // namespace
 
 Job sort_rows(QueryContext& context, const RowSet& rows, std::vector<SortKey> keys, Array<uint32_t>& order) {
-  const RowOrder row_order(rows.columns, keys, rows.row_count);
+  std::vector<Vector> columns;
+  bool may_be_exact = true;
+  for (SortKey& key : keys) {
+    Vector& column = columns.emplace_back(rows.columns[key.channel]);
+    key.channel = columns.size() - 1;
+    if (may_be_exact && column.type().is_string()) co_await rank_strings(context, column, rows.row_count);
+    may_be_exact = may_be_exact && column.type().is_fixed_width();
+  }
+  const RowOrder row_order(columns, keys, rows.row_count);
   Array<SortEntry> entries(rows.row_count);
-  co_await context.for_each_batch(
-      rows.row_count, [&](size_t first, size_t count) { row_order.encode(first, count, &entries[first]); });
-
   std::vector<size_t> starts{0, rows.row_count};
   const size_t buckets = std::min(std::bit_ceil(rows.row_count / kBucketRows), kMostBuckets);
-  if (buckets > 1) co_await distribute(context, row_order, buckets, entries, starts);
+  if (buckets > 1) {
+    co_await distribute(context, row_order, buckets, entries, starts);
+  } else {
+    row_order.encode(0, entries.size(), entries.data());
+  }
 
   order.resize(rows.row_count);
   co_await context.for_each(buckets, [&](size_t bucket) {

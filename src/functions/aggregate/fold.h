@@ -47,9 +47,11 @@ class Fold : public Accumulator {
   }
 
   void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) final {
-    for (size_t word = 0; word < kWidth; ++word) {
-      auto* out = columns.emplace_back().reset<double>(TypeId::Double, groups.size());
-      for (const uint32_t group : groups) *out++ = std::bit_cast<Words>(states_[group])[word];
+    std::array<double*, kWidth> outs;
+    for (double*& out : outs) out = columns.emplace_back().reset<double>(TypeId::Double, groups.size());
+    for (size_t i = 0; i < groups.size(); ++i) {
+      const auto words = std::bit_cast<Words>(states_[groups[i]]);
+      for (size_t word = 0; word < kWidth; ++word) outs[word][i] = words[word];
     }
   }
 

@@ -14,14 +14,33 @@ namespace thresher {
 
 namespace {
 
-/// Whether any sum of a batch's values fits 64 bits.
-bool is_small(const int64_t* values, size_t count) {
-  constexpr uint64_t kBound = (uint64_t{1} << 62) / kBatchCapacity;
+/// Any sum of a batch's values up to this size fits 64 bits.
+constexpr uint64_t kLargestSummand = (uint64_t{1} << 62) / kBatchCapacity;
+/// And up to this size, any sum of millions.
+constexpr uint64_t kLargestNarrowSummand = uint64_t{1} << 40;
+
+/// At least the magnitude of each value.
+uint64_t magnitude_of(const int64_t* values, size_t count) {
   return run_for_cpu([=] {
     uint64_t bits = 0;
-    for (size_t i = 0; i < count; ++i) bits |= static_cast<uint64_t>(values[i]) + kBound;
-    return bits < 2 * kBound;
+    for (size_t i = 0; i < count; ++i) bits |= static_cast<uint64_t>(values[i] ^ (values[i] >> 63));
+    return bits + 1;
   });
+}
+
+template <typename T, typename State>
+void add_by_group(const T* values, GroupIds groups, const Array<State>& totals) {
+  constexpr size_t kPrefetchDistance = 48;
+  State* sums = totals.data();
+  const uint32_t* ids = ids_of(groups);
+  size_t i = 0;
+  for (const bool is_far = totals.size() * sizeof(State) > kCachedBytes;
+       is_far && i + kPrefetchDistance < groups.count; ++i) {
+    __builtin_prefetch(sums + ids[i + kPrefetchDistance]);
+    sums[ids[i]] += values[i];
+  }
+#pragma unroll 4
+  for (; i < groups.count; ++i) sums[ids[i]] += values[i];
 }
 
 /// Adds values whose partial sums fit their own type to at most `kFewGroups` sums.
@@ -61,7 +80,11 @@ class Sum final : public Accumulator {
   explicit Sum(LogicalType type) : type_(type) {}
 
   void resize(size_t group_count) override {
-    sums_.resize(group_count, 0);
+    group_count_ = group_count;
+    if (group_count == 0) {
+      sums_.clear();
+      recent_.clear();
+    }
     seen_.resize(group_count);
   }
 
@@ -79,6 +102,7 @@ class Sum final : public Accumulator {
   }
 
   void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    settle();
     Vector& out = columns.emplace_back();
     gather_values(sums_.data(), sizeof(State), groups.data(), groups.size(), out.reset(type_, groups.size()));
     seen_.apply(groups.data(), 0, out);
@@ -87,6 +111,7 @@ class Sum final : public Accumulator {
   void merge(std::span<const Vector> states, GroupIds groups) override { update(states, groups); }
 
   void finalize(size_t first, size_t count, Vector& result) override {
+    settle();
     const State* sums = sums_.data() + first;
     if constexpr (std::is_same_v<State, Int128>) {
       const Int128 bound = kPowersOfTen.back();
@@ -102,20 +127,21 @@ class Sum final : public Accumulator {
   /// No count of 64-bit values that a query can reach overflows 128 bits.
   template <typename T>
   void add(const T* values, GroupIds groups) {
-    bool use_partial_sums = sums_.size() <= kFewGroups;
-    if constexpr (std::is_integral_v<T>)
-      use_partial_sums = use_partial_sums && is_small(values, groups.count);
+    bool use_partial_sums = group_count_ <= kFewGroups;
+    if constexpr (std::is_integral_v<T>) {
+      const uint64_t magnitude = magnitude_of(values, groups.count);
+      if (!use_partial_sums && magnitude <= kLargestNarrowSummand) {
+        if (recent_bound_ + magnitude * groups.count > INT64_MAX) settle();
+        recent_bound_ += magnitude * groups.count;
+        recent_.resize(group_count_, 0);
+        return add_by_group(values, groups, recent_);
+      }
+      use_partial_sums = use_partial_sums && magnitude <= kLargestSummand;
+    }
+    sums_.resize(group_count_, 0);
     State* sums = sums_.data();
     if (!use_partial_sums) {
-      const uint32_t* ids = ids_of(groups);
-      constexpr size_t kPrefetchDistance = 48;
-      size_t i = 0;
-      for (const bool is_far = sums_.size() * sizeof(State) > kCachedBytes;
-           is_far && i + kPrefetchDistance < groups.count; ++i) {
-        __builtin_prefetch(sums + ids[i + kPrefetchDistance]);
-        sums[ids[i]] += values[i];
-      }
-      for (; i < groups.count; ++i) sums[ids[i]] += values[i];
+      add_by_group(values, groups, sums_);
     } else if (groups.ids == nullptr) {
       sums[0] += total_of(values, groups.count);
     } else {
@@ -123,7 +149,21 @@ class Sum final : public Accumulator {
     }
   }
 
+  /// Makes `sums_` complete.
+  void settle() {
+    sums_.resize(group_count_, 0);
+    if constexpr (std::is_same_v<State, Int128>) {
+      bool overflowed = false;
+      for (size_t group = 0; group < recent_.size(); ++group)
+        overflowed |= __builtin_add_overflow(sums_[group], recent_[group], &sums_[group]);
+      if (overflowed) overflow();
+    }
+    recent_.clear();
+    recent_bound_ = 0;
+  }
+
   void add_checked(const Int128* values, GroupIds groups) {
+    sums_.resize(group_count_, 0);
     const uint32_t* ids = ids_of(groups);
     State* sums = sums_.data();
     bool overflowed = false;
@@ -137,7 +177,13 @@ class Sum final : public Accumulator {
   }
 
   LogicalType type_;
+  size_t group_count_ = 0;
+  /// A group's total is the sum of its entries in these two, each of which may be short. Small integers go to
+  /// the narrower one, of which more groups fit the cache.
   Array<State> sums_;
+  Array<int64_t> recent_;
+  /// No entry of `recent_` has a greater magnitude.
+  uint64_t recent_bound_ = 0;
   SeenGroups seen_;
   NullStripper nulls_;
   Buffer widened_;

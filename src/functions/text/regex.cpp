@@ -67,6 +67,7 @@ void for_each_match(const RE2& regex, Text text, std::span<Piece> groups, Visit 
 /// Matches the parameters, perhaps followed by letters of options, which it returns.
 std::optional<std::string> match_with_options(ScalarFunction& call, std::vector<LogicalType> parameters,
                                               Text own_letters = "") {
+  call.is_costly = true;
   if (match_parameters(call, parameters)) return "";
   parameters.emplace_back(TypeId::Varchar);
   if (!match_parameters(call, parameters)) return std::nullopt;
@@ -92,12 +93,23 @@ Overload matching(RE2::Anchor anchor) {
   };
 }
 
+/// The groups that a match must fill in for a replacement, the whole match included.
+size_t groups_for(const RE2& regex, Text replacement) {
+  int last = 0;
+  for (size_t at = replacement.find('\\'); at != Text::npos; at = replacement.find('\\', at + 2)) {
+    const char escaped = at + 1 < replacement.size() ? replacement[at + 1] : '\0';
+    if (escaped != '\\') last = std::max(last, escaped >= '0' && escaped <= '9' ? escaped - '0' : INT_MAX);
+  }
+  if (std::string error;
+      last > regex.NumberOfCapturingGroups() && !regex.CheckRewriteString(piece_of(replacement), &error))
+    fail(ErrorKind::InvalidInput, "The replacement '{}' is malformed: {}", replacement, error);
+  return last + 1;
+}
+
 /// As in RE2, an empty match right after another is passed over.
 void replace(TextBuffer& out, const RE2& regex, Text text, Text replacement, bool replaces_all) {
-  if (std::string error; !regex.CheckRewriteString(piece_of(replacement), &error))
-    fail(ErrorKind::InvalidInput, "The replacement '{}' is malformed: {}", replacement, error);
   std::array<Piece, kMostGroups> storage;
-  const std::span groups(storage.data(), RE2::MaxSubmatch(piece_of(replacement)) + 1);
+  const std::span groups(storage.data(), groups_for(regex, replacement));
   const char* copied = text.data();
   bool has_matched = false;
   const auto replace_match = [&] {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "io/arrow/exported.h"
+#include "kernels/gather.h"
 #include "types/value_text.h"
 #include "vector/decimal_digits.h"
 #include "vector/physical_dispatch.h"
@@ -205,9 +206,13 @@ void ArrayBuilder::append_strings(const Vector& source, std::span<const uint32_t
   bytes_.resize(append_ends(start, entries.size(),
                             [=](size_t i) { return entries[i] < kNull ? views[entries[i]].size() : 0; }));
   char* out = bytes_.data() + start;
-  for (const uint32_t entry : entries) {
-    if (entry >= kNull) continue;
-    const StringView& view = views[entry];
+  const bool is_scattered = bytes_.size() - start > StringView::kInlineSize * entries.size();
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (const uint32_t ahead = entries[std::min(i + kTextPrefetchDistance, entries.size() - 1)];
+        is_scattered && ahead < kNull)
+      prefetch_text(views[ahead]);
+    if (entries[i] >= kNull) continue;
+    const StringView& view = views[entries[i]];
     // A copy of fixed size is quicker; the next string or the padding takes the excess.
     if (view.is_inline()) {
       std::memcpy(out, view.data(), StringView::kInlineSize);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// Calls `visit` with each NULL among the first `count` entries, in a time that hardly depends on the others.
+template <typename Visit>
+void for_each_null(const Vector& column, size_t count, Visit visit) {
+  for (size_t word = 0; column.may_have_nulls() && word < bitmap_words(count); ++word) {
+    for (uint64_t nulls = ~column.validity()[word]; nulls != 0; nulls &= nulls - 1) {
+      if (const size_t entry = 64 * word + std::countr_zero(nulls); entry < count) visit(entry);
+    }
+  }
+}
+
+/// Writes a flag, 0 or 1, for each of `count` bits, and more up to a multiple of 8.
+inline void expand_bits(const uint64_t* bitmap, size_t count, uint8_t* flags) {
+  constexpr uint64_t kOnes = 0x0101'0101'0101'0101;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(bitmap);
+  for (size_t i = 0; 8 * i < count; ++i) {
+    const uint64_t spread = ((((bytes[i] * kOnes) & 0x8040'2010'0804'0201) + 0x7F * kOnes) >> 7) & kOnes;
+    std::memcpy(flags + 8 * i, &spread, sizeof(spread));
+  }
+}
+
+}  // namespace thresher
