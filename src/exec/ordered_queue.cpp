@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/memory_budget.h"
 #include "base/memory_manager.h"
 #include "kernels/column_codec.h"
 #include "kernels/take.h"
@@ -29,13 +30,13 @@ class QueueSource final : public Source {
 
     Supply claim(uint64_t& morsel, const Waker& wake) override { return queue_.pop(held_, morsel, wake); }
     bool next(Batch& batch) override {
-      batch = std::exchange(held_, {});
+      batch = std::get<Batch>(std::exchange(held_, {}));
       return batch.row_count > 0;
     }
 
    private:
     OrderedQueue& queue_;
-    Batch held_;
+    ResultRows held_;
   };
 
   std::shared_ptr<OrderedQueue> queue_;
@@ -48,13 +49,40 @@ class OrderedQueue::Writer final : public SinkState {
   explicit Writer(OrderedQueue& queue) : queue_(queue) {}
 
   void consume(Batch&& batch, uint64_t sequence) override {
-    queue_.push(materialize(std::move(batch)), sequence);
+    if (!queue_.packs_.load(std::memory_order_acquire)) return queue_.push(std::move(batch), sequence);
+    if (!packer_) packer_.emplace(queue_.packed_fields_);
+    if (packer_->is_empty() &&
+        (!first_ || first_->selected_count() + batch.selected_count() <= kBatchCapacity)) {
+      if (first_) queue_.push(std::move(*first_), sequence);
+      first_ = std::move(batch);
+      return;
+    }
+    const MemoryBudget::Scope uncharged(nullptr);
+    if (const std::optional<Batch> first = std::exchange(first_, std::nullopt)) packer_->append(*first);
+    packer_->append(batch);
+    if (packer_->is_full()) flush(sequence);
   }
-  void end_morsel(uint64_t sequence) override { queue_.end_morsel(sequence); }
+  void end_morsel(uint64_t sequence) override {
+    flush(sequence);
+    queue_.end_morsel(sequence);
+  }
   bool has_room(uint64_t sequence, const Waker& wake) override { return queue_.has_room(sequence, wake); }
 
  private:
+  void flush(uint64_t sequence) {
+    if (std::optional<Batch> first = std::exchange(first_, std::nullopt))
+      queue_.push(std::move(*first), sequence);
+    if (!packer_ || packer_->is_empty()) return;
+    const MemoryBudget::Scope uncharged(nullptr);
+    Owned<ArrowArray> array = packer_->finish();
+    const auto weight = static_cast<size_t>(array.length);
+    queue_.push(Held{std::move(array), weight}, sequence);
+  }
+
   OrderedQueue& queue_;
+  /// Waits to see whether enough rows follow it for an array of their own.
+  std::optional<Batch> first_;
+  std::optional<ArrayPacker> packer_;
 };
 
 OrderedQueue::OrderedQueue(const QueryContext& context)
@@ -70,13 +98,23 @@ Job OrderedQueue::finish(QueryContext& /*context*/, SinkStates /*states*/) {
   co_return;
 }
 
+void OrderedQueue::pack_arrays(std::vector<Field> fields) {
+  packed_fields_ = std::move(fields);
+  packs_.store(true, std::memory_order_release);
+}
+
 void OrderedQueue::push(Batch batch, uint64_t sequence) {
+  batch = materialize(std::move(batch));
   const size_t weight =
       std::max({batch.row_count, kSmallestWeight, bytes_of(batch.columns, batch.row_count) / bytes_per_row_});
+  push(Held{std::move(batch), weight}, sequence);
+}
+
+void OrderedQueue::push(Held held, uint64_t sequence) {
   const std::lock_guard lock(mutex_);
   if (closed_) return;
-  held_rows_ += weight;
-  morsels_[sequence].batches.push_back({std::move(batch), weight});
+  held_rows_ += held.weight;
+  morsels_[sequence].batches.push_back(std::move(held));
   if (sequence == next_sequence_) wake_readers();
 }
 
@@ -96,7 +134,7 @@ bool OrderedQueue::has_room(uint64_t sequence, const Waker& wake) {
   return false;
 }
 
-Supply OrderedQueue::pop(Batch& batch, uint64_t& number, const Waker& wake) {
+Supply OrderedQueue::pop(ResultRows& rows, uint64_t& number, const Waker& wake) {
   const std::lock_guard lock(mutex_);
   if (starves_readers(next_sequence_)) {
     if (closed_ || finished_) return Supply::Exhausted;
@@ -104,7 +142,7 @@ Supply OrderedQueue::pop(Batch& batch, uint64_t& number, const Waker& wake) {
     return Supply::Blocked;
   }
   std::deque<Held>& batches = morsels_.begin()->second.batches;
-  batch = std::move(batches.front().batch);
+  rows = std::move(batches.front().rows);
   held_rows_ -= batches.front().weight;
   batches.pop_front();
   number = popped_++;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "exec/operator.h"
+#include "io/arrow/array_packer.h"
 
 namespace thresher {
 
@@ -22,14 +23,17 @@ class OrderedQueue final : public Sink {
   bool is_satisfied() const override { return closed_.load(std::memory_order_relaxed); }
 
   /// Takes the next batch and its number, counted from 0.
-  Supply pop(Batch& batch, uint64_t& number, const Waker& wake);
+  Supply pop(ResultRows& rows, uint64_t& number, const Waker& wake);
+  /// From now on, workers turn morsels of several batches into Arrow arrays, which are charged to no budget.
+  /// Call at most once.
+  void pack_arrays(std::vector<Field> fields);
   /// Drops what it holds, ends its pipeline and wakes everyone.
   void close();
 
  private:
   class Writer;
   struct Held {
-    Batch batch;
+    ResultRows rows;
     /// In rows. One that is small or wide counts for more than it has.
     size_t weight;
   };
@@ -39,6 +43,7 @@ class OrderedQueue final : public Sink {
   };
 
   void push(Batch batch, uint64_t sequence);
+  void push(Held held, uint64_t sequence);
   void end_morsel(uint64_t sequence);
   bool has_room(uint64_t sequence, const Waker& wake);
 
@@ -50,6 +55,9 @@ class OrderedQueue final : public Sink {
 
   const size_t capacity_;
   const size_t bytes_per_row_;
+  /// Written before `packs_` is set.
+  std::vector<Field> packed_fields_;
+  std::atomic<bool> packs_{false};
   std::mutex mutex_;
   std::map<uint64_t, Morsel> morsels_;
   uint64_t next_sequence_ = 0;

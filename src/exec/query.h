@@ -7,8 +7,8 @@
 
 #include "exec/options.h"
 #include "exec/profile.h"
+#include "io/arrow/array_packer.h"
 #include "plan/plan_node.h"
-#include "vector/batch.h"
 
 namespace thresher {
 
@@ -32,6 +32,9 @@ class Query {
   /// The next rows, in order: the plan's result columns, flat, without a selection, never empty. Nothing
   /// at the end. Raises the query's error, on every later call too.
   std::optional<Batch> next();
+  /// Has the workers make Arrow arrays, for a reader that will keep them all. It must then use `next_rows`.
+  void pack_arrays(std::vector<Field> fields);
+  std::optional<ResultRows> next_rows();
   /// About the most that a reader should keep of the rows.
   size_t stream_bytes() const;
 

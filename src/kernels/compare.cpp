@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <limits>
 
 #include "base/unaligned.h"
 #include "kernels/gather.h"
@@ -24,7 +26,13 @@ namespace {
     return load_unaligned<uint64_t>(a + offset) ^ load_unaligned<uint64_t>(b + offset);
   };
   const size_t last = left.size() - 8;
-  if (last > 28) return std::memcmp(left.data(), right.data(), left.size()) == 0;
+  if (last > 60) return std::memcmp(left.data(), right.data(), left.size()) == 0;
+  if (last > 28) {
+    uint64_t differing = difference(last);
+#pragma unroll
+    for (size_t offset = 4; offset < 60; offset += 8) differing |= difference(std::min(offset, last));
+    return differing == 0;
+  }
   return (difference(4) | difference(std::min<size_t>(12, last)) | difference(std::min<size_t>(20, last)) |
           difference(last)) == 0;
 }

@@ -1,10 +1,12 @@
 #include "kernels/gather.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "kernels/simd_target.h"
 #include "vector/bitmap.h"
 #include "vector/physical_dispatch.h"
+#include "vector/selection.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/gather.cpp"
@@ -55,7 +57,11 @@ namespace thresher {
 HWY_EXPORT(gather);
 
 void gather_values(const void* values, size_t width, const uint32_t* indices, size_t count, void* out) {
-  HWY_DYNAMIC_DISPATCH(gather)(values, width, indices, count, out);
+  if (indices == identity_indices() && count > 0) {
+    std::memmove(out, values, count * width);
+  } else {
+    HWY_DYNAMIC_DISPATCH(gather)(values, width, indices, count, out);
+  }
 }
 
 void gather_from(const void* values, size_t value_count, size_t width, const uint32_t* indices, size_t count,

@@ -6,6 +6,8 @@
 #include <numeric>
 
 #include "base/array.h"
+#include "base/unaligned.h"
+#include "kernels/simd_target.h"
 
 namespace thresher {
 
@@ -36,17 +38,23 @@ void distribute(std::span<UInt128> numbers, UInt128* scratch) {
   }
   if (is_sorted) return;
   const int bits = std::min<int>(std::bit_width(numbers.size()), kMostDigitBits);
-  const int shift = std::max(bit_width(differing) - bits, 0);
-  const auto digit_of = [shift, mask = (1U << bits) - 1](UInt128 number) {
-    return static_cast<uint32_t>(number >> shift) & mask;
+  // A digit lies within one half of a number, and is then quick to read.
+  const size_t half = differing >> 64 != 0 ? 1 : 0;
+  const int shift = std::max(bit_width(differing >> (64 * half)) - bits, 0);
+  const auto digit_of = [half, shift, mask = (1U << bits) - 1](const UInt128& number) {
+    return static_cast<uint32_t>(
+               load_unaligned<uint64_t>(reinterpret_cast<const char*>(&number) + 8 * half) >> shift) &
+           mask;
   };
 
   std::array<uint32_t, 1 << kMostDigitBits> storage;
   const std::span ends(storage.data(), size_t{1} << bits);
   std::ranges::fill(ends, 0);
-  for (const UInt128 number : numbers) ++ends[digit_of(number)];
-  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), uint32_t{0});
-  for (const UInt128 number : numbers) scratch[ends[digit_of(number)]++] = number;
+  run_for_cpu([=] {
+    for (const UInt128& number : numbers) ++ends[digit_of(number)];
+    std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), uint32_t{0});
+    for (const UInt128& number : numbers) scratch[ends[digit_of(number)]++] = number;
+  });
   std::copy_n(scratch, numbers.size(), numbers.begin());
 
   uint32_t begin = 0;

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
-#include <ranges>
 
 #include "kernels/gather.h"
 #include "kernels/radix_sort.h"
+#include "kernels/simd_target.h"
 #include "vector/physical_dispatch.h"
 
 namespace thresher {
@@ -115,30 +114,34 @@ RowOrder::RowOrder(std::span<const Vector> columns, std::span<const SortKey> key
 }
 
 void RowOrder::encode(size_t first, size_t count, SortEntry* entries) const {
-  std::iota(entries, entries + count, SortEntry{first});
-  int shift = 32;
-  for (const Part& part : std::views::reverse(parts_)) {
-    const int width = part.kept_bits + (part.has_null_bit ? 1 : 0);
-    if (width == 0) continue;
-    // Multiplying takes fewer steps than shifting 128 bits by a variable.
-    const UInt128 place = UInt128{1} << std::exchange(shift, shift + width);
-    const UInt128 mask = (UInt128{1} << part.kept_bits) - 1;
-    const UInt128 null_code = part.key.nulls_first ? 0 : (mask + 1) * place;
-    const UInt128 valid_code = part.has_null_bit && part.key.nulls_first ? (mask + 1) * place : 0;
+  for (size_t i = 0; i < count; ++i) entries[i] = first + i;
+  int shift = 128;
+  for (const Part& part : parts_) {
+    if (part.has_null_bit) {
+      const UInt128 bit = UInt128{1} << --shift;
+      for (size_t i = 0; i < count; ++i)
+        entries[i] |= part.column.is_null_entry(first + i) != part.key.nulls_first ? bit : 0;
+    }
+    if (part.kept_bits == 0) continue;
+    shift -= part.kept_bits;
     dispatch_physical(part.column.type().physical(), [&]<typename T>() {
       using Code = std::conditional_t<sizeof(T) <= sizeof(uint64_t), uint64_t, UInt128>;
-      const auto code_at = [=, values = part.column.values<T>() + first, base = static_cast<Code>(part.base),
-                            dropped = std::min<int>(part.bits - part.kept_bits, 8 * sizeof(Code) - 1),
-                            flip = part.key.descending ? ~Code{0} : 0](size_t i) {
-        return ((((static_cast<Code>(code_of(values[i])) - base) >> dropped) ^ flip) &
-                static_cast<Code>(mask)) *
-               place;
+      const auto code_at = [values = part.column.values<T>() + first, base = static_cast<Code>(part.base),
+                            dropped = part.bits - part.kept_bits,
+                            flip = part.key.descending ? static_cast<Code>((UInt128{1} << part.kept_bits) - 1)
+                                                       : 0](size_t i) {
+        return ((static_cast<Code>(code_of(values[i])) - base) >> dropped) ^ flip;
       };
-      if (!part.has_null_bit) {
-        for (size_t i = 0; i < count; ++i) entries[i] |= code_at(i);
-      } else {
+      if (part.has_null_bit) {
         for (size_t i = 0; i < count; ++i)
-          entries[i] |= part.column.is_null(first + i) ? null_code : code_at(i) | valid_code;
+          entries[i] |= part.column.is_null_entry(first + i) ? 0 : UInt128{code_at(i)} << shift;
+      } else if (shift >= 64) {
+        run_for_cpu([=, within = shift - 64] {
+          for (size_t i = 0; i < count; ++i)
+            entries[i] |= UInt128{static_cast<uint64_t>(code_at(i)) << within} << 64;
+        });
+      } else {
+        for (size_t i = 0; i < count; ++i) entries[i] |= UInt128{code_at(i)} << (shift % 64);
       }
     });
   }

@@ -63,6 +63,7 @@ void scatter_entries(const Vector& source, Rows rows, Vector& out) {
 const uint32_t* entries_of(const Vector& source, const uint32_t* rows, size_t count, uint32_t* scratch) {
   if (source.is_flat()) return rows;
   if (source.is_constant()) return zero_indices();
+  if (rows == identity_indices()) return source.indices();
   gather_values(source.indices(), sizeof(uint32_t), rows, count, scratch);
   return scratch;
 }
@@ -74,13 +75,8 @@ void take(const Vector& source, const uint32_t* rows, size_t count, Vector& out)
   for (size_t first = 0; first < count; first += kBatchCapacity) {
     const size_t size = std::min(kBatchCapacity, count - first);
     std::array<uint32_t, kBatchCapacity> composed;
-    const uint32_t* entries = rows + first;
-    if (source.encoding() == Encoding::Dictionary && rows == identity_indices()) {
-      entries = source.indices();
-    } else {
-      entries = entries_of(source, entries, size, composed.data());
-    }
-    all_valid &= copy_entries(source, entries, size, first, out);
+    all_valid &=
+        copy_entries(source, entries_of(source, rows + first, size, composed.data()), size, first, out);
   }
   if (all_valid && out.may_have_nulls()) out.borrow_validity(nullptr, {});
 }

@@ -29,6 +29,7 @@ constexpr std::array kPasses{
     Pass{"host_calls", isolate_host_calls, false},
     Pass{"grouping_sets", reduce_before_expanding},
     Pass{"join_order", order_joins},
+    Pass{"inlining", inline_shared},
     Pass{"top_n", limit_sorts},
     Pass{"build_side", choose_build_sides},
 };

@@ -24,6 +24,8 @@ void reduce_before_expanding(Plan& plan, const OptimizerOptions& options);
 
 /// Reorders joins by estimated cost.
 void order_joins(Plan& plan, const OptimizerOptions& options);
+/// Gives each reader of a shared join that multiplies its rows a copy, which runtime filters can then reach.
+void inline_shared(Plan& plan, const OptimizerOptions& options);
 /// Estimates the rows of every node, and has each join hold its smaller input.
 void choose_build_sides(Plan& plan, const OptimizerOptions& options);
 /// Tells a sort under a LIMIT, and a window under a bound on its ranks, how many rows are wanted.

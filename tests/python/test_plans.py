@@ -139,3 +139,19 @@ def test_explain_analyze_names_the_method(con, condition, method):
 def test_a_recursion_of_several_columns_is_printed(con):
     sql = "WITH RECURSIVE r(a, b) AS (SELECT 1, 2 UNION ALL SELECT a + 1, b FROM r WHERE a < 3) FROM r"
     assert "rounds: 3" in con.execute(f"EXPLAIN ANALYZE {sql}").fetchall()[0][1]
+
+
+def test_a_shared_join_that_multiplies_rows_is_computed_for_each_reader(con):
+    sql = """WITH pairs AS (SELECT a.m AS a, b.m AS b
+        FROM medium a JOIN medium b ON a.ms = b.ms AND a.m <> b.m)
+        SELECT count(*) FROM small WHERE s IN (SELECT a FROM pairs) AND s + 1 IN (SELECT b FROM pairs)"""
+    assert "Reuse" not in plan(con, sql)
+    assert con.execute(sql).fetchall() == [(100,)]
+    assert "Reuse" in plan(con, sql.replace("a.ms = b.ms AND a.m <> b.m", "a.m = b.m"))
+    assert "Reuse" in plan(con, sql.replace("a.m AS a", "a.m + floor(random()) AS a"))
+
+
+def test_a_filtered_calendar_is_taken_to_cover_the_data(con):
+    con.execute("CREATE TABLE calendar AS SELECT i AS day, i // 500 AS year FROM range(100000) r(i)")
+    text = plan(con, "SELECT v FROM large JOIN calendar ON lm = day WHERE year IN (2, 3)")
+    assert int(re.search(r"Inner join \(estimated rows: (\d+)", text)[1]) == pytest.approx(26000, rel=0.1)

@@ -24,9 +24,10 @@ ORDERS = [
 ]
 
 
+@pytest.mark.parametrize("ranks", ["auto", "never"])
 @pytest.mark.parametrize("order", ORDERS)
-def test_order(con, duck, order):
-    con.execute("SET debug_row_group_size = 3000")
+def test_order(con, duck, order, ranks):
+    con.execute(f"SET debug_row_group_size = 3000; SET debug_rank_strings = '{ranks}'")
     for connection in (con, duck):
         connection.execute(TABLE)
     for source in ["t", "t LEFT JOIN (SELECT range AS n FROM range(500)) USING (n)"]:

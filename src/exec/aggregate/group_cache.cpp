@@ -1,6 +1,7 @@
 #include "exec/aggregate/group_cache.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "kernels/gather.h"
@@ -28,14 +29,31 @@ bool are_read_alike(const Vector& left, const Vector& right, size_t count) {
           std::equal(left.indices(), left.indices() + count, right.indices()));
 }
 
-/// Looks up `count` codes in `known`, and gives those of `rows` that it does not know.
-Rows recall(const Array<uint32_t>& known, const uint32_t* codes, size_t count, Rows rows, uint32_t* found,
-            uint32_t* missed) {
+/// Sets found[row] to known[codes[row]] for each of `rows`, which are among the first `count`. `look_up` is
+/// given one row for each code that is not yet known, and sets theirs.
+template <typename LookUp>
+void recall(const Array<uint32_t>& known, const uint32_t* codes, size_t count, Rows rows, uint32_t* found,
+            LookUp look_up) {
   gather_values(known.data(), sizeof(uint32_t), codes, count, found);
-  if (rows.count == count)
-    return {missed, select_between(reinterpret_cast<const int32_t*>(found), -1, -1, true, rows, missed)};
-  const auto is_unknown = [&](uint32_t row) { return found[row] == kUnknown; };
-  return {missed, static_cast<size_t>(std::copy_if(rows.begin(), rows.end(), missed, is_unknown) - missed)};
+  std::array<uint32_t, kBatchCapacity + Buffer::kPadding> missed;
+  const size_t missed_count = rows.count == count ? select_between(reinterpret_cast<const int32_t*>(found),
+                                                                   -1, -1, true, rows, missed.data())
+                                                  : std::ranges::copy_if(
+                                                        rows, missed.data(),
+                                                        [&](uint32_t row) {
+                                                          return found[row] == kUnknown;
+                                                        }).out -
+                                                        missed.data();
+  if (missed_count == 0) return;
+  std::array<uint32_t, kBatchCapacity> places;
+  Rows firsts{places.data(), 0};
+  for (const uint32_t row : std::span(missed).first(missed_count)) {
+    places[firsts.count] = row;
+    firsts.count += std::exchange(known[codes[row]], 0) == kUnknown ? 1 : 0;
+  }
+  look_up(firsts);
+  for (const uint32_t row : firsts) known[codes[row]] = found[row];
+  for (const uint32_t row : std::span(missed).first(missed_count)) found[row] = known[codes[row]];
 }
 
 }  // namespace
@@ -54,9 +72,8 @@ bool GroupCache::find_or_add(std::span<const Vector> encoded, const Batch& batch
     return false;
   }
   failures_ = 0;
-  const Rows missed = recall(group_of_code_, codes_.data(), batch.row_count, rows, groups, missed_.data());
-  if (missed.count > 0) table.find_or_add(batch.columns, missed, groups);
-  for (const uint32_t row : missed) group_of_code_[codes_[row]] = groups[row];
+  recall(group_of_code_, codes_.data(), batch.row_count, rows, groups,
+         [&](Rows missed) { table.find_or_add(batch.columns, missed, groups); });
   return true;
 }
 
@@ -161,14 +178,12 @@ bool GroupCache::cover_dictionaries(Digit& digit, std::span<const Vector> encode
 }
 
 const uint32_t* GroupCache::number_values(Digit& digit, std::span<const Vector> encoded, size_t count) {
-  const uint32_t* entries = encoded[digit.keys[0]].indices();
-  const Rows missed =
-      recall(digit.digit_of_entry, entries, count, Rows::all(count), numbers_.data(), missed_.data());
-  if (missed.count == 0) return numbers_.data();
-  std::vector<Vector> columns;
-  for (const size_t key : digit.keys) columns.push_back(encoded[key]);
-  digit.values->find_or_add(columns, missed, numbers_.data());
-  for (const uint32_t row : missed) digit.digit_of_entry[entries[row]] = numbers_[row];
+  recall(digit.digit_of_entry, encoded[digit.keys[0]].indices(), count, Rows::all(count), numbers_.data(),
+         [&](Rows missed) {
+           std::vector<Vector> columns;
+           for (const size_t key : digit.keys) columns.push_back(encoded[key]);
+           digit.values->find_or_add(columns, missed, numbers_.data());
+         });
   if (const size_t size = digit.values->size(); size > digit.radix) {
     // Values that have grown this many are likely to go on until they are as many as the entries.
     const size_t most = std::max(size, digit.digit_of_entry.size());

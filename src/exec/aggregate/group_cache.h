@@ -60,7 +60,7 @@ class GroupCache {
   Array<uint32_t> group_of_code_;
   Array<uint32_t> codes_{kBatchCapacity};
   Array<uint32_t> numbers_{kBatchCapacity};
-  Array<uint32_t> missed_{kBatchCapacity};
+
   Buffer widened_;
 };
 

@@ -28,7 +28,7 @@ Job distribute(QueryContext& context, const RowOrder& order, size_t buckets, Arr
   std::vector<size_t> places(parts * buckets);
   const auto for_each_piece = [&](auto visit) {
     return context.for_each(parts, [&, visit](size_t part) {
-      std::array<SortEntry, 512> piece;
+      std::array<SortEntry, Splitters::kMostAtOnce> piece;
       const size_t end = entries.size() * (part + 1) / parts;
       for (size_t first = entries.size() * part / parts; first < end; first += piece.size()) {
         const size_t count = std::min(piece.size(), end - first);

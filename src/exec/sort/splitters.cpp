@@ -4,6 +4,8 @@
 #include <array>
 #include <functional>
 
+#include "kernels/radix_sort.h"
+
 namespace thresher {
 
 Splitters::Splitters(const RowOrder& order, size_t row_count, size_t buckets, size_t threads)
@@ -24,6 +26,18 @@ Splitters::Splitters(const RowOrder& order, size_t row_count, size_t buckets, si
   }
   size_t next = 1;
   plant(1, next);
+
+  constexpr size_t kCellsPerBucket = 32;
+  lowest_ = static_cast<uint64_t>(sample.front() >> 64);
+  highest_ = static_cast<uint64_t>(sample.back() >> 64);
+  cell_bits_ = std::max(0, bit_width(highest_ - lowest_) - std::countr_zero(kCellsPerBucket * buckets));
+  bucket_of_cell_.resize(cell_of(sample.back()) + 1);
+  for (size_t bucket = 1; bucket < buckets; ++bucket) {
+    const size_t cell = cell_of(sorted_[bucket]);
+    const size_t end = bucket + 1 < buckets ? cell_of(sorted_[bucket + 1]) + 1 : bucket_of_cell_.size();
+    std::fill(bucket_of_cell_.data() + cell, bucket_of_cell_.data() + end, bucket);
+    bucket_of_cell_[cell] = kSeveral;
+  }
 }
 
 void Splitters::plant(size_t node, size_t& next) {
@@ -36,31 +50,34 @@ void Splitters::plant(size_t node, size_t& next) {
 }
 
 void Splitters::find_buckets(std::span<const SortEntry> entries, uint16_t* buckets) const {
-  // Searching for several entries together hides the latency of each step.
-  constexpr size_t kTogether = 4;
-  const SortEntry* tree = tree_.data();
-  const size_t size = tree_.size();
-  for (size_t first = 0; first < entries.size(); first += kTogether) {
-    const auto place = [&](size_t i) { return std::min(first + i, entries.size() - 1); };
-    std::array<SortEntry, kTogether> keys;
-    std::array<size_t, kTogether> nodes;
-    nodes.fill(1);
-#pragma unroll
-    for (size_t i = 0; i < kTogether; ++i) keys[i] = entries[place(i)];
-    for (size_t level = 1; level < size; level *= 2) {
-#pragma unroll
-      for (size_t i = 0; i < kTogether; ++i) nodes[i] = 2 * nodes[i] + size_t{keys[i] >= tree[nodes[i]]};
-    }
-#pragma unroll
-    for (size_t i = 0; i < kTogether; ++i) buckets[place(i)] = static_cast<uint16_t>(nodes[i] - size);
-  }
-  if (order_.is_exact()) return;
+  std::array<uint16_t, kMostAtOnce> unsettled;
+  size_t count = 0;
   for (size_t i = 0; i < entries.size(); ++i) {
+    buckets[i] = bucket_of_cell_[cell_of(entries[i])];
+    unsettled[count] = static_cast<uint16_t>(i);
+    count += buckets[i] == kSeveral ? 1 : 0;
+  }
+  search(entries, {unsettled.data(), count}, buckets);
+  if (order_.is_exact()) return;
+  for (const size_t i : std::span(unsettled).first(count)) {
     if (shares_prefix_[buckets[i]] == 0 || (sorted_[buckets[i]] ^ entries[i]) >> 32 != 0) continue;
     const auto tied = std::span(sorted_).subspan(1, buckets[i]);
     buckets[i] =
         std::ranges::upper_bound(tied, entries[i], std::bind_front(&RowOrder::less, &order_)) - tied.begin();
   }
+}
+
+/// A level at a time for all the entries, which hides the latency of each step.
+void Splitters::search(std::span<const SortEntry> entries, std::span<const uint16_t> places,
+                       uint16_t* buckets) const {
+  const SortEntry* tree = tree_.data();
+  for (const size_t i : places) buckets[i] = 1;
+  for (size_t level = 1; level < tree_.size(); level *= 2) {
+#pragma unroll 4
+    for (const size_t i : places)
+      buckets[i] = 2 * size_t{buckets[i]} + size_t{entries[i] >= tree[buckets[i]]};
+  }
+  for (const size_t i : places) buckets[i] -= tree_.size();
 }
 
 }  // namespace thresher

@@ -29,6 +29,24 @@ void take_or_null(const Vector& column, std::span<uint32_t> rows, Vector& result
 /// The group of each row, also where there is only group 0.
 inline const uint32_t* ids_of(GroupIds groups) { return groups.ids != nullptr ? groups.ids : zero_indices(); }
 
+/// Adds `value_of(i)` to the total of each row's group.
+template <typename ValueOf, typename State>
+void add_by_group(ValueOf value_of, GroupIds groups, const Array<State>& totals) {
+  constexpr size_t kPrefetchDistance = 48;
+  // More than the second cache keeps beside the other states.
+  constexpr size_t kNearBytes = size_t{512} << 10;
+  State* sums = totals.data();
+  const uint32_t* ids = ids_of(groups);
+  size_t i = 0;
+  for (const bool is_far = totals.size() * sizeof(State) > kNearBytes;
+       is_far && i + kPrefetchDistance < groups.count; ++i) {
+    __builtin_prefetch(sums + ids[i + kPrefetchDistance]);
+    sums[ids[i]] += value_of(i);
+  }
+#pragma unroll 4
+  for (; i < groups.count; ++i) sums[ids[i]] += value_of(i);
+}
+
 /// With up to so many groups, neighbouring rows often share one, and each addition would wait for the last.
 /// Sums and counts then rotate through `kStripes` partial states per group.
 inline constexpr size_t kFewGroups = 32;

@@ -30,7 +30,7 @@ class Count final : public Accumulator {
         for (size_t group = 0; group < counts_.size(); ++group) counts[group] += stripe[group];
       }
     }
-    for (; i < groups.count; ++i) ++counts[groups.ids[i]];
+    add_by_group([](size_t /*row*/) { return 1; }, {groups.ids + i, groups.count - i}, counts_);
   }
 
   void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
@@ -40,8 +40,7 @@ class Count final : public Accumulator {
 
   void merge(std::span<const Vector> states, GroupIds groups) override {
     const int64_t* counts = nulls_.strip(states[0], groups).values<int64_t>();
-    const uint32_t* ids = ids_of(groups);
-    for (size_t i = 0; i < groups.count; ++i) counts_[ids[i]] += counts[i];
+    add_by_group([=](size_t i) { return counts[i]; }, groups, counts_);
   }
 
   void finalize(size_t first, size_t count, Vector& result) override {

@@ -28,21 +28,6 @@ uint64_t magnitude_of(const int64_t* values, size_t count) {
   });
 }
 
-template <typename T, typename State>
-void add_by_group(const T* values, GroupIds groups, const Array<State>& totals) {
-  constexpr size_t kPrefetchDistance = 48;
-  State* sums = totals.data();
-  const uint32_t* ids = ids_of(groups);
-  size_t i = 0;
-  for (const bool is_far = totals.size() * sizeof(State) > kCachedBytes;
-       is_far && i + kPrefetchDistance < groups.count; ++i) {
-    __builtin_prefetch(sums + ids[i + kPrefetchDistance]);
-    sums[ids[i]] += values[i];
-  }
-#pragma unroll 4
-  for (; i < groups.count; ++i) sums[ids[i]] += values[i];
-}
-
 /// Adds values whose partial sums fit their own type to at most `kFewGroups` sums.
 template <typename T, typename State>
 void add_striped(const T* values, GroupIds groups, std::span<State> sums) {
@@ -134,14 +119,14 @@ class Sum final : public Accumulator {
         if (recent_bound_ + magnitude * groups.count > INT64_MAX) settle();
         recent_bound_ += magnitude * groups.count;
         recent_.resize(group_count_, 0);
-        return add_by_group(values, groups, recent_);
+        return add_by_group([=](size_t i) { return values[i]; }, groups, recent_);
       }
       use_partial_sums = use_partial_sums && magnitude <= kLargestSummand;
     }
     sums_.resize(group_count_, 0);
     State* sums = sums_.data();
     if (!use_partial_sums) {
-      add_by_group(values, groups, sums_);
+      add_by_group([=](size_t i) { return values[i]; }, groups, sums_);
     } else if (groups.ids == nullptr) {
       sums[0] += total_of(values, groups.count);
     } else {

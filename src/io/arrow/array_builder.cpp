@@ -77,6 +77,16 @@ T* ArrayBuilder::extend(size_t count) {
   return reinterpret_cast<T*>(values_.data() + old_size);
 }
 
+void ArrayBuilder::reserve(size_t length) {
+  const auto scale = [&](auto& array, size_t slack) {
+    const size_t size = array.size();
+    array.resize(std::max(size, std::min(size * (length + slack) / length_, kUsualVariableSize)));
+    array.resize(size);
+  };
+  scale(values_, 0);
+  scale(bytes_, length / 16);
+}
+
 void ArrayBuilder::fail_to_fit(const Vector& source, uint32_t entry) const {
   const bool has_form = layout_.type != layout_.type.plain();
   fail(ErrorKind::Conversion, "The value {} does not fit the Arrow type with format '{}'{}",

@@ -11,7 +11,13 @@ namespace thresher {
 /// Copies rows of vectors into one Arrow array, in the `result_layout` of a type.
 class ArrayBuilder {
  public:
+  /// An array should end once its `variable_size` reaches this.
+  static constexpr size_t kUsualVariableSize = size_t{64} << 20;
+
   explicit ArrayBuilder(const LogicalType& type, bool is_required = false);
+
+  /// Makes room for so many rows in all, like those that it has, of which there are some.
+  void reserve(size_t length);
 
   void append(const Vector& source, Rows rows);
   /// The bytes of strings and the items of lists, at any depth: what offsets have to count.

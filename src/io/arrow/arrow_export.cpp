@@ -12,10 +12,6 @@
 namespace thresher {
 namespace {
 
-/// Batches are joined up to these sizes, since a consumer pays for each one it gets.
-constexpr size_t kRowsPerArray = 122'880;
-constexpr size_t kVariableSizePerArray = size_t{64} << 20;
-
 /// The pairs of a schema's metadata, each text after its length.
 std::string extension_metadata(const LogicalType& type) {
   const ArrowForm& form = type.arrow_form();
@@ -67,7 +63,7 @@ void export_field(const std::string& name, const LogicalType& type, std::span<co
 class ResultStream {
  public:
   ResultStream(std::vector<Field> fields, BatchProducer next)
-      : fields_(std::move(fields)), next_(std::move(next)) {}
+      : fields_(std::move(fields)), next_(std::move(next)), packer_(fields_) {}
 
   void export_schema(ArrowSchema& out) {
     export_field("", TypeId::Struct, fields_, out);
@@ -75,21 +71,18 @@ class ResultStream {
   }
 
   void export_next(ArrowArray& out) {
-    out = {};
-    std::vector<ArrayBuilder> builders;
-    for (const Field& field : fields_) builders.emplace_back(field.type);
-    const auto is_full = [](const ArrayBuilder& builder) {
-      return builder.variable_size() >= kVariableSizePerArray;
-    };
-    size_t rows = 0;
-    while (!at_end_ && rows + kBatchCapacity <= kRowsPerArray && std::ranges::none_of(builders, is_full)) {
-      const std::optional<Batch> batch = next_();
-      at_end_ = !batch;
-      if (at_end_) break;
-      for (size_t i = 0; i < builders.size(); ++i) builders[i].append(batch->columns[i], batch->rows());
-      rows += batch->selected_count();
+    while (!at_end_ && packed_.release == nullptr && !packer_.is_full()) {
+      std::optional<ResultRows> rows = next_();
+      at_end_ = !rows;
+      if (!rows) break;
+      if (const auto* batch = std::get_if<Batch>(&*rows)) {
+        packer_.append(*batch);
+      } else {
+        packed_ = std::move(std::get<Owned<ArrowArray>>(*rows));
+      }
     }
-    if (rows > 0) ArrayBuilder::finish_columns(builders, rows, out);
+    Owned<ArrowArray> array = packer_.is_empty() ? std::move(packed_) : packer_.finish();
+    out = std::exchange(static_cast<ArrowArray&>(array), ArrowArray{});
   }
 
   static ResultStream& of(ArrowArrayStream* stream) {
@@ -111,6 +104,9 @@ class ResultStream {
  private:
   std::vector<Field> fields_;
   BatchProducer next_;
+  ArrayPacker packer_;
+  /// Follows the rows in `packer_`.
+  Owned<ArrowArray> packed_;
   bool at_end_ = false;
   std::optional<std::string> error_;
 };

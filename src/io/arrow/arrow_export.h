@@ -4,14 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "vector/batch.h"
-
-struct ArrowArrayStream;
+#include "io/arrow/array_packer.h"
 
 namespace thresher {
 
-/// Gives the next batch of a result, or nothing at its end. May raise.
-using BatchProducer = std::function<std::optional<Batch>()>;
+/// Gives the next rows of a result, or nothing at its end. May raise.
+using BatchProducer = std::function<std::optional<ResultRows>()>;
 
 /// Fills `out` with a stream that pulls from `next` as it is read, and destroys `next` when released.
 void export_arrow_stream(std::vector<Field> fields, BatchProducer next, ArrowArrayStream* out);

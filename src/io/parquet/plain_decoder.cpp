@@ -15,6 +15,13 @@ constexpr const char* kNotUtf8 = "a string is not valid UTF-8";
 
 std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
+/// Each size tells where the next is, so in a page larger than the cache the misses would not overlap.
+Bytes take_string(ByteCursor& bytes) {
+  constexpr size_t kPrefetchedBytes = 1024;
+  __builtin_prefetch(bytes.rest().data() + std::min(kPrefetchedBytes, bytes.rest().size()));
+  return bytes.take_counted();
+}
+
 StringView view_of(Bytes bytes) {
   return StringView::from_padded(as_text(bytes).data(), static_cast<uint32_t>(bytes.size()));
 }
@@ -26,7 +33,7 @@ void PlainDecoder::skip(size_t count) {
   if (layout_->width > 0) {
     bytes.take(count * layout_->width);
   } else {
-    for (size_t i = 0; i < count; ++i) bytes.take_counted();
+    for (size_t i = 0; i < count; ++i) take_string(bytes);
   }
   bytes_ = bytes;
 }
@@ -64,7 +71,7 @@ void PlainDecoder::read_strings(size_t count, Vector& out, size_t first) {
     for (StringView& view : views) view = view_of(next_value());
   } else {
     ByteCursor bytes = bytes_;
-    for (StringView& view : views) view = view_of(bytes.take_counted());
+    for (StringView& view : views) view = view_of(take_string(bytes));
     bytes_ = bytes;
   }
   // Sizes below 128 are ASCII too, so one pass over everything mostly settles it.
