@@ -1,18 +1,26 @@
-"""Connections, and the lazy queries that they make."""
+"""Connections."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from thresher import _engine
-from thresher._arrow import ArrowStreamable, stream_of
-from thresher._result import Result, Row
-from thresher.errors import InvalidInputError, ParserError
+from thresher._arrow import ArrowStreamable, stream_of, without_unnamed_index
+from thresher._dataframe import DataFrame
+from thresher._progress import progress_bar
+from thresher._result import Result
+from thresher._sources import Sources
+from thresher._variables import Variables, is_function
+from thresher.dbapi import Cursor
+from thresher.errors import CatalogError, InvalidInputError, NotSupportedError, ParserError
 
 if TYPE_CHECKING:
-    import pyarrow
+    from thresher._udf import Function
+
+T = TypeVar("T")
 
 # `execute` runs a query this far before it returns, so that one whose rows nobody reads still reports its
 # error, while a large result still streams.
@@ -46,8 +54,22 @@ def connect(
     )
 
 
-class Connection:
-    """An in-memory database. Threads may share it: the GIL is released while a statement runs."""
+@cache
+def default_connection() -> Connection:
+    """The connection of `sql`, `read_parquet` and the package's other functions."""
+    connection = Connection()
+    connection._is_default = True
+    return connection
+
+
+class Connection(Sources):
+    """An in-memory database. Threads may share it: the GIL is released while a statement runs.
+
+    A table or a function that SQL names and the database lacks is looked for among the caller's variables:
+    a DataFrame, a table of pandas, Polars or pyarrow, or what `udf` has made.
+    """
+
+    _is_default = False
 
     def __init__(
         self,
@@ -68,32 +90,72 @@ class Connection:
             if value is not None:
                 self._native.set(name, str(value))
 
+    @progress_bar()
     def execute(self, sql: str, parameters: Parameters | None = None) -> Result:
         """Run statements separated by semicolons. The last one gets the parameters, and gives the result."""
-        result = self._open().execute(_with_parameters(self._run_all_but_last(sql), parameters))
+        variables = Variables(self)
+        statement = _with_parameters(self._run_all_but_last(sql, variables), parameters)
+        result = _attempt(self._open().execute, statement, variables)
         result.prefetch(_ROWS_AHEAD)
         return Result(result)
 
     def executemany(self, sql: str, parameters: Iterable[Parameters]) -> None:
         """Run a statement once with each set of parameters. If a run fails, those before it stand."""
-        statement = self._run_all_but_last(sql)
+        variables = Variables(self)
+        statement = self._run_all_but_last(sql, variables)
         for values in parameters:
-            self._open().run(_with_parameters(statement, values))
+            _attempt(self._open().run, _with_parameters(statement, values), variables)
 
-    def sql(self, sql: str, *, params: Parameters | None = None) -> Relation:
+    @progress_bar()
+    def sql(
+        self, sql: str, *, params: Parameters | None = None, tables: Mapping[str, object] | None = None
+    ) -> DataFrame:
         """Check a query, but run it only when its rows are asked for.
 
-        Any other statement runs now, as all but the last of several do, and gives a relation without rows.
+        Any other statement runs now, as all but the last of several do, and gives a DataFrame without rows.
+
+        Args:
+            params: The values of `?` and `$1` by position, or of `$name` by name.
+            tables: DataFrames or other tables, by names that hide those of the database.
         """
-        statement = self._open().resolve(_with_parameters(self._run_all_but_last(sql), params))
+        variables = Variables(self, tables)
+        statement = self._open().resolve(_with_parameters(self._run_all_but_last(sql, variables), params))
         if not statement.gives_rows():
-            self._open().run(statement)
-            statement = self._run_all_but_last('SELECT true AS "Success" LIMIT 0')
-        return Relation(self, statement)
+            _attempt(self._open().run, statement, variables)
+            statement = self._run_all_but_last('SELECT true AS "Success" LIMIT 0', variables)
+        return _attempt(
+            lambda query: DataFrame._of_statement(self, query, is_tied=True), statement, variables
+        )
 
     def register(self, name: str, data: ArrowStreamable) -> None:
-        """Make `data` readable as the view `name`. Its stream is read now, and its buffers are not copied."""
-        self._open().register(name, stream_of(data, "register"))
+        """Make a table of pyarrow, pandas or Polars, or any with `__arrow_c_stream__`, the view `name`.
+
+        Its stream is read now, and its buffers are not copied. A DataFrame's `create_view` stays lazy.
+        """
+        self._open().register(name, stream_of(without_unnamed_index(data), "register"))
+
+    def register_function(self, function: Function, name: str | None = None) -> None:
+        """Make what `udf` has made callable in SQL, under its name or another. It hides SQL's own."""
+        if not is_function(function):
+            raise TypeError(f"register_function takes what udf has made, not a {type(function).__name__}")
+        self._open().register_function(name or function.__name__, function._native)
+
+    def unregister_function(self, name: str) -> None:
+        """Let go of the function that is registered as `name`, if any."""
+        self._open().register_function(name, None)
+
+    def cursor(self) -> Cursor:
+        """A cursor of DB-API 2.0."""
+        self._open()
+        return Cursor(self)
+
+    def commit(self) -> None:
+        """Does nothing: each statement takes effect as it ends."""
+        self._open()
+
+    def rollback(self) -> None:
+        """Raises `NotSupportedError`: there are no transactions. A failed statement changes nothing."""
+        raise NotSupportedError("Not supported: transactions")
 
     def unregister(self, name: str) -> None:
         """Let go of the data that is registered as `name`, if any."""
@@ -105,6 +167,8 @@ class Connection:
 
     def close(self) -> None:
         """Let go of the tables and the threads. A result that is being read can be read to its end."""
+        if self._is_default:
+            raise InvalidInputError("The default connection cannot be closed")
         self._native = None
 
     def __enter__(self) -> Self:
@@ -118,15 +182,30 @@ class Connection:
             raise InvalidInputError("The connection is closed")
         return self._native
 
-    def _run_all_but_last(self, sql: str) -> _engine.Statement:
+    def _run_all_but_last(self, sql: str, variables: Variables) -> _engine.Statement:
         if not isinstance(sql, str):
             raise TypeError(f"SQL must be a str, not {type(sql).__name__}")
         statements = _engine.parse(sql.encode(errors="surrogatepass"))
         if not statements:
             raise ParserError("There is no statement to run")
         for statement in statements[:-1]:
-            self._open().run(statement)
+            _attempt(self._open().run, statement, variables)
         return statements[-1]
+
+
+def _attempt(
+    action: Callable[[_engine.Statement], T], statement: _engine.Statement, variables: Variables
+) -> T:
+    """The caller's variables are looked at only once a name has turned out to be unknown."""
+    if variables.tables:
+        return action(variables.supply(statement))
+    try:
+        return action(statement)
+    except CatalogError:
+        supplied = variables.supply(statement)
+        if not variables.were_used:
+            raise
+    return action(supplied)
 
 
 def _with_parameters(statement: _engine.Statement, values: Parameters | None) -> _engine.Statement:
@@ -135,51 +214,3 @@ def _with_parameters(statement: _engine.Statement, values: Parameters | None) ->
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InvalidInputError(f"Parameters must be a list, a tuple or a dict, not {type(values).__name__}")
     return statement.with_parameters(dict(values) if isinstance(values, Mapping) else tuple(values))
-
-
-class Relation:
-    """A query that has not run. Each request for its rows runs it on the tables as they are then."""
-
-    def __init__(self, connection: Connection, statement: _engine.Statement) -> None:
-        self._connection = connection
-        self._statement = statement
-        self._schema = connection._open().describe(statement)
-        self._cursor: Result | None = None
-
-    @property
-    def columns(self) -> list[str]:
-        """The name of each column."""
-        return [name for name, _ in self._schema]
-
-    @property
-    def types(self) -> list[str]:
-        """The SQL type of each column."""
-        return [sql_type for _, sql_type in self._schema]
-
-    def fetchone(self) -> Row | None:
-        """The next row of a run that the first call starts, or None at its end."""
-        self._cursor = self._cursor or self._start()
-        return self._cursor.fetchone()
-
-    def fetchall(self) -> list[Row]:
-        """The rows, or those that `fetchone` has left, as tuples of Python values."""
-        result, self._cursor = self._cursor or self._start(), None
-        return result.fetchall()
-
-    def to_arrow(self) -> pyarrow.Table:
-        """The rows as a `pyarrow.Table`."""
-        return self._start().to_arrow()
-
-    def iter_batches(self) -> Iterator[pyarrow.RecordBatch]:
-        """The rows as `pyarrow.RecordBatch`es, computed as they are read. Dropping it stops the query."""
-        return self._start().iter_batches()
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        """The rows as a stream of the Arrow PyCapsule interface, computed as it is read."""
-        return self._start().__arrow_c_stream__(requested_schema)
-
-    def __repr__(self) -> str:
-        return f"Relation({', '.join(f'{name} {sql_type}' for name, sql_type in self._schema)})"
-
-    def _start(self) -> Result:
-        return Result(self._connection._open().execute(self._statement))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from thresher import _engine
+from thresher._arguments import in_range
 from thresher._arrow import ArrowStreamable, stream_of
 from thresher._result import Result
-from thresher.errors import InvalidInputError
 
 if TYPE_CHECKING:
     import pyarrow
@@ -24,7 +23,7 @@ def hash_rows(data: ArrowStreamable | pyarrow.Array, seed: int = 0) -> pyarrow.U
 
     if isinstance(data, pyarrow.Array | pyarrow.ChunkedArray):
         data = pyarrow.table({"value": data})
-    hashes = _engine.hash_rows(stream_of(data, "hash"), _in_range("seed", seed, 0, 2**64 - 1))
+    hashes = _engine.hash_rows(stream_of(data, "hash"), in_range("seed", seed, 0, 2**64 - 1))
     return pyarrow.Array.from_buffers(pyarrow.uint64(), len(hashes) // 8, [None, pyarrow.py_buffer(hashes)])
 
 
@@ -36,12 +35,5 @@ def partition(data: ArrowStreamable, keys: str | Sequence[str], n: int) -> list[
     names = [keys] if isinstance(keys, str) else list(keys)
     if not all(isinstance(name, str) for name in names):
         raise TypeError(f"The keys must be names of columns, not {names!r}")
-    count = _in_range("number of partitions", n, 1, _engine.most_partitions)
+    count = in_range("number of partitions", n, 1, _engine.most_partitions)
     return [Result(part).to_arrow() for part in _engine.partition(stream_of(data, "partition"), names, count)]
-
-
-def _in_range(name: str, value: int, low: int, high: int) -> int:
-    number = operator.index(value)
-    if not low <= number <= high:
-        raise InvalidInputError(f"The {name} must be {low} to {high}, not {number}")
-    return number

@@ -2,21 +2,87 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from thresher import _engine
+from thresher._arguments import in_range
+from thresher._arrow import with_plain_integers
+from thresher._progress import progress_bar
 from thresher.errors import InvalidInputError
 
 if TYPE_CHECKING:
+    import pandas
+    import polars
     import pyarrow
 
 Row = tuple[Any, ...]
+#: Of a column, as in DB-API 2.0: its name, its SQL type, and five fields that are None.
+Description = tuple[str, str, None, None, None, None, None]
 
 
-class Result:
+class Rows(ABC):
+    """The forms in which a result and a DataFrame give their rows."""
+
+    @abstractmethod
+    def _fields(self) -> list[tuple[str, str]]: ...
+
+    @abstractmethod
+    def fetchone(self) -> Row | None:
+        """The next row, or None at the end."""
+
+    @abstractmethod
+    def to_arrow(self) -> pyarrow.Table:
+        """The rows as a `pyarrow.Table`."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The name of each column."""
+        return [name for name, _ in self._fields()]
+
+    @property
+    def types(self) -> list[str]:
+        """The SQL type of each column."""
+        return [sql_type for _, sql_type in self._fields()]
+
+    @property
+    def schema(self) -> dict[str, str]:
+        """The SQL type of each column, by its name."""
+        return dict(self._fields())
+
+    @property
+    def description(self) -> list[Description]:
+        """The columns, as DB-API 2.0 describes them."""
+        return [(name, sql_type, None, None, None, None, None) for name, sql_type in self._fields()]
+
+    def fetchmany(self, size: int = 1) -> list[Row]:
+        """The next `size` rows, or fewer at the end."""
+        return list(islice(iter(self.fetchone, None), in_range("number of rows", size, 0)))
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """The rows as a `pandas.DataFrame`."""
+        frame: pandas.DataFrame = with_plain_integers(self.to_arrow(), self.types).to_pandas(
+            date_as_object=False
+        )
+        return frame
+
+    def to_polars(self) -> polars.DataFrame:
+        """The rows as a `polars.DataFrame`."""
+        frame: polars.DataFrame = import_module("polars").DataFrame(
+            with_plain_integers(self.to_arrow(), self.types)
+        )
+        return frame
+
+    df = to_pandas
+    pl = to_polars
+
+
+class Result(Rows):
     """The rows of a statement. They are computed as they are read, and each is read once.
 
     Dropping a result stops its query.
@@ -26,22 +92,17 @@ class Result:
         self._native = native
         self._unread: deque[Row] = deque()
 
-    @property
-    def columns(self) -> list[str]:
-        """The name of each column."""
-        return [name for name, _ in self._native.schema()]
-
-    @property
-    def types(self) -> list[str]:
-        """The SQL type of each column."""
-        return [sql_type for _, sql_type in self._native.schema()]
+    def _fields(self) -> list[tuple[str, str]]:
+        return self._native.schema()
 
     def fetchone(self) -> Row | None:
         """The next row, or None at the end."""
         if not self._unread:
-            self._unread.extend(self._native.next_rows())
+            with progress_bar():
+                self._unread.extend(self._native.next_rows())
         return self._unread.popleft() if self._unread else None
 
+    @progress_bar()
     def fetchall(self) -> list[Row]:
         """The remaining rows, as tuples of Python values."""
         rows = list(self._unread)
@@ -50,6 +111,17 @@ class Result:
             rows += batch
         return rows
 
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.fetchone, None)
+
+    def to_pydict(self) -> dict[str, list[Any]]:
+        """A list of Python values for each column."""
+        if len(self.schema) < len(self.columns):
+            raise InvalidInputError(f"A dict cannot hold columns of the same name: {self.columns}")
+        rows = self.fetchall()
+        return {name: [row[place] for row in rows] for place, name in enumerate(self.columns)}
+
+    @progress_bar()
     def to_arrow(self) -> pyarrow.Table:
         """The rows as a `pyarrow.Table`."""
         with self._arrow_reader() as reader:
@@ -58,8 +130,9 @@ class Result:
     def iter_batches(self) -> Iterator[pyarrow.RecordBatch]:
         """The rows as `pyarrow.RecordBatch`es, computed as they are read."""
         with self._arrow_reader() as reader:
-            yield from reader
+            yield from iter(progress_bar()(lambda: next(reader, None)), None)
 
+    @progress_bar()
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The rows as a stream of the Arrow PyCapsule interface, always in the result's own types."""
         if self._unread:

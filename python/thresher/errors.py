@@ -5,49 +5,80 @@ class Error(Exception):
     """The base of every error of the engine."""
 
 
-class ParserError(Error):
+# The classes that DB-API 2.0 asks for. Each of the engine's errors belongs to one of them.
+
+
+class Warning(Exception):
+    """The engine gives no warnings."""
+
+
+class InterfaceError(Error):
+    """A cursor is closed, or has no result to read."""
+
+
+class DatabaseError(Error):
+    """A statement failed."""
+
+
+class ProgrammingError(DatabaseError):
+    """The statement is wrong."""
+
+
+class DataError(DatabaseError):
+    """The data is wrong for the statement."""
+
+
+class IntegrityError(DatabaseError):
+    """The statement would break a rule of a table."""
+
+
+class OperationalError(DatabaseError):
+    """The statement could not run to its end."""
+
+
+class ParserError(ProgrammingError):
     """The text is not valid SQL."""
 
 
-class BinderError(Error):
+class BinderError(ProgrammingError):
     """A column is unknown or ambiguous, or types or clauses do not fit together."""
 
 
-class CatalogError(Error):
+class CatalogError(ProgrammingError):
     """A table, view, function, type or setting is unknown, or a name is taken."""
 
 
-class ConversionError(Error):
+class ConversionError(DataError):
     """A value does not convert to the type asked for."""
 
 
-class OutOfRangeError(Error):
+class OutOfRangeError(DataError):
     """A computation overflowed, or is undefined for its arguments."""
 
 
-class InvalidInputError(Error):
+class InvalidInputError(ProgrammingError):
     """An argument, a setting's value or the data is not acceptable."""
 
 
-class ConstraintError(Error):
+class ConstraintError(IntegrityError):
     """A statement would put NULL into a NOT NULL column."""
 
 
-class FileError(Error):
+class FileError(OperationalError):
     """A file is missing, unreadable or damaged."""
 
 
-class OutOfMemoryError(Error):
+class OutOfMemoryError(OperationalError):
     """The statement needs more memory than it can get."""
 
 
-class InterruptError(Error):
+class InterruptError(OperationalError):
     """`Connection.interrupt` stopped the query."""
 
 
-class NotSupportedError(Error):
+class NotSupportedError(DatabaseError):
     """The statement uses something that the engine lacks."""
 
 
-class InternalError(Error):
+class InternalError(DatabaseError):
     """A bug in the engine."""

@@ -49,6 +49,17 @@ void Cursor::prefetch(size_t rows) {
   }
 }
 
+std::vector<std::vector<Value>> boxed(Cursor result) {
+  std::vector<std::vector<Value>> rows;
+  while (const std::optional<Batch> batch = result.next()) {
+    for (size_t row = 0; row < batch->row_count; ++row) {
+      rows.emplace_back();
+      for (const Vector& column : batch->columns) rows.back().push_back(column.value_at(row));
+    }
+  }
+  return rows;
+}
+
 void Cursor::raise_if_failed() const {
   if (failure_) std::rethrow_exception(failure_);
 }

@@ -17,8 +17,8 @@ namespace thresher {
 class Query;
 
 /// Called several times a second on a thread that waits for a statement, with the estimated share of its work
-/// that is done. What it throws ends the statement.
-using InterruptCheck = std::function<void(double progress)>;
+/// that is done if a progress bar may show it. What it throws ends the statement.
+using InterruptCheck = std::function<void(std::optional<double> progress)>;
 
 /// Between two such calls. Too short for a person to notice, and too long to cost a query anything.
 inline constexpr std::chrono::milliseconds kCheckInterval{50};
@@ -66,5 +66,8 @@ class Cursor {
   size_t ready_rows_ = 0;
   std::exception_ptr failure_;
 };
+
+/// The rows that are left, for a result that is small.
+std::vector<std::vector<Value>> boxed(Cursor result);
 
 }  // namespace thresher

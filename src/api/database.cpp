@@ -70,17 +70,6 @@ void configure(MemoryManager& memory, const Settings& settings) {
   memory.force_spilling(settings.force_spilling);
 }
 
-BoxedRows boxed(Cursor result) {
-  BoxedRows rows;
-  while (const std::optional<Batch> batch = result.next()) {
-    for (size_t row = 0; row < batch->row_count; ++row) {
-      rows.emplace_back();
-      for (const Vector& column : batch->columns) rows.back().push_back(column.value_at(row));
-    }
-  }
-  return rows;
-}
-
 void discard(Cursor result) {
   while (result.next()) continue;
 }
@@ -197,8 +186,9 @@ Database::PreparedPlan Database::prepare(Plan plan) {
 std::shared_ptr<Query> Database::launch(PreparedPlan prepared) {
   std::shared_ptr<Scheduler> retired;
   std::unique_lock lock(mutex_);
+  if (scheduler_ && !scheduler_->has_workers()) scheduler_ = nullptr;
   if (!scheduler_ || scheduler_->thread_count() != settings_.threads) {
-    retired = std::exchange(scheduler_, std::make_shared<Scheduler>(settings_.threads));
+    retired = std::exchange(scheduler_, Scheduler::start(settings_.threads));
   }
   std::shared_ptr<Scheduler> scheduler = scheduler_;
   lock.unlock();

@@ -114,7 +114,7 @@ CatalogEntry Database::table_to_write(const syntax::Identifier& name) const {
 std::unique_lock<std::timed_mutex> Database::take_turn_to_write() {
   std::unique_lock turn(write_turn_, std::defer_lock);
   while (!turn.try_lock_for(kCheckInterval)) {
-    if (check_) check_(0);
+    if (check_) check_(std::nullopt);
   }
   return turn;
 }

@@ -73,15 +73,22 @@ size_t BoxLayout::shrink_to(size_t width) {
   return shown;
 }
 
-std::string BoxLayout::line(const TextRow& row) const {
+std::string BoxLayout::line(const TextRow& row, const std::string& border) const {
   std::string text;
   for (const Column& column : columns_) {
     std::string cell = column.field ? row[*column.field] : "…";
     if (is_cutting_) cell = shortened(cell, column.width);
     const std::string padding(column.width - std::min(column.width, display_width(cell)), ' ');
-    text += "│ " + (column.is_number ? padding + cell : cell + padding) + " ";
+    text += border + " " + (column.is_number ? padding + cell : cell + padding) + " ";
   }
-  return text + "│\n";
+  return text + border + "\n";
+}
+
+std::string BoxLayout::markdown_rule() const {
+  std::string text;
+  for (const Column& column : columns_)
+    text += "|" + std::string(column.width + 1, '-') + (column.is_number ? ":" : "-");
+  return text + "|\n";
 }
 
 std::string BoxLayout::rule(std::string_view left, std::string_view between, std::string_view right) const {

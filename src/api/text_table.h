@@ -29,7 +29,8 @@ class BoxLayout {
   /// Cuts long text short, and then leaves columns out of the middle. Returns how many are left. Call last.
   size_t shrink_to(size_t width);
 
-  std::string line(const TextRow& row) const;
+  std::string line(const TextRow& row, const std::string& border = "│") const;
+  std::string markdown_rule() const;
   std::string top() const { return rule("┌", "┬", "┐"); }
   std::string middle() const { return rule("├", "┼", "┤"); }
   std::string bottom() const { return rule("└", "┴", "┘"); }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "binder/expression_binder.h"
 #include "binder/function_reference.h"
+#include "binder/python_operators.h"
 #include "binder/type_names.h"
 #include "expr/fold.h"
 #include "functions/aggregate_function.h"
@@ -95,6 +96,12 @@ Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expr
     return {call_host(host, call, bind_all(call.arguments))};
   if (const auto macro = environment_.statement.catalog().find_macro(call.name))
     return bind_macro(*macro, call, whole.offset);
+  if (call.name.starts_with(kPythonOperator) && call.arguments.size() == 2) {
+    const std::string symbol = call.name.substr(kPythonOperator.size());
+    const size_t copies = symbol == "+" ? 1 : 3;
+    const Operand left = bind_repeated(*call.arguments[0], copies);
+    return {call_python_operator(symbol, left, bind_repeated(*call.arguments[1], copies))};
+  }
   if (const syntax::ExpressionPtr unnest = as_unnest(call, whole.offset)) return bind(*unnest);
   const bool is_over_rows = call.window || call.ignores_nulls || is_aggregate(call.name) ||
                             find_window_function(call.name) || call.name == "grouping" ||

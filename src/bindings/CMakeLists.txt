@@ -3,7 +3,9 @@ execute_process(
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP module.cpp python_errors.cpp python_parameters.cpp python_values.cpp)
+nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP 
+  module.cpp python_errors.cpp python_functions.cpp python_parameters.cpp python_streams.cpp python_syntax.cpp
+  python_values.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_engine PRIVATE Thresher::engine)
 target_compile_definitions(_engine PRIVATE THRESHER_VERSION="${PROJECT_VERSION}")

@@ -7,14 +7,19 @@
 #include <atomic>
 
 #include "api/database.h"
+#include "api/profile_page.h"
+#include "api/profiler.h"
 #include "api/table_partitioning.h"
+#include "api/terminal_text.h"
+#include "api/text_table.h"
 #include "base/error.h"
 #include "bindings/python_errors.h"
-#include "bindings/python_parameters.h"
+#include "bindings/python_functions.h"
+#include "bindings/python_streams.h"
+#include "bindings/python_syntax.h"
 #include "bindings/python_values.h"
 #include "io/arrow/arrow_export.h"
 #include "io/arrow/arrow_hash.h"
-#include "io/arrow/arrow_source.h"
 #include "kernels/repartitioner.h"
 #include "thresher/arrow_c.h"
 
@@ -23,8 +28,16 @@ namespace nb = nanobind;
 namespace thresher::python {
 namespace {
 
-/// The name that the Arrow PyCapsule interface gives a stream's capsule.
-constexpr const char* kStreamCapsule = "arrow_array_stream";
+/// Lets go of the GIL if this thread holds it, as another library may while it reads one of our streams.
+class WithoutAnyGil {
+ public:
+  WithoutAnyGil() {
+    if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) release_.emplace();
+  }
+
+ private:
+  std::optional<nb::gil_scoped_release> release_;
+};
 
 /// A result that Python objects and Arrow streams share. A second thread is refused rather than made to wait:
 /// it might hold the GIL that the first one needs.
@@ -42,6 +55,7 @@ class SharedResult {
     return action(result_);
   }
   std::optional<Batch> next() {
+    const WithoutAnyGil release;
     return use([](Cursor& result) { return result.next(); });
   }
 
@@ -66,43 +80,29 @@ struct Handle {
 
 using ConnectionHandle = Handle<Database>;
 using ResultHandle = Handle<SharedResult>;
-using Schema = std::vector<std::pair<std::string, std::string>>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
-Schema schema_of(const std::vector<Field>& fields) {
-  Schema schema;
-  for (const Field& field : fields) schema.emplace_back(field.name, field.type.to_string());
-  return schema;
-}
-
 nb::list next_rows(ResultHandle& self) {
-  std::optional<Batch> batch;
-  {
-    const nb::gil_scoped_release release;
-    batch = self.object->next();
-  }
+  const std::optional<Batch> batch = self.object->next();
   return batch ? to_tuples(*batch) : nb::list();
 }
 
+TableExcerpt excerpt(ResultHandle& self, size_t count) {
+  return self.object->use([&](Cursor& result) { return first_rows_of(result, count); });
+}
+
+/// Runs the statement, and draws its last query.
+std::string profile(ConnectionHandle& self, const Statement& statement) {
+  const Profiler profiler;
+  self.object->run(statement);
+  return profile_page(profiler.profile().value(), *statement.sql);
+}
+
 nb::capsule export_stream(ResultHandle& self) {
-  auto* stream = new Owned<ArrowArrayStream>();
-  nb::capsule capsule(stream, kStreamCapsule,
-                      [](void* pointer) noexcept { delete static_cast<Owned<ArrowArrayStream>*>(pointer); });
-  export_arrow_stream(self.object->fields(), [result = self.object] { return result->next(); }, stream);
+  nb::capsule capsule = make_stream_capsule();
+  export_arrow_stream(
+      self.object->fields(), [result = self.object] { return result->next(); }, stream_in(capsule));
   return capsule;
-}
-
-ArrowArrayStream* stream_in(nb::handle capsule) {
-  if (PyCapsule_IsValid(capsule.ptr(), kStreamCapsule) == 0) {
-    fail(ErrorKind::InvalidInput, "__arrow_c_stream__ did not return a capsule named \"{}\"", kStreamCapsule);
-  }
-  return static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
-}
-
-TableSourcePtr import_stream(std::string name, nb::handle capsule) {
-  ArrowArrayStream* stream = stream_in(capsule);
-  const nb::gil_scoped_release release;
-  return import_arrow_stream(std::move(name), stream);
 }
 
 void register_stream(ConnectionHandle& self, std::string name, nb::handle capsule) {
@@ -135,7 +135,22 @@ std::vector<ResultHandle> partition_stream(nb::handle capsule, const std::vector
 }
 
 void define_result(nb::module_& module) {
+  nb::class_<TableExcerpt>(module, "Excerpt")
+      .def("text", fitted_table)
+      .def("rows", [](const TableExcerpt& self) { return self.first_rows; })
+      .def("numbers",
+           [](const TableExcerpt& self) {
+             std::vector<bool> numbers;
+             for (const Field& field : self.fields) numbers.push_back(is_number(field.type));
+             return numbers;
+           })
+      .def("has_more", [](const TableExcerpt& self) { return self.has_gap; });
   nb::class_<ResultHandle>(module, "Result")
+      .def("is_status",
+           [](ResultHandle& self) {
+             return self.object->use([](Cursor& result) { return result.kind() == Cursor::Kind::Status; });
+           })
+      .def("excerpt", excerpt, WithoutGil())
       .def("schema", [](ResultHandle& self) { return schema_of(self.object->fields()); })
       .def("next_rows", next_rows)
       .def("export_stream", export_stream)
@@ -153,7 +168,7 @@ void define_connection(nb::module_& module) {
   nb::class_<ConnectionHandle>(module, "Connection")
       .def("__init__",
            [](ConnectionHandle* self) {
-             new (self) ConnectionHandle(std::make_shared<Database>([](double) { check_signals(); }));
+             new (self) ConnectionHandle(std::make_shared<Database>(check_in_with_python));
            })
       .def(
           "execute",
@@ -169,11 +184,29 @@ void define_connection(nb::module_& module) {
           [](ConnectionHandle& self, const Statement& statement) { return self.object->resolve(statement); },
           WithoutGil())
       .def(
-          "describe",
-          [](ConnectionHandle& self, const Statement& query) {
-            return schema_of(self.object->describe(query));
+          "check",
+          [](ConnectionHandle& self, const Statement& statement, bool trusts_frames) {
+            return check_frame(*self.object, statement, trusts_frames);
           },
           WithoutGil())
+      .def(
+          "collect",
+          [](ConnectionHandle& self, const Statement& statement) {
+            const TableSourcePtr rows = self.object->collect(statement, "collected rows");
+            return Frame({.fields = rows->fields(), .source = rows});
+          },
+          WithoutGil())
+      .def("profile", profile, WithoutGil())
+      .def("has_table",
+           [](ConnectionHandle& self, const std::string& name) { return self.object->has_table(name); })
+      .def("has_function",
+           [](ConnectionHandle& self, const std::string& name) { return self.object->has_function(name); })
+      .def(
+          "register_function",
+          [](ConnectionHandle& self, const std::string& name, const Function* function) {
+            self.object->register_function(name, function != nullptr ? function->host : nullptr);
+          },
+          nb::arg(), nb::arg().none())
       .def("set", [](ConnectionHandle& self, const std::string& name,
                      const std::string& value) { self.object->set(name, value); })
       .def("register", register_stream)
@@ -193,15 +226,13 @@ NB_MODULE(_engine, module) {
   nb::set_leak_warnings(false);
   python::translate_errors();
   module.attr("version") = THRESHER_VERSION;
-  nb::class_<Statement>(module, "Statement")
-      .def("gives_rows", &Statement::gives_rows)
-      .def("with_parameters", [](const Statement& self, nb::handle values) {
-        return Statement{self.sql, self.tree, python::to_parameters(values)};
-      });
-  module.def("parse", [](const nb::bytes& sql) { return parse_statements({sql.c_str(), sql.size()}); });
+  module.def("printable", [](const std::string& text) { return printable_lines(text); });
+  module.def("progress_line", progress_line);
   module.attr("most_partitions") = Repartitioner::kMostPartitions;
   module.def("hash_rows", python::hash_capsule);
   module.def("partition", python::partition_stream);
+  python::define_functions(module);
+  python::define_syntax(module);
   python::define_result(module);
   python::define_connection(module);
 }

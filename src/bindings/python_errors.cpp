@@ -1,22 +1,32 @@
 #include "bindings/python_errors.h"
 
-#include <nanobind/nanobind.h>
 #include <unistd.h>
 
 #include <memory>
 
 #include "api/error_report.h"
+#include "api/terminal_text.h"
 
 namespace nb = nanobind;
 
 namespace thresher::python {
 namespace {
 
-/// What a signal handler raised. Unlike a `python_error`, it can be raised in Python more than once.
-struct SignalError : Error {
-  SignalError() : Error(ErrorKind::Interrupted, "The query was interrupted") {}
+/// It is no `Error`, so that the engine passes it on as it is.
+struct RaisedInPython : std::runtime_error {
+  RaisedInPython(nb::handle raised, const std::string& text)
+      : std::runtime_error(text), exception(raised.inc_ref().ptr(), release_soon) {}
 
-  std::shared_ptr<nb::python_error> cause = std::make_shared<nb::python_error>();
+  /// Has the main thread do it, since a worker must not wait for the GIL.
+  static void release_soon(PyObject* object) {
+    const auto release = [](void* pointer) {
+      Py_DECREF(static_cast<PyObject*>(pointer));
+      return 0;
+    };
+    if (Py_IsInitialized() != 0) Py_AddPendingCall(release, object);
+  }
+
+  std::shared_ptr<PyObject> exception;
 };
 
 const char* class_name(ErrorKind kind) {
@@ -38,10 +48,9 @@ const char* class_name(ErrorKind kind) {
 }
 
 void set_error(ErrorKind kind, std::string_view message) {
-  // A message may quote bytes of a damaged file.
-  const nb::object text =
-      nb::steal(PyUnicode_DecodeUTF8(message.data(), static_cast<Py_ssize_t>(message.size()), "replace"));
-  PyErr_SetObject(nb::module_::import_("thresher.errors").attr(class_name(kind)).ptr(), text.ptr());
+  // A message may quote names, values and the bytes of a damaged file, and will be printed.
+  PyErr_SetString(nb::module_::import_("thresher.errors").attr(class_name(kind)).ptr(),
+                  printable_lines(message).c_str());
 }
 
 }  // namespace
@@ -50,19 +59,28 @@ void translate_errors() {
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {
       std::rethrow_exception(thrown);
-    } catch (const SignalError& error) {
-      PyErr_SetObject(error.cause->type().ptr(), error.cause->value().ptr());
+    } catch (const RaisedInPython& error) {
+      PyErr_SetObject(PyExceptionInstance_Class(error.exception.get()), error.exception.get());
     } catch (const Error& error) {
       set_error(error.kind(), error.what());
     }
   });
 }
 
-void check_signals() {
+std::exception_ptr carrying(nb::handle exception, const std::string& text) {
+  return std::make_exception_ptr(RaisedInPython(exception, text));
+}
+
+void check_in_with_python(std::optional<double> progress) {
   // Another library's thread may be reading a result while the main one waits for it with the GIL held.
   if (gettid() != getpid()) return;
   const nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw SignalError();
+  try {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (progress) nb::module_::import_("thresher._progress").attr("update")(*progress);
+  } catch (const nb::python_error& error) {
+    throw RaisedInPython(error.value(), "The query was interrupted");
+  }
 }
 
 }  // namespace thresher::python

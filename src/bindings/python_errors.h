@@ -1,11 +1,22 @@
 #pragma once
 
+#include <nanobind/nanobind.h>
+
+#include <exception>
+#include <optional>
+#include <string>
+
 namespace thresher::python {
 
 /// Makes each `Error` that leaves the module the exception of its kind in `thresher.errors`.
 void translate_errors();
 
-/// Runs Python's signal handlers if this is the main thread, and throws what they raise. Takes the GIL.
-void check_signals();
+/// An error that becomes this very Python exception when it leaves the module. `text` is what other libraries
+/// are told of it. Any thread may destroy it, without the GIL.
+std::exception_ptr carrying(nanobind::handle exception, const std::string& text);
+
+/// If this is the main thread, runs Python's signal handlers and updates the progress bar, and throws what
+/// they raise. Takes the GIL.
+void check_in_with_python(std::optional<double> progress);
 
 }  // namespace thresher::python

@@ -8,6 +8,12 @@ thread_local size_t this_worker = 0;
 
 }  // namespace
 
+std::shared_ptr<Scheduler> Scheduler::start(size_t threads) {
+  return {new Scheduler(threads), [](const Scheduler* scheduler) {
+            if (scheduler->has_workers()) delete scheduler;
+          }};
+}
+
 Scheduler::Scheduler(size_t threads) {
   try {
     for (size_t i = 0; i < threads; ++i) workers_.emplace_back([this, i] { work(i); });

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -14,6 +17,9 @@ namespace thresher {
 /// The pool of workers that a database's queries share. Thread-safe.
 class Scheduler {
  public:
+  /// One that a forked process can let go of.
+  static std::shared_ptr<Scheduler> start(size_t threads);
+
   explicit Scheduler(size_t threads);
   /// Runs the tasks that are queued, then joins the workers.
   ~Scheduler();
@@ -21,6 +27,8 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
 
   size_t thread_count() const { return workers_.size(); }
+  /// False in a process that was forked since it was made. It can then be neither used nor destroyed.
+  bool has_workers() const { return getpid() == process_; }
 
   /// Which of its scheduler's workers this thread is, counted from 0.
   static size_t current_worker();
@@ -34,6 +42,7 @@ class Scheduler {
   void work(size_t worker);
   void stop();
 
+  const pid_t process_ = getpid();
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<std::function<void()>> tasks_;

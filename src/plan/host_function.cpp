@@ -24,7 +24,17 @@ void turn_away(HostCall& call) {
 
 }  // namespace
 
+std::shared_ptr<HostCallQueue> HostCallQueue::make() {
+  return {new HostCallQueue(), [](const HostCallQueue* queue) {
+            if (queue->has_threads()) delete queue;
+          }};
+}
+
 void HostCallQueue::push(const std::shared_ptr<HostCall>& call) {
+  if (!has_threads())
+    fail(ErrorKind::NotImplemented,
+         "Not supported: a Python function that was defined before the process forked; "
+         "define it in the child, or start that with \"spawn\"");
   std::unique_lock lock(mutex_);
   if (is_closed_) {
     lock.unlock();
@@ -46,6 +56,7 @@ std::shared_ptr<HostCall> HostCallQueue::pop() {
 }
 
 void HostCallQueue::close() {
+  if (!has_threads()) return;
   std::unique_lock lock(mutex_);
   is_closed_ = true;
   const auto waiting = std::exchange(calls_, {});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -40,6 +42,9 @@ struct HostCall {
 /// The calls that wait for the host's threads. Thread-safe.
 class HostCallQueue {
  public:
+  /// A forked process has none of those threads, so there its queue takes no calls and is never destroyed.
+  static std::shared_ptr<HostCallQueue> make();
+
   /// A call that its owner lets go of before its turn is never made.
   void push(const std::shared_ptr<HostCall>& call);
   /// Waits for a call. Null once the queue is closed.
@@ -48,6 +53,9 @@ class HostCallQueue {
   void close();
 
  private:
+  bool has_threads() const { return getpid() == process_; }
+
+  const pid_t process_ = getpid();
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::weak_ptr<HostCall>> calls_;
@@ -66,7 +74,7 @@ struct HostFunction {
   size_t batch_size;
   /// The most calls that the host answers at once.
   size_t max_concurrency;
-  const std::shared_ptr<HostCallQueue> calls = std::make_shared<HostCallQueue>();
+  const std::shared_ptr<HostCallQueue> calls = HostCallQueue::make();
 };
 
 using HostFunctionPtr = std::shared_ptr<const HostFunction>;

@@ -1,9 +1,12 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(shell main.cpp output.cpp)
-target_link_libraries(shell PRIVATE Thresher::engine CLI11::CLI11)
+find_library(EDIT_LIBRARY edit REQUIRED)
+
+add_executable(shell commands.cpp completion.cpp console.cpp main.cpp output.cpp prompt.cpp session.cpp)
+target_link_libraries(shell PRIVATE Thresher::engine CLI11::CLI11 ${EDIT_LIBRARY})
 target_compile_definitions(shell PRIVATE THRESHER_VERSION="${PROJECT_VERSION}")
 set_target_properties(shell PROPERTIES
+  UNITY_BUILD ON
   OUTPUT_NAME thresher
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   INSTALL_RPATH "$ORIGIN/../${THRESHER_SITE_PACKAGES}/pyarrow")

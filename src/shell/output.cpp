@@ -1,13 +1,11 @@
 #include "shell/output.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstring>
-#include <string>
 #include <vector>
 
 #include "api/terminal_text.h"
+#include "api/text_table.h"
 #include "base/error.h"
 #include "types/tuple_type.h"
 #include "types/value_text.h"
@@ -15,28 +13,37 @@
 namespace thresher::shell {
 namespace {
 
-/// A table's columns are as wide as this many first rows need, so that a large result still streams.
+/// Columns are as wide as this many first rows need, so that a large result still streams.
 constexpr size_t kMeasuredRows = 10'000;
 
-using Row = std::vector<std::string>;
+using Cell = std::string (*)(const Value&);
 
-/// Writes control characters as JSON does, and a backslash before each of `marks`.
-std::string escaped(std::string_view text, std::string_view marks = "") {
-  std::string result;
-  for (const char c : text) {
-    if (c == '\n' || c == '\r' || c == '\t') {
-      result += c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t";
-    } else if (static_cast<unsigned char>(c) < ' ') {
-      result += fmt::format("\\u{:04x}", static_cast<int>(c));
-    } else {
-      if (marks.find(c) != std::string_view::npos) result += '\\';
-      result += c;
-    }
-  }
-  return result;
+std::vector<TextRow> measured_rows(Cursor& result, Cell cell) {
+  std::vector<TextRow> rows;
+  for (std::optional<Batch> batch; rows.size() < kMeasuredRows && (batch = result.next());)
+    std::ranges::move(text_rows(*batch, cell), std::back_inserter(rows));
+  return rows;
 }
 
-std::string table_cell(const Value& value) { return value.is_null() ? "NULL" : escaped(value_text(value)); }
+/// Prints `rows`, and then the rest of the result. Returns how many there were.
+size_t print_rows(std::vector<TextRow> rows, Cursor& result, Cell cell,
+                  const std::function<std::string(const TextRow&)>& line, Console& console) {
+  for (size_t count = 0;;) {
+    std::string text;
+    for (const TextRow& row : rows) text += line(row);
+    console.write(text);
+    count += rows.size();
+    const std::optional<Batch> batch = result.next();
+    if (!batch) return count;
+    rows = text_rows(*batch, cell);
+  }
+}
+
+TextRow names_of(const Cursor& result, std::string (*text)(std::string_view)) {
+  TextRow names;
+  for (const Field& field : result.fields()) names.push_back(text(field.name));
+  return names;
+}
 
 std::string csv_text(std::string_view text) {
   if (!text.empty() && text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
@@ -47,9 +54,11 @@ std::string csv_text(std::string_view text) {
 
 std::string csv_cell(const Value& value) { return value.is_null() ? "" : csv_text(value_text(value)); }
 
-std::string json_text(std::string_view text) { return '"' + escaped(text, "\"\\") + '"'; }
-
-bool is_number(const LogicalType& type) { return type.is_numeric() || type.id() == TypeId::WideDecimal; }
+std::string json_text(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
+  return printable(quoted) + '"';
+}
 
 std::string json_cell(const Value& value);
 
@@ -82,111 +91,80 @@ std::string json_cell(const Value& value) {
   return is_bare ? value_text(value) : json_text(value_text(value));
 }
 
-std::vector<Row> rows_of(const Batch& batch, std::string (*cell)(const Value&)) {
-  std::vector<Row> rows(batch.row_count);
-  for (const Vector& column : batch.columns) {
-    for (size_t row = 0; row < batch.row_count; ++row) rows[row].push_back(cell(column.value_at(row)));
-  }
-  return rows;
-}
-
-std::string csv_line(const Row& cells) {
+std::string csv_line(const TextRow& cells) {
   std::string line;
   for (const std::string& cell : cells) line.append(cell).append(&cell == &cells.back() ? "\n" : ",");
   return line;
 }
 
-class ShellLayout {
- public:
-  explicit ShellLayout(const std::vector<Field>& fields) : fields_(fields), widths_(fields.size()) {}
-
-  void fit(const Row& row) {
-    for (size_t i = 0; i < row.size(); ++i) widths_[i] = std::max(widths_[i], display_width(row[i]));
+std::string markdown_text(std::string_view text) {
+  const std::string shown = printable(text);
+  const auto is_letter = [&](size_t i) {
+    return i < shown.size() && std::isalnum(static_cast<unsigned char>(shown[i])) != 0;
+  };
+  std::string escaped;
+  for (size_t i = 0; i < shown.size(); ++i) {
+    const bool is_markup = std::string_view("\\|`*_~[]<&$").find(shown[i]) != std::string_view::npos;
+    // An underscore within a word is no emphasis.
+    if (is_markup && !(shown[i] == '_' && is_letter(i - 1) && is_letter(i + 1))) escaped += '\\';
+    escaped += shown[i];
   }
+  return escaped;
+}
 
-  std::string line(const Row& row) const {
-    std::string text;
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths_[i] - std::min(widths_[i], display_width(row[i])), ' ');
-      text += "│ " + (is_number(fields_[i].type) ? padding + row[i] : row[i] + padding) + " ";
-    }
-    return text + "│\n";
-  }
+std::string markdown_cell(const Value& value) {
+  return value.is_null() ? "NULL" : markdown_text(value_text(value));
+}
 
-  std::string rule(std::string_view left, std::string_view between, std::string_view right) const {
-    std::string text;
-    for (const size_t width : widths_) {
-      text += text.empty() ? left : between;
-      for (size_t cell = 0; cell < width + 2; ++cell) text += "─";
-    }
-    return text.append(right) + "\n";
-  }
+void print_markdown(Cursor& result, Console& console) {
+  BoxLayout layout(result.fields());
+  const TextRow header = names_of(result, markdown_text);
+  std::vector<TextRow> rows = measured_rows(result, markdown_cell);
+  layout.fit(header);
+  for (const TextRow& row : rows) layout.fit(row);
+  console.write(layout.line(header, "|") + layout.markdown_rule());
+  print_rows(
+      std::move(rows), result, markdown_cell, [&](const TextRow& row) { return layout.line(row, "|"); },
+      console);
+}
 
- private:
-  const std::vector<Field>& fields_;
-  std::vector<size_t> widths_;
-};
+/// RFC 4180 with a header and "\n" line ends. NULL is an empty field, and the empty string `""`.
+void print_csv(Cursor& result, Console& console) {
+  result.prefetch(1);
+  print_rows({names_of(result, csv_text)}, result, csv_cell, csv_line, console);
+}
+
+/// An array with one object per row.
+void print_json(Cursor& result, Console& console) {
+  const TextRow keys = names_of(result, json_text);
+  bool is_first = true;
+  const auto object = [&](const TextRow& row) {
+    std::string text = std::exchange(is_first, false) ? "[" : ",\n";
+    for (size_t i = 0; i < row.size(); ++i) text += (i == 0 ? "{" : ",") + keys[i] + ":" + row[i];
+    return text + '}';
+  };
+  console.write(print_rows({}, result, json_cell, object, console) == 0 ? "[]\n" : "]\n");
+}
+
+/// Every row in full, then the row count.
+void print_table(Cursor& result, Console& console) {
+  BoxLayout layout(result.fields());
+  const TextRow header = names_of(result, printable);
+  std::vector<TextRow> rows = measured_rows(result, table_cell);
+  layout.fit(header);
+  for (const TextRow& row : rows) layout.fit(row);
+  console.write(layout.top() + layout.line(header) + layout.middle());
+  const size_t count = print_rows(
+      std::move(rows), result, table_cell, [&](const TextRow& row) { return layout.line(row); }, console);
+  console.write(fmt::format("{}{} row{}\n", layout.bottom(), count, count == 1 ? "" : "s"));
+}
 
 }  // namespace
 
-void write_text(std::string_view text, std::FILE* out) {
-  if (std::fwrite(text.data(), 1, text.size(), out) != text.size() || std::fflush(out) != 0) {
-    fail(ErrorKind::IO, "Cannot write the output: {}", std::strerror(errno));
-  }
-}
-
-void print_table(Cursor& result, std::FILE* out) {
-  if (result.kind() == Cursor::Kind::Plan)
-    return write_text(result.next()->columns.back().value_at(0).as_string(), out);
-  ShellLayout layout(result.fields());
-  Row header;
-  for (const Field& field : result.fields()) header.push_back(escaped(field.name));
-  layout.fit(header);
-
-  std::vector<Row> first_rows;
-  for (std::optional<Batch> batch; first_rows.size() < kMeasuredRows && (batch = result.next());) {
-    for (Row& row : rows_of(*batch, table_cell)) layout.fit(first_rows.emplace_back(std::move(row)));
-  }
-  write_text(layout.rule("┌", "┬", "┐") + layout.line(header) + layout.rule("├", "┼", "┤"), out);
-  size_t count = 0;
-  const auto print_rows = [&](const std::vector<Row>& rows) {
-    std::string text;
-    for (const Row& row : rows) text += layout.line(row);
-    write_text(text, out);
-    count += rows.size();
-  };
-  print_rows(first_rows);
-  while (const std::optional<Batch> batch = result.next()) print_rows(rows_of(*batch, table_cell));
-  write_text(fmt::format("{}{} row{}\n", layout.rule("└", "┴", "┘"), count, count == 1 ? "" : "s"), out);
-}
-
-void print_csv(Cursor& result, std::FILE* out) {
-  result.prefetch(1);
-  Row header;
-  for (const Field& field : result.fields()) header.push_back(csv_text(field.name));
-  write_text(csv_line(header), out);
-  while (const std::optional<Batch> batch = result.next()) {
-    std::string text;
-    for (const Row& row : rows_of(*batch, csv_cell)) text += csv_line(row);
-    write_text(text, out);
-  }
-}
-
-void print_json(Cursor& result, std::FILE* out) {
-  Row keys;
-  for (const Field& field : result.fields())
-    keys.push_back((keys.empty() ? "{" : ",") + json_text(field.name) + ":");
-  bool is_first = true;
-  while (const std::optional<Batch> batch = result.next()) {
-    std::string text;
-    for (const Row& row : rows_of(*batch, json_cell)) {
-      text += std::exchange(is_first, false) ? "[" : ",\n";
-      for (size_t i = 0; i < row.size(); ++i) text += keys[i] + row[i];
-      text += '}';
-    }
-    write_text(text, out);
-  }
-  write_text(is_first ? "[]\n" : "]\n", out);
+const std::map<std::string, Printer>& printers() {
+  static const std::map<std::string, Printer> all = {
+      {"table", print_table}, {"markdown", print_markdown}, {"csv", print_csv}, {"json", print_json}};
+  return all;
 }
 
 }  // namespace thresher::shell

@@ -1,0 +1,434 @@
+"""Expressions: what to compute from the columns of a DataFrame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NoReturn, TypeAlias
+
+from thresher import _engine, _nodes
+from thresher._aggregates import Aggregates
+from thresher._arguments import Names, flattened, fold_case, in_range, one_of
+from thresher._engine import Expression
+from thresher._namespaces import DateTimeMethods, ListMethods, NameMethods, StringMethods, StructMethods
+from thresher._nodes import Aggregate, Node
+from thresher._operators import Operators
+from thresher._result import Rows
+from thresher._types import DataType, sql_type
+from thresher.errors import BinderError, InvalidInputError
+
+if TYPE_CHECKING:
+    from thresher._dataframe import DataFrame
+
+#: Where columns are expected, a string is a column's name.
+IntoColumns: TypeAlias = "Expr | str | Sequence[Expr | str]"
+
+#: In the name of an expression for several columns, it stands for the name of each.
+EACH_NAME = "\0"
+
+
+class Expr(Operators, Aggregates):
+    """A computation on columns, as `col`, `lit` and `when` start one. It runs only as part of a DataFrame.
+
+    Its column is named after the first column that it reads, unless `alias` names it.
+    """
+
+    def __init__(self, node: Node, name: str | None, order: tuple[bool, bool | None] | None = None) -> None:
+        self._node = node
+        self._name = name
+        self._order = order
+
+    def __repr__(self) -> str:
+        return f"<Expr {(self._name or 'literal').replace(EACH_NAME, '*')!r}>"
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("An expression has no values until it runs")
+
+    def alias(self, name: str) -> Expr:
+        """The same under another name."""
+        if not isinstance(name, str) or not name:
+            raise InvalidInputError(f"A column's name must be a string that is not empty, not {name!r}")
+        return Expr(self._node, name)
+
+    def exclude(self, *names: Names) -> Expr:
+        """Of an expression for several columns: the same without these."""
+        if "selector" not in self._node.kinds:
+            raise InvalidInputError("exclude needs an expression for several columns, such as all()")
+
+        def narrowed(selector: Node) -> Node:
+            return Node("selector", lambda columns: without(selector.value(columns), flattened(*names)))
+
+        return Expr(_nodes.replace(self._node, "selector", narrowed), self._name)
+
+    def cast(self, dtype: DataType, *, strict: bool = True) -> Expr:
+        """The value in another type, such as "DECIMAL(9, 2)", `int` or `pyarrow.int32()`.
+
+        A value that does not convert raises an error, or becomes NULL unless `strict`.
+        """
+        name = sql_type(dtype)
+        return self._apply(lambda value: value.cast(name, not strict))
+
+    def is_null(self) -> Expr:
+        """Whether the value is NULL. `== None` is itself NULL, as in SQL."""
+        return self._apply(Expression.is_null)
+
+    def is_not_null(self) -> Expr:
+        """Whether there is a value."""
+        return ~self.is_null()
+
+    def is_nan(self) -> Expr:
+        """Whether the number is NaN."""
+        return self._call("isnan")
+
+    def eq_missing(self, other: object) -> Expr:
+        """Whether the two are equal, or are both NULL."""
+        return self._compare("is", other)
+
+    def ne_missing(self, other: object) -> Expr:
+        """Whether the two differ, or just one is NULL."""
+        return self._compare("is not", other)
+
+    def is_between(
+        self, lower: object, upper: object, closed: Literal["both", "left", "right", "none"] = "both"
+    ) -> Expr:
+        """Whether the value is within the bounds, of which those that are `closed` count."""
+        if one_of("closed", closed, ["both", "left", "right", "none"]) == "both":
+            return self._apply(Expression.between, lower, upper)
+        return (self >= lower if closed == "left" else self > lower) & (
+            self <= upper if closed == "right" else self < upper
+        )
+
+    def is_in(self, values: Iterable[object] | DataFrame | Expr) -> Expr:
+        """Whether the value is among constants, the rows of a DataFrame of one column, or a list's items."""
+        if isinstance(values, Expr):
+            return self._reflect("list_contains", values)
+        if isinstance(values, Rows):
+            return Expr(Node("subquery", values, [self._node]), self._name)
+        if isinstance(values, str | bytes):
+            raise TypeError(f"is_in takes a collection of values, not {values!r}")
+        items = list(values)
+        if not items:
+            return self.is_null() & False
+        return self._apply(lambda value, *candidates: value.is_among(candidates), *items)
+
+    def fill_null(self, value: object) -> Expr:
+        """The value, or another in place of NULL."""
+        return self._call("coalesce", value)
+
+    def fill_nan(self, value: object) -> Expr:
+        """The number, or another value in place of NaN."""
+        return self._apply(
+            lambda own, is_nan, other: Expression.choose([is_nan, other, own]), self.is_nan(), value
+        )
+
+    def abs(self) -> Expr:
+        """The number without its sign."""
+        return self._call("abs")
+
+    def round(self, decimals: int = 0) -> Expr:
+        """The nearest number with so many decimals. Halves go away from zero."""
+        return self._call("round", decimals)
+
+    def floor(self) -> Expr:
+        """The nearest whole number at or below."""
+        return self._call("floor")
+
+    def ceil(self) -> Expr:
+        """The nearest whole number at or above."""
+        return self._call("ceil")
+
+    def sqrt(self) -> Expr:
+        """The square root."""
+        return self._call("sqrt")
+
+    def exp(self) -> Expr:
+        """e to this power."""
+        return self._call("exp")
+
+    def log(self, base: float | None = None) -> Expr:
+        """The logarithm, by default the natural one."""
+        return self._call("ln") if base is None else self._reflect("log", base)
+
+    def pow(self, exponent: object) -> Expr:
+        """The number to a power."""
+        return self**exponent
+
+    def clip(self, lower_bound: object = None, upper_bound: object = None) -> Expr:
+        """The value, or the bound that it passes."""
+        return self._where(
+            self.is_not_null(), self._call("greatest", lower_bound)._call("least", upper_bound)
+        )
+
+    def hash(self) -> Expr:
+        """A hash of 64 bits, which is the same on every machine and in every release."""
+        return self._call("hash")
+
+    def asc(self, *, nulls_last: bool = True) -> Expr:
+        """A key for `sort` or `order_by` that ascends."""
+        return Expr(self._node, self._name, (False, not nulls_last))
+
+    def desc(self, *, nulls_last: bool = True) -> Expr:
+        """A key for `sort` or `order_by` that descends."""
+        return Expr(self._node, self._name, (True, not nulls_last))
+
+    def filter(self, condition: Expr) -> Aggregates:
+        """The values of the rows that pass, for an aggregate: `col("x").filter(col("y") > 0).sum()`."""
+        return _Filtered(self, lit(condition)._node)
+
+    def over(
+        self,
+        *partition_by: IntoColumns,
+        order_by: IntoColumns | None = None,
+        descending: bool | Sequence[bool] = False,
+    ) -> Expr:
+        """Computes the expression's aggregates within each partition, and gives every row its result.
+
+        `order_by` is the order that `shift`, `cum_sum`, `first` and their like follow; by default the frame's.
+        """
+        if "aggregate" not in self._node.kinds:
+            raise InvalidInputError(
+                "over needs an aggregate or a window function before it, such as sum or rank"
+            )
+        keys = [key._node for key in into_columns(*partition_by)]
+        given_order = _nodes.group(*sort_keys(into_columns(order_by), descending))
+
+        def broadcast(node: Node) -> Node:
+            arguments, conditions, partition, order = node.children
+            if node.value.needs_order and not order.children:
+                order = given_order
+            parts = [arguments, conditions, _nodes.group(*keys, *partition.children), order]
+            return Node("aggregate", node.value.broadcast(), parts)
+
+        return Expr(_nodes.replace(self._node, "aggregate", broadcast), self._name)
+
+    def rank(
+        self,
+        method: Literal["average", "min", "max", "dense", "ordinal"] = "average",
+        *,
+        descending: bool = False,
+    ) -> Expr:
+        """The place in sorted order, from 1, or NULL for NULL. `method` says what equal values get."""
+        one_of("method", method, ["average", "min", "max", "dense", "ordinal"])
+        function = Aggregate(
+            {"dense": "dense_rank", "ordinal": "row_number"}.get(method, "rank"), is_positional=True
+        )
+        rank = Expr(
+            aggregate_node(function, [], order=[_nodes.sort_key(self._node, descending, False)]), self._name
+        )
+        if method in ("average", "max"):
+            other_ties = self.len().over(self) - 1
+            rank += other_ties if method == "max" else other_ties / 2
+        return self._where(self.is_not_null(), rank)
+
+    def shift(self, n: int = 1, *, fill_value: object = None) -> Expr:
+        """The value `n` rows earlier, or later if `n` is negative; `fill_value` if there is none."""
+        function = Aggregate("lag" if n >= 0 else "lead", needs_order=True, is_positional=True)
+        return self._aggregate(function, abs(n), fill_value)
+
+    def diff(self, n: int = 1) -> Expr:
+        """The change since `n` rows earlier."""
+        return self - self.shift(n)
+
+    def forward_fill(self) -> Expr:
+        """The value, or in place of NULL the latest one before it."""
+        return self._running("last_value", ignores_nulls=True)
+
+    def cum_sum(self) -> Expr:
+        """The sum up to this row, or NULL for NULL."""
+        return self._where(self.is_not_null(), self._running("sum"))
+
+    def cum_min(self) -> Expr:
+        """The least value up to this row, or NULL for NULL."""
+        return self._where(self.is_not_null(), self._running("min"))
+
+    def cum_max(self) -> Expr:
+        """The greatest value up to this row, or NULL for NULL."""
+        return self._where(self.is_not_null(), self._running("max"))
+
+    def cum_count(self) -> Expr:
+        """The number of values up to this row."""
+        return self._running("count")
+
+    def rolling_sum(self, window_size: int, *, min_samples: int | None = None) -> Expr:
+        """The sum of the last `window_size` rows; NULL unless all of them, or `min_samples`, have values."""
+        return self._rolling("sum", window_size, min_samples)
+
+    def rolling_mean(self, window_size: int, *, min_samples: int | None = None) -> Expr:
+        """As `rolling_sum`, but the mean."""
+        return self._rolling("avg", window_size, min_samples)
+
+    def rolling_min(self, window_size: int, *, min_samples: int | None = None) -> Expr:
+        """As `rolling_sum`, but the least value."""
+        return self._rolling("min", window_size, min_samples)
+
+    def rolling_max(self, window_size: int, *, min_samples: int | None = None) -> Expr:
+        """As `rolling_sum`, but the greatest value."""
+        return self._rolling("max", window_size, min_samples)
+
+    def _running(self, name: str, before: int | None = None, *, ignores_nulls: bool = False) -> Expr:
+        return self._aggregate(
+            Aggregate(
+                name,
+                needs_order=True,
+                is_positional=True,
+                is_running=True,
+                before=before,
+                ignores_nulls=ignores_nulls,
+            )
+        )
+
+    def _rolling(self, name: str, size: int, min_samples: int | None) -> Expr:
+        before = in_range("window size", size, 1) - 1
+        has_enough = self._running("count", before) >= (size if min_samples is None else min_samples)
+        return self._where(has_enough, self._running(name, before))
+
+    def _where(self, condition: Expr, value: Expr) -> Expr:
+        return Expr(choice([condition, value, lit(None)])._node, self._name)
+
+    def _aggregate(self, function: Aggregate, *arguments: object, of_rows: bool = False) -> Expr:
+        nodes = [] if of_rows else [lit(argument)._node for argument in (self, *arguments)]
+        return Expr(aggregate_node(function, nodes), self._name)
+
+    def _call(self, function: str, *arguments: object) -> Expr:
+        return self._apply(lambda *parts: Expression.call(function, parts), *arguments)
+
+    def _apply(self, make: Callable[..., Expression], *others: object) -> Expr:
+        return operation(make, self, *others)
+
+    def _connect(self, word: str, other: object) -> Expr:
+        right = lit(other)
+        terms: list[Node] = []
+        for node in (self._node, right._node):
+            terms += node.children if node.kind == "connective" and node.value == word else [node]
+        return Expr(Node("connective", word, terms), self._name or right._name)
+
+    # These come last, since from here on their names hide the built-in types.
+
+    @property
+    def name(self) -> NameMethods:
+        """Ways to change the name."""
+        return NameMethods(self)
+
+    @property
+    def dt(self) -> DateTimeMethods:
+        """The methods of dates and times."""
+        return DateTimeMethods(self)
+
+    @property
+    def struct(self) -> StructMethods:
+        """The methods of structs."""
+        return StructMethods(self)
+
+    @property
+    def list(self) -> ListMethods:
+        """The methods of lists."""
+        return ListMethods(self)
+
+    @property
+    def str(self) -> StringMethods:
+        """The methods of strings."""
+        return StringMethods(self)
+
+
+class _Filtered(Aggregates):
+    def __init__(self, values: Expr, condition: Node) -> None:
+        self._values = values
+        self._condition = condition
+
+    def _aggregate(self, function: Aggregate, *arguments: object, of_rows: bool = False) -> Expr:
+        nodes = self._values._aggregate(function, *arguments, of_rows=of_rows)._node.children[0].children
+        return Expr(aggregate_node(function, nodes, [self._condition]), self._values._name)
+
+
+def col(*names: Names) -> Expr:
+    """A column, by a name in which the case of ASCII letters does not matter.
+
+    With several names, or "*" for all, the expression around it is repeated for each of those columns.
+    """
+    listed: list[str] = flattened(*names)
+    if not listed or not all(isinstance(name, str) for name in listed):
+        raise TypeError(f"col takes the names of columns, not {names!r}")
+    if listed == ["*"]:
+        return Expr(Node("selector", list), EACH_NAME)
+    return (
+        named_column(listed[0]) if len(listed) == 1 else Expr(Node("selector", lambda _: listed), EACH_NAME)
+    )
+
+
+def named_column(name: str) -> Expr:
+    return Expr(_nodes.column(name), name)
+
+
+def lit(value: object) -> Expr:
+    """A constant: None, a number, a string, bytes, a date, a time, a duration, a UUID, a list or a dict."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, Aggregates | Rows):
+        raise TypeError(
+            "This is no expression: end a filter with an aggregate, and a DataFrame with scalar()"
+        )
+    return Expr(Node("leaf", constant(value)), None)
+
+
+def constant(value: object) -> Expression:
+    return Expression.constant((value,), ascii(value))
+
+
+def operation(make: Callable[..., Expression], *operands: object) -> Expr:
+    exprs = [lit(operand) for operand in operands]
+    name = next((expr._name for expr in exprs if expr._name is not None), None)
+    return Expr(Node("operation", make, [expr._node for expr in exprs]), name)
+
+
+def choice(parts: Sequence[Expr]) -> Expr:
+    """Of a condition and its value, any number of times, and then the value for the other rows."""
+    return operation(lambda *syntax: Expression.choose(syntax), *parts)
+
+
+def aggregate_node(
+    function: Aggregate,
+    arguments: Sequence[Node],
+    conditions: Sequence[Node] = (),
+    order: Sequence[Node] = (),
+) -> Node:
+    return Node("aggregate", function, [_nodes.group(*part) for part in (arguments, conditions, (), order)])
+
+
+def into_columns(*items: IntoColumns | None, **named: object) -> list[Expr]:
+    """A string is a column's name, and any other value that is no expression a constant."""
+
+    def into(item: object) -> Expr:
+        return col(item) if isinstance(item, str) else lit(item)
+
+    return [*map(into, flattened(*items)), *(into(item).alias(name) for name, item in named.items())]
+
+
+def for_each_key(flags: bool | Sequence[bool], count: int, name: str) -> Sequence[bool]:
+    if isinstance(flags, Sequence) and len(flags) != count:
+        raise InvalidInputError(f"There are {count} keys, but {name} has {len(flags)} values")
+    return flags if isinstance(flags, Sequence) else [flags] * count
+
+
+def sort_keys(
+    keys: Sequence[Expr], descending: bool | Sequence[bool], nulls_last: bool | Sequence[bool] = True
+) -> list[Node]:
+    flags = zip(
+        for_each_key(descending, len(keys), "descending"),
+        for_each_key(nulls_last, len(keys), "nulls_last"),
+        strict=True,
+    )
+    return [
+        _nodes.sort_key(key._node, *(key._order or (bool(down), not last)))
+        for key, (down, last) in zip(keys, flags, strict=True)
+    ]
+
+
+def without(columns: Sequence[str], names: Iterable[str]) -> list[str]:
+    """The other columns. Raises if a name is not among them."""
+    known = {fold_case(name) for name in columns}
+    unwanted = {fold_case(name): name for name in names}
+    for key, name in unwanted.items():
+        if key not in known:
+            raise BinderError(
+                _engine.printable(f'There is no column named "{name}"{_engine.suggestion(name, columns)}')
+            )
+    return [name for name in columns if fold_case(name) not in unwanted]

@@ -1,0 +1,122 @@
+"""The ways to start an expression, besides `col` and `lit`."""
+
+from __future__ import annotations
+
+import builtins
+from functools import reduce
+from operator import and_
+
+from thresher import _engine
+from thresher._arguments import Names
+from thresher._engine import Expression
+from thresher._expr import Expr, IntoColumns, aggregate_node, choice, col, into_columns, lit, operation
+from thresher._namespaces import ELEMENT
+from thresher._nodes import Aggregate, Node
+
+_ORDERED_AGGREGATES = {
+    "array_agg", "first", "group_concat", "json_group_array", "json_group_object",
+    "last", "list", "listagg", "string_agg",
+}  # fmt: skip
+
+
+def all() -> Expr:
+    """Every column; in `agg`, every one but the keys."""
+    return col("*")
+
+
+def exclude(*names: Names) -> Expr:
+    """Every column but these."""
+    return all().exclude(*names)
+
+
+def len() -> Expr:
+    """The number of rows, as a column named "len"."""
+    return Expr(aggregate_node(Aggregate("count_star"), []), "len")
+
+
+def element() -> Expr:
+    """Each item of the list, in `list.eval` and `list.filter`."""
+    return Expr(Node("leaf", Expression.column("", ELEMENT)), None)
+
+
+def call(function: str, /, *arguments: object, **named: object) -> Expr:
+    """Any scalar, aggregate or window function of SQL by its name, or a macro: `call("md5", col("name"))`.
+
+    A string among the arguments is a constant. Keyword arguments are those that SQL writes `name := value`.
+    """
+    names = [""] * builtins.len(arguments) + list(named)
+    result = operation(lambda *parts: Expression.call(function, parts, names), *arguments, *named.values())
+    kind = _engine.function_kind(function)
+    node = result._node
+    if kind != "scalar" and not named:
+        is_window = kind == "window"
+        needs_order = is_window or function.lower() in _ORDERED_AGGREGATES
+        node = aggregate_node(
+            Aggregate(function, needs_order=needs_order, is_positional=is_window), node.children
+        )
+    return Expr(node, result._name or function)
+
+
+def sql_expr(sql: str) -> Expr:
+    """One expression in SQL, with or without `AS name`."""
+    syntax, name = Expression.parse(sql)
+    return Expr(Node("sql", syntax), name)
+
+
+def coalesce(*columns: IntoColumns) -> Expr:
+    """The first value that is not NULL. A string is a column's name."""
+    return call("coalesce", *into_columns(*columns))
+
+
+def concat_str(*columns: IntoColumns, separator: str = "") -> Expr:
+    """The values as one string, without those that are NULL. A string is a column's name."""
+    return call("concat_ws", separator, *into_columns(*columns))
+
+
+def struct(*columns: IntoColumns, **named: object) -> Expr:
+    """A struct with a field for each column."""
+    fields = into_columns(*columns, **named)
+    names = [field._name or "literal" for field in fields]
+    return operation(lambda *parts: Expression.call("struct_pack", parts, names), *fields)
+
+
+def all_of(conditions: tuple[Expr | str, ...], equalities: dict[str, object]) -> Expr:
+    """A string is a condition in SQL."""
+    terms = [sql_expr(term) if isinstance(term, str) else lit(term) for term in conditions]
+    terms += [col(name) == value for name, value in equalities.items()]
+    if not terms:
+        raise TypeError("A condition is missing")
+    return reduce(and_, terms)
+
+
+def when(*conditions: Expr | str, **equalities: object) -> When:
+    """Starts a choice: `when(condition).then(value).when(...).then(...).otherwise(value)`."""
+    return When([all_of(conditions, equalities)])
+
+
+class When:
+    """A choice whose last condition waits for its value."""
+
+    def __init__(self, parts: list[Expr]) -> None:
+        self._parts = parts
+
+    def then(self, value: object) -> Then:
+        """The value of the rows that meet the condition and no earlier one. A string is a constant."""
+        return Then([*self._parts, lit(value)])
+
+
+class Then(Expr):
+    """A choice that is NULL for the rows that meet no condition."""
+
+    def __init__(self, parts: list[Expr]) -> None:
+        self._parts = parts
+        whole = self.otherwise(None)
+        super().__init__(whole._node, whole._name)
+
+    def when(self, *conditions: Expr | str, **equalities: object) -> When:
+        """A further condition."""
+        return When([*self._parts, all_of(conditions, equalities)])
+
+    def otherwise(self, value: object) -> Expr:
+        """The value of the rows that meet no condition. A string is a constant."""
+        return Expr(choice([*self._parts, lit(value)])._node, self._parts[1]._name)

@@ -1,0 +1,88 @@
+"""The progress bar of a call that keeps the main thread waiting, in a terminal or a notebook."""
+
+import os
+import stat
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from thresher import _engine
+
+_QUIET_SECONDS = 1.0
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self._start = time.monotonic()
+        self._is_in_terminal = False
+        self._notebook_output: Any = None
+
+    def draw(self, progress: float) -> None:
+        seconds = time.monotonic() - self._start
+        if seconds < _QUIET_SECONDS:
+            return
+        if in_notebook():
+            share = min(progress, 0.99)
+            self._display(f'<progress value="{share:.2f}"></progress> {share:.0%}, {seconds:.1f} s')
+        elif width := _terminal_width():
+            self._is_in_terminal = True
+            print(
+                f"\r{_engine.progress_line(progress, seconds, width - 1)}",
+                end="\033[K",
+                file=sys.stderr,
+                flush=True,
+            )
+
+    def erase(self) -> None:
+        if self._notebook_output is not None:
+            self._display("")
+        if self._is_in_terminal:
+            print("\r\033[K", end="", file=sys.stderr, flush=True)
+
+    def _display(self, html: str) -> None:
+        bundle = {"text/html": html, "text/plain": ""}
+        if self._notebook_output is None:
+            self._notebook_output = sys.modules["IPython"].display.display(bundle, raw=True, display_id=True)
+        else:
+            self._notebook_output.update(bundle, raw=True)
+
+
+def _terminal_width() -> int | None:
+    """Of standard error, unless the output goes to a pipe, whose reader may draw on the same terminal."""
+    try:
+        mode = os.fstat(sys.stdout.fileno()).st_mode
+        width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    except (AttributeError, OSError, ValueError):
+        return None
+    return None if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) else width
+
+
+_waiting = threading.local()
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Shows one bar for all that the engine does within it."""
+    if hasattr(_waiting, "bar"):
+        yield
+        return
+    bar = _waiting.bar = _Bar()
+    try:
+        yield
+    finally:
+        del _waiting.bar
+        bar.erase()
+
+
+def update(progress: float) -> None:
+    """The engine calls it several times a second."""
+    if hasattr(_waiting, "bar"):
+        _waiting.bar.draw(progress)

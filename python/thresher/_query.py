@@ -1,0 +1,193 @@
+"""What a DataFrame is made of, and the ways to run it."""
+
+from __future__ import annotations
+
+import html
+import shutil
+import sys
+from collections.abc import Iterator
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from thresher import _engine
+from thresher._arguments import Names, flattened, in_range
+from thresher._engine import Expression, From, Select
+from thresher._expr import constant
+from thresher._progress import in_notebook, progress_bar
+from thresher._result import Result, Row, Rows
+from thresher.errors import FileError
+
+if TYPE_CHECKING:
+    import pyarrow
+
+    from thresher._connection import Connection
+
+_SHOWN_ROWS = 20
+#: In a notebook's table.
+_LONGEST_CELL = 200
+
+#: The options of files that Polars names otherwise than SQL does.
+_OPTION_NAMES = {"separator": "delim", "has_header": "header", "include_header": "header"}
+
+
+def file_options(options: dict[str, object]) -> dict[str, Expression]:
+    """Those that are not None, under SQL's names."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return {_OPTION_NAMES.get(name, name): constant(value) for name, value in given.items()}
+
+
+class Query(Rows):
+    """A query that runs each time its rows are asked for."""
+
+    _connection: Connection
+    _statement: _engine.Statement
+    _frame: _engine.Frame
+    _cursor: Result | None = None
+
+    def _fields(self) -> list[tuple[str, str]]:
+        return self._frame.schema()
+
+    def _rows(self) -> _engine.Frame:
+        """For another query to read. Those of an EXPLAIN exist only once it has run."""
+        return self._frame if self._statement.is_query() else self._collect()
+
+    def _source(self, alias: str = "") -> From:
+        return From.frame(self._rows(), alias)
+
+    def _query(self) -> Select:
+        return Select.all_of(self._source())
+
+    @progress_bar()
+    def _collect(self) -> _engine.Frame:
+        return self._connection._open().collect(self._statement)
+
+    @progress_bar()
+    def _start(self, statement: _engine.Statement | None = None) -> Result:
+        return Result(self._connection._open().execute(statement or self._statement))
+
+    def fetchone(self) -> Row | None:
+        """The next row of a run that the first call starts, or None at its end."""
+        self._cursor = self._cursor or self._start()
+        return self._cursor.fetchone()
+
+    def fetchall(self) -> list[Row]:
+        """The rows, or those that `fetchone` has left, as tuples of Python values."""
+        result, self._cursor = self._cursor or self._start(), None
+        return result.fetchall()
+
+    def to_pydict(self) -> dict[str, list[Any]]:
+        """A list of Python values for each column."""
+        return self._start().to_pydict()
+
+    def to_arrow(self) -> pyarrow.Table:
+        """The rows as a `pyarrow.Table`."""
+        return self._start().to_arrow()
+
+    def iter_batches(self) -> Iterator[pyarrow.RecordBatch]:
+        """The rows as `pyarrow.RecordBatch`es, computed as they are read. Dropping it stops the query."""
+        return self._start().iter_batches()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The rows as a stream of the Arrow PyCapsule interface, computed as it is read."""
+        return self._start().__arrow_c_stream__(requested_schema)
+
+    def write_parquet(
+        self,
+        path: str | PathLike[str],
+        *,
+        compression: str | None = None,
+        partition_by: Names | None = None,
+        **options: object,
+    ) -> int:
+        """Write a Parquet file, or with `partition_by` a folder of them. Returns the number of rows.
+
+        The other options are those of SQL's COPY, such as `row_group_size`.
+        """
+        return self._write("parquet", path, partition_by, {"compression": compression, **options})
+
+    def write_csv(
+        self, path: str | PathLike[str], *, partition_by: Names | None = None, **options: object
+    ) -> int:
+        """As `write_parquet`, but CSV, with options such as `header` and `delimiter`."""
+        return self._write("csv", path, partition_by, options)
+
+    def write_json(
+        self, path: str | PathLike[str], *, partition_by: Names | None = None, **options: object
+    ) -> int:
+        """As `write_parquet`, but JSON: an object on each line, or with `array=True` one array."""
+        return self._write("json", path, partition_by, options)
+
+    def _write(
+        self, format: str, path: str | PathLike[str], partition_by: Names | None, options: dict[str, object]
+    ) -> int:
+        given = file_options({**options, "format": format, "partition_by": flattened(partition_by) or None})
+        count: int = self._start(self._query().copy(fspath(path), list(given.items()))).fetchall()[0][0]
+        return count
+
+    def create_view(self, name: str) -> None:
+        """Make it a view of its connection, in place of any other of that name, for SQL to read."""
+        self._start(self._query().create_view(name))
+
+    def explain(self, *, analyze: bool = False) -> str:
+        """The optimized plan as text. With `analyze` it runs, and adds rows, times and decisions."""
+        return _engine.printable(self._start(self._query().explain(analyze)).fetchall()[0][1])
+
+    @progress_bar()
+    def profile(self, path: str | PathLike[str]) -> None:
+        """Run it, and write an HTML page of the plan, shaded by time, and of what each worker did."""
+        page = self._connection._open().profile(self._statement)
+        try:
+            Path(path).write_text(page, encoding="utf-8")
+        except OSError as error:
+            raise FileError(f"Cannot write {fspath(path)!r}: {error.strerror}") from None
+
+    def show(self, n: int = _SHOWN_ROWS) -> None:
+        """Print the first `n` rows, as a table that fits the terminal or as a notebook's."""
+        if in_notebook():
+            sys.modules["IPython"].display.display(self._views(n), raw=True)
+        else:
+            print(self._views(n)["text/plain"])
+
+    def __repr__(self) -> str:
+        return self._views(_SHOWN_ROWS)["text/plain"]
+
+    def _repr_html_(self) -> str:
+        return self._views(_SHOWN_ROWS)["text/html"]
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """With it, a notebook runs the query once for both views."""
+        return self._views(_SHOWN_ROWS)
+
+    @progress_bar()
+    def _views(self, count: int) -> dict[str, str]:
+        if not self._statement.is_query():
+            plan = _engine.printable(self._start().fetchall()[0][1]).rstrip()
+            return {"text/plain": plan, "text/html": f"<pre>{html.escape(plan)}</pre>"}
+        statement = self._query().limit(in_range("number of rows", count, 0) + 1, 0).statement()
+        rows = self._start(statement)._native.excerpt(count)
+        text = rows.text(shutil.get_terminal_size((120, 24)).columns).rstrip()
+        return {"text/plain": text, "text/html": _html_table(self._fields(), rows)}
+
+
+def _html_table(fields: list[tuple[str, str]], rows: _engine.Excerpt) -> str:
+    def text(value: str) -> str:
+        shown = value if len(value) <= _LONGEST_CELL else value[:_LONGEST_CELL] + "…"
+        return html.escape(_engine.printable(shown))
+
+    def line(tag: str, cells: list[str]) -> str:
+        sides = ["right" if is_number else "left" for is_number in rows.numbers()]
+        parts = (
+            f'<{tag} style="text-align: {side}">{cell}</{tag}>'
+            for side, cell in zip(sides, cells, strict=True)
+        )
+        return f"<tr>{''.join(parts)}</tr>"
+
+    head = line("th", [f"{text(name)}<br><small>{text(sql_type)}</small>" for name, sql_type in fields])
+    body = [line("td", [text(cell) for cell in row]) for row in rows.rows()]
+    count = f"{'the first ' if rows.has_more() else ''}{len(body)} row{'' if len(body) == 1 else 's'}"
+    # The classes keep a notebook from reading what stands between dollar signs as mathematics.
+    return (
+        f'<table class="tex2jax_ignore mathjax_ignore"><thead>{head}</thead><tbody>{"".join(body)}</tbody>'
+        f"</table><small>{count}</small>"
+    )

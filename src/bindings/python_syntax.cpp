@@ -1,0 +1,371 @@
+#include "bindings/python_syntax.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/error.h"
+#include "binder/aggregate_call.h"
+#include "bindings/python_functions.h"
+#include "bindings/python_parameters.h"
+#include "bindings/python_streams.h"
+#include "bindings/python_values.h"
+#include "functions/window_function.h"
+#include "syntax/names.h"
+#include "syntax/nesting.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
+#include "syntax/rewrite.h"
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+namespace thresher::python {
+namespace {
+
+// Python holds the shared pointers by value, so that no tree needs the GIL to be destroyed.
+template <typename Pointer>
+struct Part {
+  Pointer tree;
+};
+using Expression = Part<syntax::ExpressionPtr>;
+using From = Part<syntax::TablePtr>;
+using Select = Part<syntax::QueryPtr>;
+
+using Expressions = std::vector<Expression>;
+using Items = std::vector<std::pair<Expression, std::string>>;
+/// Each with whether it descends, and whether NULLs go first.
+using Order = std::vector<std::tuple<Expression, bool, std::optional<bool>>>;
+/// How many rows before the current one a frame starts, or none for all of them. It ends at the current row.
+using RowsBefore = std::optional<uint64_t>;
+
+template <typename Node>
+Expression expression(Node node) {
+  return {syntax::make_expression(0, std::move(node))};
+}
+
+syntax::ExpressionPtr number(uint64_t value) {
+  return expression(syntax::Literal{syntax::Literal::Kind::Number, std::to_string(value)}).tree;
+}
+
+template <typename Pointer>
+std::vector<Pointer> trees_of(const std::vector<Part<Pointer>>& parts) {
+  std::vector<Pointer> trees;
+  for (const Part<Pointer>& part : parts) trees.push_back(part.tree);
+  return trees;
+}
+
+syntax::ExpressionPtr tree_of(const std::optional<Expression>& part) { return part ? part->tree : nullptr; }
+
+std::vector<syntax::OrderTerm> terms_of(const Order& order) {
+  std::vector<syntax::OrderTerm> terms;
+  for (const auto& [key, descending, nulls_first] : order)
+    terms.push_back({key.tree, descending, nulls_first});
+  return terms;
+}
+
+/// The enumerator that has the word's place.
+template <typename Enum>
+Enum choice(std::string_view word, std::initializer_list<std::string_view> words) {
+  const auto* found = std::ranges::find(words, word);
+  if (found == words.end()) fail(ErrorKind::Internal, "\"{}\" is no part of the syntax", word);
+  return static_cast<Enum>(found - words.begin());
+}
+
+Expression call(const std::string& name, const Expressions& arguments, std::vector<std::string> names,
+                bool distinct, const std::optional<Expression>& filter, const Order& order,
+                const Function* function) {
+  names.resize(arguments.size());
+  return expression(syntax::Call{.name = fold_case(name),
+                                 .arguments = trees_of(arguments),
+                                 .distinct = distinct,
+                                 .filter = tree_of(filter),
+                                 .argument_names = std::move(names),
+                                 .order_by = terms_of(order),
+                                 .host = function != nullptr ? function->host : nullptr});
+}
+
+Expression over(const Expression& self, const Expressions& partition, const Order& order, bool has_frame,
+                RowsBefore before, bool ignores_nulls) {
+  syntax::Window window{.partition_by = trees_of(partition), .order_by = terms_of(order)};
+  if (has_frame) window.frame = {.unit = FrameUnit::Rows};
+  if (has_frame && before) window.frame->start = {FrameBound::Preceding, number(*before)};
+  syntax::Call windowed = std::get<syntax::Call>(self.tree->node);
+  windowed.window = std::make_shared<const syntax::Window>(std::move(window));
+  windowed.ignores_nulls = ignores_nulls;
+  return expression(std::move(windowed));
+}
+
+Expression choose(const Expressions& parts) {
+  syntax::Case node{.otherwise = parts.back().tree};
+  for (size_t i = 0; i + 1 < parts.size(); i += 2)
+    node.branches.push_back({parts[i].tree, parts[i + 1].tree});
+  return expression(std::move(node));
+}
+
+std::pair<Expression, std::string> parse_expression(const std::string& sql) {
+  const std::vector<Statement> statements = parse_statements("SELECT " + sql);
+  const syntax::Query& query = *std::get<syntax::QueryPtr>(statements[0].tree->node);
+  const auto* select = std::get_if<syntax::Select>(&query.body);
+  const bool is_alone =
+      statements.size() == 1 && select != nullptr && !select->items.empty() &&
+      syntax::to_sql(query) == syntax::to_sql(*syntax::make_query(0, {.items = {select->items[0]}}));
+  if (!is_alone) fail(ErrorKind::Parser, "This is more than one expression: {}", sql);
+  const auto& [tree, alias] = select->items[0];
+  const auto* column = tree->as<syntax::ColumnName>();
+  return {{tree}, !alias.empty() ? alias : column != nullptr ? column->column : syntax::to_sql(*tree)};
+}
+
+void define_expression(nb::module_& module) {
+  nb::class_<Expression>(module, "Expression")
+      .def_static("parse", parse_expression)
+      .def_static("star", [] { return expression(syntax::Star{}); })
+      .def_static("column",
+                  [](std::string table, std::string name) {
+                    return expression(syntax::ColumnName{std::move(table), std::move(name)});
+                  })
+      .def_static("constant",
+                  [](const nb::tuple& value, std::string text) {
+                    return expression(syntax::Parameter{
+                        std::move(text), std::make_shared<const Value>(to_parameters(value).at("1"))});
+                  })
+      .def_static("call", call, "name"_a, "arguments"_a, "names"_a = std::vector<std::string>(),
+                  "distinct"_a = false, "filter"_a = nb::none(), "order"_a = Order(),
+                  "function"_a = nb::none())
+      .def_static("connect",
+                  [](const std::string& word, const Expressions& terms) {
+                    return expression(syntax::Connective{
+                        choice<syntax::Connective::Kind>(word, {"and", "or"}), trees_of(terms)});
+                  })
+      .def_static("choose", choose)
+      .def_static("scalar",
+                  [](const Select& query) { return expression(syntax::ScalarSubquery{query.tree}); })
+      .def("over", over, "partition"_a, "order"_a, "has_frame"_a = false, "before"_a = nb::none(),
+           "ignores_nulls"_a = false)
+      .def("compare",
+           [](const Expression& self, const std::string& symbol, const Expression& other) {
+             const auto comparator =
+                 choice<syntax::Comparator>(symbol, {"=", "<>", "<", "<=", ">", ">=", "is not", "is"});
+             return expression(syntax::Comparison{comparator, self.tree, other.tree});
+           })
+      .def("negate", [](const Expression& self) { return expression(syntax::Not{self.tree}); })
+      .def("is_null", [](const Expression& self) { return expression(syntax::IsNull{self.tree}); })
+      .def("between",
+           [](const Expression& self, const Expression& low, const Expression& high) {
+             return expression(syntax::Between{self.tree, low.tree, high.tree});
+           })
+      .def("is_among",
+           [](const Expression& self, const Expressions& items) {
+             return expression(syntax::InList{self.tree, trees_of(items)});
+           })
+      .def("is_in",
+           [](const Expression& self, const Select& query) {
+             return expression(syntax::AnySubquery{syntax::Comparator::Equal, self.tree, query.tree});
+           })
+      .def("cast",
+           [](const Expression& self, const std::string& type, bool is_try) {
+             return expression(syntax::Cast{self.tree, syntax::parse_type(type), is_try});
+           })
+      .def("as_lambda", [](const Expression& self, const std::string& parameter) {
+        return expression(syntax::Lambda{{parameter}, self.tree});
+      });
+}
+
+void define_from(nb::module_& module) {
+  nb::class_<From>(module, "From")
+      .def_static("frame",
+                  [](const Frame& frame, std::string alias) {
+                    return From{syntax::make_table(0, syntax::NamedTable{frame.name, "", frame.table},
+                                                   {std::move(alias)})};
+                  })
+      .def_static(
+          "table",
+          [](std::string name) { return From{syntax::make_table(0, syntax::NamedTable{std::move(name)})}; })
+      .def_static("function",
+                  [](const Expression& function) {
+                    return From{syntax::make_table(
+                        0, syntax::TableFunction{std::get<syntax::Call>(function.tree->node)})};
+                  })
+      .def("join",
+           [](const From& self, const From& right, const std::string& how, const Expressions& terms,
+              bool is_asof) {
+             return From{syntax::make_table(
+                 0, syntax::Join{.kind = choice<syntax::Join::Kind>(
+                                     how, {"inner", "left", "right", "full", "semi", "anti"}),
+                                 .left = self.tree,
+                                 .right = right.tree,
+                                 .is_asof = is_asof,
+                                 .condition = expression(syntax::Connective{syntax::Connective::Kind::And,
+                                                                            trees_of(terms)})
+                                                  .tree})};
+           })
+      .def(
+          "sample",
+          [](const From& self, const Expression& size, bool is_percentage,
+             const std::optional<Expression>& seed) {
+            return From{
+                syntax::make_table(0, syntax::Sample{self.tree, size.tree, is_percentage, tree_of(seed)})};
+          },
+          "size"_a, "is_percentage"_a, "seed"_a.none());
+}
+
+Select select(const Items& items, const From& from, const std::optional<Expression>& where,
+              const std::optional<Expressions>& group_by, const Expressions& distinct_on,
+              const Order& order) {
+  syntax::Select body{.distinct = !distinct_on.empty(),
+                      .distinct_on = trees_of(distinct_on),
+                      .from = from.tree,
+                      .where = tree_of(where)};
+  for (const auto& [item, alias] : items) body.items.push_back({item.tree, alias});
+  if (group_by) {
+    body.group_by = trees_of(*group_by);
+    body.grouping_sets.emplace_back();
+    for (size_t key = 0; key < group_by->size(); ++key) body.grouping_sets[0].push_back(key);
+  }
+  return {std::make_shared<const syntax::Query>(
+      syntax::Query{.body = std::move(body), .order_by = terms_of(order)})};
+}
+
+Select limit(const Select& self, uint64_t count, uint64_t offset) {
+  syntax::Query query = *self.tree;
+  query.limit = number(count);
+  query.skip = number(offset);
+  return {std::make_shared<const syntax::Query>(std::move(query))};
+}
+
+Statement statement_of(syntax::Statement::Node node) {
+  return {std::make_shared<const std::string>(),
+          std::make_shared<const syntax::Statement>(syntax::Statement{std::move(node)})};
+}
+
+void define_select(nb::module_& module) {
+  nb::class_<Select>(module, "Select")
+      .def_static("make", select, "items"_a, "source"_a, "where"_a = nb::none(), "group_by"_a = nb::none(),
+                  "distinct_on"_a = Expressions(), "order"_a = Order())
+      .def_static("all_of",
+                  [](const From& source) {
+                    return Select{syntax::make_query(0, syntax::select_all_from(source.tree))};
+                  })
+      .def("limit", limit)
+      .def_static("union_by_name",
+                  [](const std::vector<Select>& inputs) {
+                    const syntax::SetOperation all{syntax::SetOperation::Kind::Union, true, trees_of(inputs),
+                                                   true};
+                    return Select{std::make_shared<const syntax::Query>(syntax::Query{.body = all})};
+                  })
+      .def("statement", [](const Select& self) { return statement_of(self.tree); })
+      .def("explain",
+           [](const Select& self, bool analyze) { return statement_of(syntax::Explain{analyze, self.tree}); })
+      .def("create_view", [](const Select& self, std::string name) {
+        return statement_of(syntax::CreateFromQuery{.is_view = true,
+                                                    .name = {std::move(name)},
+                                                    .on_conflict = syntax::OnConflict::Replace,
+                                                    .query = self.tree});
+      });
+}
+
+syntax::ExpressionPtr keep_expression(const syntax::ExpressionPtr& /*part*/) { return nullptr; }
+
+Statement rewritten(Statement statement, const syntax::Rewrite& replace,
+                    const std::function<void(syntax::NamedTable&)>& change) {
+  statement.tree =
+      std::make_shared<const syntax::Statement>(syntax::rewrite(*statement.tree, replace, change));
+  return statement;
+}
+
+/// Puts what the two callables give for the names of tables and of functions, unless that is None, in their
+/// place.
+Statement supply(const Statement& statement, const nb::callable& find_frame,
+                 const nb::callable& find_function) {
+  return rewritten(
+      statement,
+      [&](const syntax::ExpressionPtr& part) -> syntax::ExpressionPtr {
+        const auto* written = part->as<syntax::Call>();
+        const auto* function = written ? nb::cast<const Function*>(find_function(written->name)) : nullptr;
+        if (function == nullptr) return nullptr;
+        syntax::Call supplied = *written;
+        supplied.host = function->host;
+        return syntax::make_expression(part->offset, std::move(supplied));
+      },
+      [&](syntax::NamedTable& table) {
+        if (table.supplied || !table.schema.empty()) return;
+        if (const nb::object frame = find_frame(table.name); !frame.is_none())
+          table.supplied = nb::cast<const Frame&>(frame).table;
+      });
+}
+
+/// The statement's query, with the values of its parameters in their places.
+syntax::QueryPtr closed_query(const Statement& statement) {
+  const auto* query = std::get_if<syntax::QueryPtr>(&statement.tree->node);
+  if (query == nullptr || statement.parameters.empty()) return query != nullptr ? *query : nullptr;
+  return syntax::rewrite(*query, [&](const syntax::ExpressionPtr& part) -> syntax::ExpressionPtr {
+    const auto* parameter = part->as<syntax::Parameter>();
+    if (parameter == nullptr) return nullptr;
+    const auto value = std::make_shared<const Value>(statement.parameters.at(fold_case(parameter->name)));
+    return syntax::make_expression(part->offset, syntax::Parameter{parameter->name, value});
+  });
+}
+
+std::string function_kind(const std::string& name) {
+  return find_window_function(fold_case(name)) ? "window"
+         : is_aggregate(fold_case(name))       ? "aggregate"
+                                               : "scalar";
+}
+
+}  // namespace
+
+Frame::Frame(SuppliedTable rows) : table(std::make_shared<const SuppliedTable>(std::move(rows))) {
+  static std::atomic<uint64_t> count{0};
+  name = fmt::format("dataframe_{}", ++count);
+}
+
+Frame check_frame(Database& database, const Statement& statement, bool trusts_frames) {
+  const auto stand_in = [](syntax::NamedTable& table) {
+    if (table.supplied)
+      table.supplied = std::make_shared<const SuppliedTable>(SuppliedTable{table.supplied->fields});
+  };
+  std::vector<Field> fields =
+      database.describe(trusts_frames ? rewritten(statement, keep_expression, stand_in) : statement);
+  return Frame({.fields = std::move(fields), .query = closed_query(statement)});
+}
+
+void define_syntax(nb::module_& module) {
+  nb::class_<Statement>(module, "Statement")
+      .def("gives_rows", &Statement::gives_rows)
+      .def("is_query",
+           [](const Statement& self) { return std::holds_alternative<syntax::QueryPtr>(self.tree->node); })
+      .def("supply", supply)
+      .def("with_parameters", [](const Statement& self, nb::handle values) {
+        return Statement{self.sql, self.tree, to_parameters(values)};
+      });
+  module.def("parse", [](const nb::bytes& sql) { return parse_statements({sql.c_str(), sql.size()}); });
+  nb::class_<Frame>(module, "Frame")
+      .def_static("of_stream",
+                  [](nb::handle capsule) {
+                    const TableSourcePtr source = import_stream("Arrow data", capsule);
+                    return Frame({.fields = source->fields(), .source = source});
+                  })
+      .def("shared",
+           [](const Frame& self) {
+             SuppliedTable table = *self.table;
+             table.is_shared = true;
+             return Frame(std::move(table));
+           })
+      .def("schema", [](const Frame& self) { return schema_of(self.table->fields); });
+  define_expression(module);
+  define_from(module);
+  define_select(module);
+  module.def("function_kind", function_kind);
+  module.def("suggestion", [](const std::string& name, const std::vector<std::string>& known) {
+    return suggestion(name, known);
+  });
+  module.attr("most_levels") = kMaxNestingDepth;
+  module.attr("levels_per_query") = kQueryNestingCost;
+}
+
+}  // namespace thresher::python

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "shell/session.h"
+
+namespace thresher::shell {
+
+/// Runs a line that starts with a dot.
+void run_command(Session& session, std::string_view line);
+
+/// With their dots.
+std::vector<std::string> command_names();
+
+/// The name as SQL must spell it.
+std::string sql_name(const std::string& name);
+
+}  // namespace thresher::shell
