@@ -1,4 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
+include(cmake/compiler.cmake)
 project(Thresher VERSION 0.1.0 LANGUAGES CXX)
 
 option(THRESHER_BUILD_TESTS "Build the unit tests and the SQL script runner" ON)
@@ -7,14 +8,10 @@ set(THRESHER_SANITIZERS "" CACHE STRING "Value for -fsanitize, such as address,u
 
 include(cmake/toolchain.cmake)
 
+include(cmake/prerequisites.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
-if(THRESHER_BUILD_PYTHON)
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-else()
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
-endif()
 include(cmake/arrow.cmake)
 
 # One static library per folder of src/. Each links the layer below it, so the order here is the rank,
@@ -41,11 +38,13 @@ add_library(Thresher::engine ALIAS ${layer_below})
 # Where the package and pyarrow are installed, relative to the prefix of an environment.
 set(THRESHER_SITE_PACKAGES lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
 add_subdirectory(src/shell)
-if(NOT SKBUILD)
-  include(cmake/library.cmake)
-endif()
 if(THRESHER_BUILD_PYTHON)
   add_subdirectory(src/bindings)
+endif()
+if(SKBUILD)
+  include(cmake/wheel.cmake)
+else()
+  include(cmake/library.cmake)
 endif()
 if(THRESHER_BUILD_TESTS)
   add_subdirectory(tests)

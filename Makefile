@@ -9,13 +9,17 @@ MUTATIONS ?= 50
 DEMO_DATA := data/tpch/tpchgen-sf1
 TYPED_PYTHON = $(wildcard python/thresher scripts benchmarks examples)
 
-.PHONY: build demo test example test-full sanitize tsan bench lint format packages
+.PHONY: build wheel demo test example test-full sanitize tsan bench lint format packages
 .NOTPARALLEL:
 
 # Leaves the shell at .venv/bin/thresher, and the package and the C++ library in .venv.
 build: build/release/build.ninja
 	cmake --build build/release -j $(JOBS)
 	@cmake --install build/release --prefix .venv >/dev/null
+
+wheel: .venv/installed
+	rm -f dist/thresher-*.whl
+	$(PYTHON) -m pip wheel --verbose --disable-pip-version-check --no-build-isolation --no-deps --wheel-dir dist .
 
 demo: build | $(DEMO_DATA)
 	$(PYTHON) examples/tpch_demo.py $(DEMO_DATA)
@@ -41,7 +45,7 @@ example: build
 	build/example/shard_orders
 
 # Adds what is too slow for every commit: long fuzz runs, large data, the thread sanitizer and packaging.
-test-full: test tsan
+test-full: test tsan wheel
 	THRESHER_TEST_FULL=1 build/release/tests/unit_tests --gtest_brief=1
 	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
 	scripts/check_wheel.sh

@@ -185,7 +185,7 @@ def _html_table(fields: list[tuple[str, str]], rows: _engine.Excerpt) -> str:
 
     head = line("th", [f"{text(name)}<br><small>{text(sql_type)}</small>" for name, sql_type in fields])
     body = [line("td", [text(cell) for cell in row]) for row in rows.rows()]
-    count = f"{'the first ' if rows.has_more() else ''}{len(body)} row{'' if len(body) == 1 else 's'}"
+    count = f"{'more than ' if rows.has_more() else ''}{len(body)} row{'' if len(body) == 1 else 's'}"
     # The classes keep a notebook from reading what stands between dollar signs as mathematics.
     return (
         f'<table class="tex2jax_ignore mathjax_ignore"><thead>{head}</thead><tbody>{"".join(body)}</tbody>'

@@ -153,7 +153,9 @@ class TimelineDrawing {
   }
 
   std::string label(Ends ends) const {
-    const auto name = [&](size_t node) {
+    if (ends.first == QueryProfile::Span::kNoNode) return "starting";
+    const auto name = [&](size_t node) -> std::string {
+      if (node == QueryProfile::Span::kNoNode) return "result";
       return fmt::format("#{} {}", node + 1, html_text(profile_.nodes[node].title));
     };
     return ends.first == ends.second ? name(ends.first) : name(ends.first) + " → " + name(ends.second);

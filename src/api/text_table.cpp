@@ -156,7 +156,7 @@ std::string fitted_table(const TableExcerpt& table, size_t width) {
 
   const size_t shown_rows = table.first_rows.size() + table.last_rows.size();
   std::string counts = table.row_count ? counted_noun(*table.row_count, "row")
-                                       : "the first " + counted_noun(shown_rows, "row");
+                                       : "more than " + counted_noun(shown_rows, "row");
   if (table.row_count && table.has_gap) counts += fmt::format(" ({} shown)", shown_rows);
   if (shown_columns < table.fields.size())
     counts += fmt::format(", {} columns ({} shown)", table.fields.size(), shown_columns);

@@ -6,9 +6,6 @@
 
 namespace thresher {
 
-/// Starts the name of a DataFrame's operator that means more, or else, than SQL's.
-inline constexpr std::string_view kPythonOperator = "python ";
-
 /// `+` joins strings too, `//` rounds down, and `%` has the sign of the divisor. The last two repeat their
 /// operands.
 ExprPtr call_python_operator(std::string_view symbol, const Operand& left, const Operand& right);

@@ -307,7 +307,7 @@ syntax::QueryPtr closed_query(const Statement& statement) {
     const auto* parameter = part->as<syntax::Parameter>();
     if (parameter == nullptr) return nullptr;
     const auto value = std::make_shared<const Value>(statement.parameters.at(fold_case(parameter->name)));
-    return syntax::make_expression(part->offset, syntax::Parameter{parameter->name, value});
+    return syntax::make_expression(part->offset, syntax::Parameter{"$" + parameter->name, value});
   });
 }
 

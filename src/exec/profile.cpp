@@ -37,7 +37,7 @@ QueryProfile make_profile(const Plan& plan, const ProfilesByNode& operators, con
                        .wall_time = timeline.duration(),
                        .serial_time = timeline.duration() - parallel_time(timeline.spans()),
                        .memory = memory_of(budget)};
-  std::unordered_map<const PlanNode*, size_t> places{{nullptr, 0}};
+  std::unordered_map<const PlanNode*, size_t> places{{nullptr, QueryProfile::Span::kNoNode}};
   for (const OutlineNode& outlined : outline_plan(plan)) {
     places[outlined.node] = profile.nodes.size();
     profile.nodes.push_back({.title = outlined.title,

@@ -40,7 +40,11 @@ struct QueryProfile {
 
   /// A worker ran the pipeline between two of the `nodes`, or the closing work of one.
   struct Span {
+    static constexpr size_t kNoNode = SIZE_MAX;
+
     size_t worker;
+    /// A pipeline that ends in the result has no node there, and the work that starts pipelines has none at
+    /// all.
     size_t from, to;
     double start, end;
   };

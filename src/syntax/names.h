@@ -7,6 +7,9 @@
 
 namespace thresher {
 
+/// Starts the name of a DataFrame's operator that means more, or else, than SQL's.
+inline constexpr std::string_view kPythonOperator = "python ";
+
 /// Names ignore the case of ASCII letters, quoted or not. This is the form in which they are compared.
 std::string fold_case(std::string_view name);
 std::string upper_case(std::string_view name);

@@ -97,7 +97,7 @@ class Printer {
     write(name(column.column));
   }
   void print(const ColumnPosition& column) { write("#", std::to_string(column.position)); }
-  void print(const Parameter& parameter) { write("$", parameter.name); }
+  void print(const Parameter& parameter) { write(parameter.value ? "" : "$", parameter.name); }
   void print(const Default&) { write("DEFAULT"); }
   void print(const Star::Exception& column) {
     if (column.replacement) write(column.replacement, " AS ");
@@ -114,9 +114,11 @@ class Printer {
   }
   void print(const Lambda& lambda) { write("(lambda ", lambda.parameters, ": ", lambda.body, ")"); }
   void print(const Call& call) {
-    const bool is_operator = call.name.find_first_not_of("+-*/%^&|<>~!@") == std::string::npos;
+    const std::string symbol =
+        call.name.substr(call.name.starts_with(kPythonOperator) ? kPythonOperator.size() : 0);
+    const bool is_operator = symbol.find_first_not_of("+-*/%^&|<>~!@") == std::string::npos;
     if (is_operator && call.arguments.size() == 2) {
-      return write("(", call.arguments[0], " ", call.name, " ", call.arguments[1], ")");
+      return write("(", call.arguments[0], " ", symbol, " ", call.arguments[1], ")");
     }
     if (is_operator) return write("(", call.name, "(", call.arguments, "))");
     if (call.arguments.empty() && (call.name.starts_with("current_") || call.name.starts_with("localtime")) &&

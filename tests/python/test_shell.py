@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -99,3 +102,69 @@ def test_an_error_in_a_file_names_it_and_the_line(shell, tmp_path):
     script.write_text("CREATE TABLE t (x INTEGER);\n\nSELECT y FROM t;\n")
     errors = shell("-f", script).stderr
     assert str(script) in errors and "LINE 3: SELECT y" in errors
+
+
+def test_markdown_is_aligned_and_keeps_values_text(shell):
+    sql = "SELECT 'a|b\n<i>*' AS first_name, 12 AS n UNION ALL SELECT '日本', NULL"
+    assert shell("--format", "markdown", "-c", sql).stdout.splitlines() == [
+        r"| first_name    |    n |",
+        r"|---------------|-----:|",
+        r"| a\|b\\n\<i>\* |   12 |",
+        r"| 日本          | NULL |",
+    ]
+
+
+def test_a_script_mixes_commands_and_statements(shell, tmp_path):
+    inner = tmp_path / "the view.sql"
+    inner.write_text(".mode csv\r\nCREATE VIEW big AS FROM t WHERE n > 1;\r\n")
+    script = f"""CREATE TABLE t (n INTEGER NOT NULL, "order" VARCHAR DEFAULT 'x');
+.read '{inner}'
+-- A comment.
+.tables
+.schema t
+.timer on
+SELECT 1 +
+.5 AS a, 'text
+.tables' AS b;
+.quit
+SELECT 2;
+"""
+    run = shell(stdin=script)
+    definition = "CREATE TABLE t (\n  n INTEGER NOT NULL,\n  \"order\" VARCHAR DEFAULT 'x'\n);\n"
+    assert run.stdout == f'big\nt\n{definition}a,b\n1.5,"text\n.tables"\n'
+    assert (run.returncode, run.stderr.count("Time: ")) == (0, 1)
+    assert all(f"\n.{name}" in shell("-c", ".help").stdout for name in ["schema", "timer", "mode", "read"])
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        (".tabels", ".tables"),
+        (".timer maybe", ".timer on|off"),
+        (".mode xml", "markdown"),
+        (".schema absent", "absent"),
+        (".read", ".read FILE"),
+        (".read script.sql", "more than 32 deep"),
+        (".timer off\n\n.mode csv\nSELECT nope;", "LINE 4: SELECT nope"),
+    ],
+)
+def test_a_mistake_in_a_script_is_named(shell, tmp_path, monkeypatch, script, words):
+    monkeypatch.chdir(tmp_path)
+    Path("script.sql").write_text(script)
+    run = shell("-f", "script.sql")
+    assert run.returncode == 1 and words in run.stderr
+
+
+@pytest.mark.parametrize("mode", ["table", "csv"])
+def test_a_closed_pipe_ends_it_quietly(mode):
+    command = [
+        Path(sys.executable).with_name("thresher"),
+        "--format",
+        mode,
+        "-c",
+        "FROM range(1000000000000)",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.wait(60), process.stderr.read()) == (0, b"")
