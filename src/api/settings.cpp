@@ -118,6 +118,8 @@ const std::vector<Setting>& all_settings() {
       {"default_null_order", "nulls_last", set_null_order},
       {"TimeZone", "UTC",
        [](Settings& s, const Text& value) { s.dialect.time_zone = TimeZone::named(value.text).name(); }},
+      {"enable_progress_bar", "true",
+       [](Settings& s, const Text& value) { s.execution.shows_progress = value.boolean(); }},
       {"debug_batch_size", std::to_string(kBatchCapacity),
        [](Settings& s, const Text& value) { s.execution.batch_size = value.count(kBatchCapacity); }},
       {"debug_build_side", "auto",

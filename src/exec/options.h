@@ -29,6 +29,8 @@ struct ExecutionOptions {
   bool reorder_terms = true;
   /// Setting `debug_colliding_hashes`: few distinct hashes, so that tables compare unequal keys.
   bool colliding_hashes = false;
+  /// Setting `enable_progress_bar`.
+  bool shows_progress = true;
   /// Time each operator, for EXPLAIN ANALYZE.
   bool profile = false;
 };

@@ -132,7 +132,9 @@ void Query::interrupt() {
   state_->changed.notify_all();
 }
 
-double Query::progress() const { return state_->context.progress(); }
+std::optional<double> Query::progress() const {
+  return state_->context.options().shows_progress ? std::optional(state_->context.progress()) : std::nullopt;
+}
 
 QueryProfile Query::profile() const {
   return make_profile(state_->plan, state_->profiles, *state_->context.timeline(), *state_->budget);

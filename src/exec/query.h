@@ -41,8 +41,8 @@ class Query {
   /// Makes the query end with an Interrupted error.
   void interrupt();
 
-  /// The estimated share of its work that is done, from 0 to about 1.
-  double progress() const;
+  /// The estimated share of its work that is done, from 0 to about 1, unless the settings hide it.
+  std::optional<double> progress() const;
   /// Of a query that is profiled. Call after `next` has reached the end.
   QueryProfile profile() const;
 

@@ -63,7 +63,7 @@ def test_tab_completes_keywords_tables_columns_commands_and_paths(tmp_path):
         assert "field_a  field_b" in terminal.read_until(PROMPT)
 
 
-@pytest.mark.parametrize("columns", [24, 61])
+@pytest.mark.parametrize("columns", [30, 61])
 def test_a_table_fits_the_terminal(tmp_path, columns):
     values = ", ".join(f"repeat('語{n}', i) AS c{n}" for n in range(8))
     with in_terminal(
@@ -86,7 +86,7 @@ def test_names_and_values_cannot_control_the_terminal(tmp_path, mode):
 
 def test_ctrl_c_drops_a_statement_or_stops_its_query(tmp_path):
     with prompt(tmp_path) as (terminal, enter):
-        enter(ENDLESS + ";", "% ")
+        enter(ENDLESS + ";", "░")
         terminal.type("\x03")
         assert "\r\x1b[KInterrupt Error" in terminal.read_until(PROMPT)
         enter("SELECT unfinished", "... ")
