@@ -182,7 +182,7 @@ class Expr(Operators, Aggregates):
     ) -> Expr:
         """Computes the expression's aggregates within each partition, and gives every row its result.
 
-        `order_by` is the order that `shift`, `cum_sum`, `first` and their like follow; by default the frame's.
+        `order_by` is the order that `shift`, `cum_sum`, `first` and their like follow, if not the frame's.
         """
         if "aggregate" not in self._node.kinds:
             raise InvalidInputError(

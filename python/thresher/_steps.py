@@ -56,7 +56,7 @@ class Steps(Query):
         if height + _engine.levels_per_query > _engine.most_levels:
             raise InvalidInputError(
                 f"A DataFrame may be at most about {_engine.most_levels // _engine.levels_per_query} "
-                "verbs deep, and fewer with deep expressions: collect() it on the way to start the count again"
+                "verbs deep, and fewer with deep expressions: collect() it on the way to start anew"
             )
         is_tied = any(frame._is_tied for frame in frames)
         made = self._of_statement(connection_of(frames), query.statement(), is_tied=is_tied, is_step=True)

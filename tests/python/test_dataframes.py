@@ -51,34 +51,65 @@ ORDERED = {
     "select": lambda m, a, _: a.select("s", m.col("x") * 2, one=m.lit(1), other="k"),
     "several": lambda m, a, _: a.select(m.col("k", "x") + 1, m.all().exclude("s", "id").name.suffix("_old")),
     "with_columns": lambda m, a, _: a.with_columns(x=m.col("k"), k=m.col("x"), y=m.col("x") - 1),
-    "chained": lambda m, a, _: a.with_columns(y=m.col("x") + 1).with_columns(z=m.col("y"), x=0).with_columns(y=7),
+    "chained": lambda m, a, _: (
+        a.with_columns(y=m.col("x") + 1).with_columns(z=m.col("y"), x=0).with_columns(y=7)
+    ),
     "filter": lambda m, a, _: a.filter((m.col("x") > 0) | m.col("x").is_null(), s="a"),
     "drop": lambda m, a, _: a.drop("k", "x").rename({"s": "id", "id": "s"}).drop_nulls(),
-    "sort": lambda m, a, _: a.sort("k", -m.col("x"), "id", descending=[True, False, True], nulls_last=[False, True, True]).head(70),
-    "aggregates": lambda m, a, _: a.select(m.col("x").sum(), m.col("k").n_unique(), m.len(), m.col("s").last()),
-    "broadcast": lambda m, a, _: a.select("id", m.col("x") - m.col("x").mean()).filter(m.col("id") > m.col("id").median()),
-    "over": lambda m, a, _: a.with_columns((m.col("x") / m.col("x").abs().sum()).over("k", "s"), first=m.col("id").first().over("s")),
-    "running": lambda m, a, _: a.select(
-        m.col("x").cum_sum().over("k"), a=m.col("x").shift(-2).over("s", order_by="id"), b=m.col("x").forward_fill(),
-        c=m.col("x").rolling_mean(3), d=m.col("x").diff().cum_max(), e=m.col("x").rolling_max(4, min_samples=1),
+    "sort": lambda m, a, _: a.sort(
+        "k", -m.col("x"), "id", descending=[True, False, True], nulls_last=[False, True, True]
+    ).head(70),
+    "aggregates": lambda m, a, _: a.select(
+        m.col("x").sum(), m.col("k").n_unique(), m.len(), m.col("s").last()
     ),
-    "ranks": lambda m, a, _: a.select([m.col("x").rank(how, descending=True).over("k").alias(how) for how in ["average", "min", "max", "dense"]]),
-    "top of each": lambda m, a, _: a.sort("id").filter(m.col("id").rank("ordinal").over("s") <= 2).with_row_index("n", 5),
+    "broadcast": lambda m, a, _: a.select("id", m.col("x") - m.col("x").mean()).filter(
+        m.col("id") > m.col("id").median()
+    ),
+    "over": lambda m, a, _: a.with_columns(
+        (m.col("x") / m.col("x").abs().sum()).over("k", "s"), first=m.col("id").first().over("s")
+    ),
+    "running": lambda m, a, _: a.select(
+        m.col("x").cum_sum().over("k"),
+        a=m.col("x").shift(-2).over("s", order_by="id"),
+        b=m.col("x").forward_fill(),
+        c=m.col("x").rolling_mean(3),
+        d=m.col("x").diff().cum_max(),
+        e=m.col("x").rolling_max(4, min_samples=1),
+    ),
+    "ranks": lambda m, a, _: a.select(
+        [
+            m.col("x").rank(how, descending=True).over("k").alias(how)
+            for how in ["average", "min", "max", "dense"]
+        ]
+    ),
+    "top of each": lambda m, a, _: (
+        a.sort("id").filter(m.col("id").rank("ordinal").over("s") <= 2).with_row_index("n", 5)
+    ),
     "concat": lambda m, a, b: m.concat([a, b, a], how="diagonal"),
-}  # fmt: skip
+}
 
 UNORDERED = {
-    "group_by": lambda m, a, _: a.group_by("k", big=m.col("x") > 3).agg(m.col("x").mean(), m.col("s").count(), n=m.len(), spread=m.col("id").std()),
-    "in order": lambda m, a, _: a.sort("id").group_by("k").agg("x", m.col("s").first(), m.col("id").diff().max()),
-    "nested": lambda m, a, _: a.group_by("s").agg((m.col("x") - m.col("x").min()).sum(), m.col("id").filter(m.col("k") == 1).max()),
+    "group_by": lambda m, a, _: a.group_by("k", big=m.col("x") > 3).agg(
+        m.col("x").mean(), m.col("s").count(), n=m.len(), spread=m.col("id").std()
+    ),
+    "in order": lambda m, a, _: (
+        a.sort("id").group_by("k").agg("x", m.col("s").first(), m.col("id").diff().max())
+    ),
+    "nested": lambda m, a, _: a.group_by("s").agg(
+        (m.col("x") - m.col("x").min()).sum(), m.col("id").filter(m.col("k") == 1).max()
+    ),
     "each": lambda m, a, _: a.group_by("s").max(),
     "unique": lambda m, a, _: a.select("k", "s").unique(),
     "keep last": lambda m, a, _: a.unique(["k", "s"], keep="last"),
     "cross": lambda m, a, b: a.join(b, how="cross", suffix="_b"),
     "null keys": lambda m, a, b: a.join(b, on=["k", "s"], nulls_equal=True),
-    "pivot": lambda m, a, _: a.drop_nulls("s").pivot("s", index="k", values="x", aggregate_function="max").select("k", "a", "b", "c"),
+    "pivot": lambda m, a, _: (
+        a.drop_nulls("s")
+        .pivot("s", index="k", values="x", aggregate_function="max")
+        .select("k", "a", "b", "c")
+    ),
     "unpivot": lambda m, a, _: a.unpivot(["k", "x"], index="id"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", ORDERED)

@@ -109,11 +109,15 @@ def test_functions_of_one_name_stay_apart():
     [
         (float, lambda values: numpy.sqrt(values.to_numpy()), [1.0, 2.0]),
         ("TINYINT", lambda values: values.to_pandas() + 1, [2, 5]),
-        (str, lambda values: pl.Series(values).cast(pl.String) + " is long enough to be apart", ["1 is long enough to be apart", "4 is long enough to be apart"]),
+        (
+            str,
+            lambda values: pl.Series(values).cast(pl.String) + " is long enough to be apart",
+            ["1 is long enough to be apart", "4 is long enough to be apart"],
+        ),
         (pa.list_(pa.float32(), 2), lambda values: numpy.ones((len(values), 2)), [[1.0, 1.0]] * 2),
         ("STRUCT(a INT[])", lambda values: [{"a": [1]}, None], [{"a": [1]}, None]),
     ],
-)  # fmt: skip
+)
 def test_it_may_return_any_kind_of_array(return_type, compute, expected):
     function = th.udf(return_type=return_type)(compute)
     result = th.DataFrame({"x": [1, 0, 4]}).select(th.when(col("x") > 0).then(function(col("x"))))

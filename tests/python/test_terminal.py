@@ -78,7 +78,8 @@ def test_a_table_fits_the_terminal(tmp_path, columns):
 @pytest.mark.parametrize("mode", ["table", "markdown", "csv", "json"])
 def test_names_and_values_cannot_control_the_terminal(tmp_path, mode):
     text = "\x1b]0;title\x07\x9b2J\u202e"
-    sql = f"SELECT '{text}' AS \"{text}\"; EXPLAIN FROM range(2) WHERE range::VARCHAR = '{text}'; SELECT '{text}'::INT"
+    sql = f"""SELECT '{text}' AS "{text}"; EXPLAIN FROM range(2) WHERE range::VARCHAR = '{text}';
+        SELECT '{text}'::INT"""
     with in_terminal([SHELL, "--format", mode, "-c", sql], tmp_path, columns=200) as terminal:
         output = terminal.read_until("INTEGER")
     assert output.count("title") >= 4 and not set(output) & set("\x1b\x07\x9b\u202e")
