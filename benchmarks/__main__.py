@@ -13,7 +13,7 @@ from benchmarks.engines import ENGINES
 from benchmarks.model import Query
 from benchmarks.report import Report
 from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_queries
-from benchmarks.workloads import h2o, hashing, joins, nested, spill, tpcds, tpch, weblog
+from benchmarks.workloads import files, h2o, hashing, joins, nested, spill, tpcds, tpch, weblog
 
 
 def listed(variable: str) -> list[str]:
@@ -47,7 +47,8 @@ def is_wanted(name: str) -> bool:
 def main() -> int:
     engines = chosen("ENGINES", ENGINES)
     workloads = chosen(
-        "WORKLOAD", ["tpch", "tpcds", "h2o", "weblog", "sorts", "joins", "nested", "spill", "hashing"]
+        "WORKLOAD",
+        ["tpch", "tpcds", "h2o", "weblog", "sorts", "joins", "nested", "spill", "hashing", "files"],
     )
     writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
     scale = positive("SCALE", 1)
@@ -80,7 +81,8 @@ def main() -> int:
         suites["Under a memory limit"] = spill.queries(scale, is_wanted)
     hash_cases = [case for case in hashing.CASES if "hashing" in workloads and is_wanted(case.name)]
     suites = {title: queries for title, queries in suites.items() if queries}
-    if not suites and not hash_cases:
+    file_cases = [name for name in files.CASES if "files" in workloads and is_wanted(name)]
+    if not suites and not hash_cases and not file_cases:
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
     for engine in engines if suites else []:
         interpreter(engine)
@@ -108,6 +110,8 @@ def main() -> int:
         failed |= report.thresher_failed()
     if hash_cases:
         failed |= not hashing.run(hash_cases, with_peer="datafusion" in engines)
+    if file_cases:
+        failed |= not files.run(file_cases, scale, engines, threads, timeout, rounds)
     if path := os.environ.get("CHART"):
         chart.draw(Path(path))
     return 1 if failed else 0

@@ -1,4 +1,4 @@
-# Defines Arrow::arrow and Arrow::parquet from the libraries in the pyarrow wheel.
+# Defines Arrow::arrow, Arrow::arrow_s3 and Arrow::parquet from the libraries in the pyarrow wheel.
 
 execute_process(
   COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(u.find_spec('pyarrow').submodule_search_locations[0])"
@@ -7,7 +7,7 @@ execute_process(
 # Major and minor version, as in the libraries' names. pyproject.toml pins pyarrow to match.
 set(ARROW_ABI 2700)
 
-foreach(library arrow parquet)
+foreach(library arrow arrow_s3 parquet)
   set(file lib${library}.so.${ARROW_ABI})
   if(NOT EXISTS ${PYARROW_DIR}/${file})
     message(FATAL_ERROR "${PYARROW_DIR} has no ${file}: install the pyarrow that pyproject.toml names")

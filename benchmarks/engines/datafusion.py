@@ -5,6 +5,7 @@ from benchmarks.model import Query, Run
 
 def prepare(query: Query, threads: int) -> Run:
     context = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
+    context = context.enable_url_table()
     context.sql("SET datafusion.runtime.metadata_cache_limit = '0K'")
     for name, path in query.parquet_files().items():
         context.register_parquet(f"{name}_file" if query.is_loaded else name, str(path))

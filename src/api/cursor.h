@@ -50,6 +50,8 @@ class Cursor {
   std::optional<Batch> next();
   /// Runs until so many rows are waiting to be read, or as many as the memory limit allows, or to the end.
   void prefetch(size_t rows);
+  /// Whether there may be more rows than those that are waiting.
+  bool is_running() const { return query_ != nullptr; }
   /// Raises the error that reading has met, if any.
   void raise_if_failed() const;
 

@@ -10,6 +10,7 @@
 #include "exec/query.h"
 #include "exec/scheduler.h"
 #include "functions/statement_clock.h"
+#include "io/files/open_files.h"
 #include "plan/explain.h"
 #include "plan/serialize.h"
 #include "syntax/names.h"
@@ -95,11 +96,22 @@ auto Database::in_context(const Statement& statement, const Action& action) {
   check_parameters(statement);
   const MemoryBudget::Scope scope(budget_);
   const auto now = std::chrono::time_point_cast<std::chrono::microseconds>(std::chrono::system_clock::now());
-  const BindContext context{catalog_, settings().dialect, now.time_since_epoch().count(),
+  OpenFiles files(std::bind_front(&Database::run_tasks, this), file_history_);
+  const BindContext context{catalog_,
+                            settings().dialect,
+                            now.time_since_epoch().count(),
                             [this](Plan plan) { return boxed(start(std::move(plan))); },
-                            statement.parameters};
+                            statement.parameters,
+                            files};
   const ClockScope clock({TimeZone::named(context.dialect.time_zone), context.start_time});
-  return showing_errors_in(*statement.sql, [&] { return action(context); });
+  return showing_errors_in(*statement.sql, [&] {
+    try {
+      return action(context);
+    } catch (const Error& error) {
+      if (!files.settle_after(error)) throw;
+    }
+    return action(context);
+  });
 }
 
 Statement Database::resolve(const Statement& statement) {
@@ -212,7 +224,7 @@ Cursor Database::start(Plan plan) {
 Cursor Database::done() { return {Cursor::Kind::Status, {{"Success", TypeId::Boolean}}, {}}; }
 
 Cursor Database::perform(const syntax::QueryPtr& query, const BindContext& context) {
-  return start(plan_query(*query, context));
+  return start_streaming(*query, context);
 }
 
 Cursor Database::perform(const syntax::Explain& explain, const BindContext& context) {

@@ -9,6 +9,7 @@
 #include "api/cursor.h"
 #include "api/settings.h"
 #include "binder/bind_context.h"
+#include "io/files/file_access.h"
 #include "plan/catalog.h"
 
 namespace thresher {
@@ -74,6 +75,9 @@ class Database {
   };
   Usage usage() const;
 
+  /// What statements have had to say without failing since the last call, such as that rows were skipped.
+  std::vector<std::string> take_warnings() { return file_history_.take_warnings(); }
+
  private:
   struct PreparedPlan {
     Plan plan;
@@ -90,10 +94,18 @@ class Database {
   Cursor start(Plan plan);
 
   static Cursor done();
+  static Cursor counted(uint64_t rows);
   Cursor perform(const syntax::QueryPtr& query, const BindContext& context);
   Cursor perform(const syntax::Explain& explain, const BindContext& context);
   Cursor perform(const syntax::Set& set, const BindContext& context);
   Cursor keep(const syntax::Prepare& prepare, const Statement& statement);
+
+  // database_files.cpp
+  /// A `ForEach`.
+  void run_tasks(size_t count, const TaskBody& body);
+  /// Starts a query in such a way that no guess at its files fails after it has given rows.
+  Cursor start_streaming(const syntax::Query& query, const BindContext& context);
+  Cursor perform(const syntax::Copy& copy, const BindContext& context);
 
   // database_changes.cpp
   Cursor perform(const syntax::CreateTable& create, const BindContext& context);
@@ -109,6 +121,7 @@ class Database {
   const InterruptCheck check_;
   const std::shared_ptr<MemoryBudget> budget_;
   Catalog catalog_;
+  FileHistory file_history_;
   /// Held from reading a table's version until its next one is in place. Queries never wait for it.
   std::timed_mutex write_turn_;
 

@@ -12,10 +12,6 @@ namespace thresher {
 
 namespace {
 
-Cursor counted(uint64_t rows) {
-  return {Cursor::Kind::Status, {{"Count", TypeId::BigInt}}, {Value::integer(TypeId::BigInt, rows)}};
-}
-
 uint64_t row_count(const MemoryTable& table) { return static_cast<uint64_t>(table.row_count()); }
 
 void check_required(const CatalogEntry& table, size_t field, const Vector& values, size_t count) {
@@ -47,6 +43,10 @@ std::shared_ptr<const MemoryTable> store(Cursor rows, const CatalogEntry& table)
 }
 
 }  // namespace
+
+Cursor Database::counted(uint64_t rows) {
+  return {Cursor::Kind::Status, {{"Count", TypeId::BigInt}}, {Value::integer(TypeId::BigInt, rows)}};
+}
 
 Cursor Database::perform(const syntax::CreateTable& create, const BindContext& context) {
   const auto table = std::make_shared<const MemoryTable>(create.name.text, bind_fields(create, context),

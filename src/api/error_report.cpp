@@ -17,6 +17,19 @@ size_t character_start(std::string_view text, size_t place) {
   return place;
 }
 
+/// Hides what stands between :// and @ in a URL, and keeps the places of all else.
+std::string without_credentials(std::string_view sql) {
+  std::string masked(sql);
+  for (size_t start = 0; (start = sql.find("://", start)) != std::string_view::npos;) {
+    start += 3;
+    const std::string_view url = sql.substr(start, sql.find_first_of("'\" ", start) - start);
+    const size_t mark = url.rfind('@');
+    if (mark != std::string_view::npos && url.find(':') < url.find('/'))
+      masked.replace(start, mark, mark, '*');
+  }
+  return masked;
+}
+
 std::string on_one_line(std::string_view text) {
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
@@ -43,8 +56,10 @@ std::string_view error_title(ErrorKind kind) {
   __builtin_unreachable();
 }
 
-Error with_excerpt(const Error& error, std::string_view sql) {
-  if (!error.query_offset() || sql.empty()) return error;
+Error with_excerpt(const Error& error, std::string_view written) {
+  if (!error.query_offset() || written.empty()) return error;
+  const std::string masked = without_credentials(written);
+  const std::string_view sql = masked;
   // A mistake at the very end is shown after the last word, not on a blank line below it.
   const size_t offset = std::min(*error.query_offset(), sql.find_last_not_of(" \t\r\n") + 1);
   const size_t line_start = sql.substr(0, offset).rfind('\n') + 1;

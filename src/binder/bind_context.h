@@ -11,6 +11,7 @@
 namespace thresher {
 
 class Catalog;
+class OpenFiles;
 
 using BoxedRows = std::vector<std::vector<Value>>;
 
@@ -26,6 +27,7 @@ struct BindContext {
   /// Gives the rows of a small query that a plan depends on, such as the columns of a PIVOT.
   std::function<BoxedRows(Plan)> run;
   Parameters parameters;
+  OpenFiles& files;
 };
 
 }  // namespace thresher

@@ -2,6 +2,7 @@
 
 #include "binder/descriptions.h"
 #include "binder/relations.h"
+#include "io/files/open_files.h"
 #include "syntax/parser.h"
 #include "types/temporal_types.h"
 
@@ -82,6 +83,8 @@ BoundQuery bind_describe(const syntax::Describe& describe, const Environment& en
     for (std::string& name : statement.catalog().names()) rows.push_back({Value::string(std::move(name))});
     return constant_rows({{"name", TypeId::Varchar}}, rows, statement.ids());
   }
+  // No scan will check a guess at a file's types.
+  if (describe.kind == syntax::Describe::Kind::Columns) statement.files().stop_guessing();
   BoundQuery query = bind_query(*describe.query, environment);
   if (describe.kind == syntax::Describe::Kind::Summary)
     return summarize(std::move(query), describe.query->offset, environment);

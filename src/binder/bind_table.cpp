@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "binder/bind_files.h"
 #include "binder/common_tables.h"
 #include "binder/expression_binder.h"
 #include "binder/relations.h"
@@ -29,7 +30,8 @@ BoundQuery expand_view(const CatalogEntry& view, size_t offset, StatementContext
   return query;
 }
 
-NamedRows bind_named(const std::string& name, size_t offset, const Environment& environment) {
+NamedRows bind_named(const syntax::NamedTable& table, size_t offset, const Environment& environment) {
+  const std::string& name = table.name;
   StatementContext& statement = environment.statement;
   if (environment.common_tables != nullptr) {
     if (auto rows = environment.common_tables->read(name)) return {name, std::move(*rows)};
@@ -38,15 +40,8 @@ NamedRows bind_named(const std::string& name, size_t offset, const Environment& 
     return {name, entry->query ? expand_view(*entry, offset, statement)
                                : scan_source(entry->source, statement.ids())};
   }
-  const std::string extension = fold_case(std::filesystem::path(name).extension().string());
-  if (extension == ".parquet")
-    return {std::filesystem::path(name).stem(), scan_source(statement.open_file(name), statement.ids())};
-  if (!extension.empty()) {
-    fail(ErrorKind::Catalog,
-         "There is no table or view named \"{}\". Only Parquet files can be read: by a name that ends in "
-         ".parquet, or with read_parquet",
-         name);
-  }
+  if (same_name(name, "reject_errors")) return {name, bind_rejected_records(statement)};
+  if (seems_path(table)) return {std::filesystem::path(name).stem(), bind_path(name, statement)};
   auto known = environment.common_tables ? environment.common_tables->names() : std::vector<std::string>{};
   for (std::string& each : statement.catalog().names()) known.push_back(std::move(each));
   fail_unknown_table({name, offset}, known);
@@ -55,7 +50,7 @@ NamedRows bind_named(const std::string& name, size_t offset, const Environment& 
 NamedRows bind_rows(const syntax::Table& table, const Environment& environment) {
   if (const auto* named = std::get_if<syntax::NamedTable>(&table.node)) {
     if (named->supplied) return {named->name, bind_supplied(*named, table.offset, environment)};
-    return named->schema.empty() ? bind_named(named->name, table.offset, environment)
+    return named->schema.empty() ? bind_named(*named, table.offset, environment)
                                  : NamedRows{named->name, bind_system_table(*named, environment)};
   }
   if (const auto* function = std::get_if<syntax::TableFunction>(&table.node)) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "binder/bind_files.h"
 #include "binder/expression_binder.h"
 #include "binder/function_reference.h"
 #include "binder/macros.h"
@@ -85,16 +86,11 @@ BoundQuery bind_table_macro(const syntax::Macro& macro, const syntax::Call& call
 BoundQuery bind_file(const syntax::Call& call, const Environment& environment) {
   if (call.name == "thresher_functions" && call.arguments.empty())
     return bind_function_reference(environment.statement.ids());
-  static const std::vector<std::string> names = {"range", "generate_series", "unnest", "read_parquet",
-                                                 "parquet_scan"};
-  if (std::ranges::count(names, call.name) == 0)
-    fail(ErrorKind::Catalog, "There is no table function named \"{}\"{}", call.name,
-         suggestion(call.name, names));
-  const Value path =
-      call.arguments.size() == 1 ? bind_constant(*call.arguments[0], "a path", environment) : Value();
-  if (path.is_null() || path.type().id() != TypeId::Varchar)
-    fail(ErrorKind::Binder, "{} takes the path of one file", call.name);
-  return scan_source(environment.statement.open_file(path.as_string()), environment.statement.ids());
+  std::vector<std::string> names = file_function_names();
+  if (std::ranges::count(names, call.name) > 0) return bind_file_function(call, environment);
+  names.insert(names.end(), {"range", "generate_series", "unnest"});
+  fail(ErrorKind::Catalog, "There is no table function named \"{}\"{}", call.name,
+       suggestion(call.name, names));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "io/parquet/parquet_source.h"
+
 #include "plan/nodes.h"
 #include "syntax/names.h"
 
@@ -19,12 +19,6 @@ const std::optional<CatalogEntry>& StatementContext::find_entry(const std::strin
   const auto [place, is_new] = entries_.try_emplace(fold_case(name));
   if (is_new) place->second = catalog().find(name);
   return place->second;
-}
-
-TableSourcePtr StatementContext::open_file(const std::string& path) {
-  TableSourcePtr& source = files_[path];
-  if (!source) source = open_parquet(path);
-  return source;
 }
 
 SortNode::Key StatementContext::sort_key(ExprPtr expr, const syntax::OrderTerm& term) const {

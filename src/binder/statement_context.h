@@ -52,7 +52,7 @@ class StatementContext {
 
   /// Every mention of a table or a file in a statement sees the same version of it.
   const std::optional<CatalogEntry>& find_entry(const std::string& name);
-  TableSourcePtr open_file(const std::string& path);
+  OpenFiles& files() const { return context_.files; }
 
   Nesting& nesting() { return nesting_; }
   /// Notes that a node now stands on top of the plan that is being built.
@@ -84,7 +84,7 @@ class StatementContext {
   const BindContext& context_;
   IdSource ids_;
   std::map<std::string, std::optional<CatalogEntry>> entries_;
-  std::map<std::string, TableSourcePtr> files_;
+
   /// Each has a higher number than those it reads.
   std::map<uint32_t, Shared> shared_;
   std::map<const SuppliedTable*, uint32_t> supplied_subplans_;

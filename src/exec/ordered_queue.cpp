@@ -36,7 +36,7 @@ class QueueSource final : public Source {
 
    private:
     OrderedQueue& queue_;
-    ResultRows held_;
+    ResultPart held_;
   };
 
   std::shared_ptr<OrderedQueue> queue_;
@@ -134,7 +134,7 @@ bool OrderedQueue::has_room(uint64_t sequence, const Waker& wake) {
   return false;
 }
 
-Supply OrderedQueue::pop(ResultRows& rows, uint64_t& number, const Waker& wake) {
+Supply OrderedQueue::pop(ResultPart& rows, uint64_t& number, const Waker& wake) {
   const std::lock_guard lock(mutex_);
   if (starves_readers(next_sequence_)) {
     if (closed_ || finished_) return Supply::Exhausted;

@@ -23,7 +23,7 @@ class OrderedQueue final : public Sink {
   bool is_satisfied() const override { return closed_.load(std::memory_order_relaxed); }
 
   /// Takes the next batch and its number, counted from 0.
-  Supply pop(ResultRows& rows, uint64_t& number, const Waker& wake);
+  Supply pop(ResultPart& rows, uint64_t& number, const Waker& wake);
   /// From now on, workers turn morsels of several batches into Arrow arrays, which are charged to no budget.
   /// Call at most once.
   void pack_arrays(std::vector<Field> fields);
@@ -33,7 +33,7 @@ class OrderedQueue final : public Sink {
  private:
   class Writer;
   struct Held {
-    ResultRows rows;
+    ResultPart rows;
     /// In rows. One that is small or wide counts for more than it has.
     size_t weight;
   };

@@ -4,6 +4,7 @@
 
 #include "exec/ordered_queue.h"
 #include "exec/transforms.h"
+#include "exec/write.h"
 #include "io/table_source.h"
 
 namespace thresher {
@@ -44,6 +45,11 @@ std::shared_ptr<Pipeline> PipelineBuilder::build(const Plan& plan, std::shared_p
   ExprList result;
   for (const PlanColumn& column : plan.result) result.push_back(column.reference());
   project(stream, result);
+  if (plan.writer) {
+    pass_through_queue(stream);
+    Phase& phase = stream.phases[0];
+    phase.source = make_write_source(context_, phase.queue, plan.writer);
+  }
   stream.serial_rows.reset();
   return end(std::move(stream), std::move(queue));
 }

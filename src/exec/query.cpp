@@ -52,7 +52,7 @@ struct Query::State {
   ProfilesByNode profiles;
 
   /// The reader's own.
-  std::optional<ResultRows> ready;
+  std::optional<ResultPart> ready;
   Supply last_supply = Supply::Ready;
 
   std::mutex mutex;
@@ -101,7 +101,7 @@ bool Query::wait(std::chrono::milliseconds timeout) {
       if (at_end) return true;
       state.was_woken = false;
     }
-    ResultRows rows;
+    ResultPart rows;
     uint64_t number = 0;
     state.last_supply = state.results->pop(rows, number, [&state] { state.wake(); });
     if (state.last_supply == Supply::Ready) state.ready = std::move(rows);
@@ -112,11 +112,11 @@ bool Query::wait(std::chrono::milliseconds timeout) {
 void Query::pack_arrays(std::vector<Field> fields) { state_->results->pack_arrays(std::move(fields)); }
 
 std::optional<Batch> Query::next() {
-  std::optional<ResultRows> rows = next_rows();
+  std::optional<ResultPart> rows = next_rows();
   return rows ? std::optional(std::get<Batch>(std::move(*rows))) : std::nullopt;
 }
 
-std::optional<ResultRows> Query::next_rows() {
+std::optional<ResultPart> Query::next_rows() {
   while (!wait(std::chrono::hours(1))) {
   }
   state_->context.raise_if_stopped();

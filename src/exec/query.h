@@ -34,7 +34,7 @@ class Query {
   std::optional<Batch> next();
   /// Has the workers make Arrow arrays, for a reader that will keep them all. It must then use `next_rows`.
   void pack_arrays(std::vector<Field> fields);
-  std::optional<ResultRows> next_rows();
+  std::optional<ResultPart> next_rows();
   /// About the most that a reader should keep of the rows.
   size_t stream_bytes() const;
 

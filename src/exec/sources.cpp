@@ -1,4 +1,5 @@
 #include "exec/sources.h"
+#include "exec/downloads.h"
 
 #include <fmt/core.h>
 
@@ -9,15 +10,20 @@ namespace thresher {
 
 namespace {
 
-class ScanSource final : public IndexedSource {
+class ScanSource final : public Source {
  public:
-  explicit ScanSource(std::unique_ptr<const ScanRequest> request) : request_(std::move(request)) {}
+  explicit ScanSource(std::unique_ptr<const ScanRequest> request) : request_(std::move(request)) {
+    if (request_->source->is_remote()) downloads_.emplace(*request_);
+  }
 
-  size_t morsel_count() const override { return request_->source->morsel_count(); }
+  size_t max_concurrency() const override { return morsel_count(); }
   std::unique_ptr<SourceState> make_state() override { return std::make_unique<Reader>(*this); }
 
   void add_notes(std::vector<std::string>& notes) const override {
     notes.push_back(fmt::format("row groups: {}, pruned: {}", morsel_count(), pruned_.load()));
+    if (request_->skipped_rows > 0)
+      notes.push_back(
+          fmt::format("rows skipped by page indexes and Bloom filters: {}", request_->skipped_rows.load()));
     for (const ScanRequest::KeyFilter& keys : request_->key_filters) {
       const RuntimeFilter& filter = *keys.filter;
       if (!filter.range && !filter.bloom && !filter.top) continue;
@@ -35,9 +41,25 @@ class ScanSource final : public IndexedSource {
   }
 
  private:
-  class Reader final : public State {
+  size_t morsel_count() const { return request_->source->morsel_count(); }
+
+  class Reader final : public SourceState {
    public:
-    explicit Reader(ScanSource& source) : State(source), scan_source_(source), scan_(*source.request_) {}
+    explicit Reader(ScanSource& source) : scan_source_(source), scan_(*source.request_) {}
+
+    Supply claim(uint64_t& number, const Waker& wake) override {
+      morsel_ = {};
+      if (scan_source_.downloads_) {
+        if (const Supply supply = scan_source_.downloads_->claim(scan_, morsel_, wake);
+            supply != Supply::Ready)
+          return supply;
+      } else if ((morsel_.number = scan_source_.next_morsel_++) >= scan_source_.morsel_count()) {
+        return Supply::Exhausted;
+      }
+      if (morsel_.is_pruned || !scan_.open(morsel_.number)) ++scan_source_.pruned_;
+      number = morsel_.number;
+      return Supply::Ready;
+    }
 
     bool next(Batch& batch) override {
       if (scan_.next(batch)) return true;
@@ -47,15 +69,15 @@ class ScanSource final : public IndexedSource {
     }
 
    private:
-    void open(size_t morsel) override {
-      if (!scan_.open(morsel)) ++scan_source_.pruned_;
-    }
-
     ScanSource& scan_source_;
     TableScan scan_;
+    Downloads::Morsel morsel_;
   };
 
   std::unique_ptr<const ScanRequest> request_;
+  /// Hands out the morsels of a remote source.
+  std::optional<Downloads> downloads_;
+  std::atomic<size_t> next_morsel_{0};
   std::atomic<size_t> pruned_{0};
   mutable std::mutex mutex_;
   std::string term_order_;

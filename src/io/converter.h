@@ -47,13 +47,6 @@ bool multiply_ticks(Stored ticks, int64_t& out) {
   return !is_finite_time(out) || !__builtin_mul_overflow(out, kFactor, &out);
 }
 
-/// To a coarser unit of time. Infinities stay.
-template <int64_t kDivisor>
-bool divide_ticks(int64_t ticks, int64_t& out) {
-  out = is_finite_time(ticks) ? floor_divide(ticks, kDivisor) : ticks;
-  return true;
-}
-
 inline bool widen_half_float(uint16_t bits, float& out) {
   out = static_cast<float>(load_unaligned<_Float16>(&bits));
   return true;

@@ -48,18 +48,35 @@ TableScan::TableScan(const ScanRequest& request)
   }
 }
 
-bool TableScan::open(size_t morsel) {
+bool TableScan::admits(size_t morsel) {
   const uint64_t rows = request_.source->morsel_rows(morsel);
   const auto statistics_of = [&](ColumnId column) {
     return request_.source->statistics(morsel, request_.fields[channel_of(request_.layout, column)]);
   };
   const auto may_pass = [&](const ExprPtr& filter) { return may_match(*filter, rows, statistics_of); };
-  const bool wanted =
-      std::ranges::all_of(request_.filters, may_pass) && may_hold_keys(morsel) && may_reach_top(morsel);
-  next_row_ = 0;
-  row_count_ = wanted ? rows : 0;
-  if (wanted) reader_->open(morsel);
-  return wanted;
+  return std::ranges::all_of(request_.filters, may_pass) && may_hold_keys(morsel) && may_reach_top(morsel);
+}
+
+bool TableScan::open(size_t morsel) {
+  next_row_ = range_end_ = 0;
+  expected_rows_.reset();
+  if (!admits(morsel)) return false;
+  reader_->open(morsel);
+  expected_rows_ = request_.source->morsel_rows(morsel);
+  return true;
+}
+
+bool TableScan::enter_next_range() {
+  const std::optional<RowRange> range =
+      expected_rows_ ? reader_->next_range(range_end_, *expected_rows_) : std::nullopt;
+  if (!range) {
+    expected_rows_.reset();
+    return false;
+  }
+  if (range->begin > range_end_) request_.skipped_rows += range->begin - range_end_;
+  next_row_ = range->begin;
+  range_end_ = range->end;
+  return true;
 }
 
 bool TableScan::may_hold_keys(size_t morsel) const {
@@ -92,8 +109,11 @@ bool TableScan::may_reach_top(size_t morsel) {
 
 bool TableScan::next(Batch& batch) {
   batch.clear();
-  if (next_row_ == row_count_) return false;
-  const size_t count = std::min<uint64_t>(request_.batch_size, row_count_ - next_row_);
+  if (next_row_ == range_end_) {
+    if (!enter_next_range()) return false;
+    if (next_row_ == range_end_) return true;
+  }
+  const size_t count = std::min<uint64_t>(request_.batch_size, range_end_ - next_row_);
   is_read_.assign(columns_.size(), false);
   const Rows rows =
       terms_.empty() ? Rows::all(count) : filter(count, survivors_.reuse<uint32_t>(kBatchCapacity));

@@ -41,6 +41,8 @@ struct ScanRequest {
   bool reorder_terms = true;
   /// Whether to go on applying a key filter that removes little.
   bool keep_weak_filters = false;
+  /// Those that readers left out of morsels that were not pruned.
+  mutable std::atomic<uint64_t> skipped_rows{0};
 };
 
 /// One worker's scan: prunes morsels by statistics, filters term by term, and reads each column only for
@@ -49,6 +51,8 @@ class TableScan {
  public:
   explicit TableScan(const ScanRequest& request);
 
+  /// Whether statistics leave the morsel a chance.
+  bool admits(size_t morsel);
   /// Returns false if the morsel is pruned.
   bool open(size_t morsel);
   /// The morsel's next batch, in which perhaps no row is selected. Returns false at its end.
@@ -72,6 +76,7 @@ class TableScan {
     std::optional<TopBound> bound;
   };
 
+  bool enter_next_range();
   bool may_hold_keys(size_t morsel) const;
   /// Takes up the bounds of top-Ns as they are now.
   bool may_reach_top(size_t morsel);
@@ -84,8 +89,10 @@ class TableScan {
   std::unique_ptr<MorselReader> reader_;
   std::vector<Term> terms_;
   TermOrder order_;
+  /// Absent once the morsel has ended.
+  std::optional<uint64_t> expected_rows_;
   uint64_t next_row_ = 0;
-  uint64_t row_count_ = 0;
+  uint64_t range_end_ = 0;
 
   std::vector<Vector> columns_;
   std::vector<bool> is_read_;

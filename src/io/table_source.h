@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -23,6 +24,21 @@ struct ColumnStatistics {
   std::optional<uint64_t> null_count;
 };
 
+struct ScanNeeds;
+
+struct RowRange {
+  uint64_t begin;
+  uint64_t end;
+};
+
+/// Brings the bytes of a morsel from afar. They stay at hand while what `run` returns lives.
+struct Download {
+  /// At most.
+  size_t bytes = 0;
+  /// Null if there is nothing to bring.
+  std::function<std::shared_ptr<const void>()> run;
+};
+
 /// Reads morsels for one worker, column by column, so that the scan can filter on some columns and decode
 /// the others only for the rows that survive.
 class MorselReader {
@@ -31,6 +47,14 @@ class MorselReader {
 
   /// Moves to a morsel, in any order. Reads nothing that `read` may never ask for.
   virtual void open(size_t morsel) = 0;
+
+  /// The rows of the open morsel to read next, perhaps none, at or after the end of the last range; nothing
+  /// at its end. `expected` is its `morsel_rows`. A reader leaves out rows that the scan's filters are known
+  /// to reject, and one of text finds its rows only now. `read` may be asked only for rows of the latest
+  /// range.
+  virtual std::optional<RowRange> next_range(uint64_t done, uint64_t expected) {
+    return done < expected ? std::optional(RowRange{done, expected}) : std::nullopt;
+  }
 
   /// Makes `out` a vector, in any encoding, whose row i is row `first_row + i` of the open morsel for each
   /// i in `wanted`: at least one position, all below `count`, which is at most `kBatchCapacity`. Its other
@@ -51,6 +75,7 @@ class TableSource {
 
   /// Morsels are the units of parallel work, ideally about 100,000 rows each, in the table's order.
   virtual size_t morsel_count() const = 0;
+  /// Where the reader has its own `next_range`, it may be an estimate, of at least 1.
   virtual uint64_t morsel_rows(size_t morsel) const = 0;
   virtual ColumnStatistics statistics(size_t /*morsel*/, size_t /*column*/) const { return {}; }
 
@@ -63,6 +88,13 @@ class TableSource {
 
   /// A reader of the given fields, each at most once. The source outlives it.
   virtual std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const = 0;
+
+  /// The same table for one scan, which may lack what that scan does not need. Null if this one will do.
+  virtual std::shared_ptr<const TableSource> narrowed(const ScanNeeds& /*needs*/) const { return nullptr; }
+
+  /// Whether morsels should be downloaded before they are opened.
+  virtual bool is_remote() const { return false; }
+  virtual Download download(size_t /*morsel*/, std::span<const size_t> /*columns*/) const { return {}; }
 };
 
 using TableSourcePtr = std::shared_ptr<const TableSource>;

@@ -27,6 +27,7 @@ constexpr std::array kPasses{
     Pass{"pushdown", push_down_filters},
     Pass{"pruning", prune_columns},
     Pass{"host_calls", isolate_host_calls, false},
+    Pass{"narrowing", narrow_sources, false},
     Pass{"grouping_sets", reduce_before_expanding},
     Pass{"join_order", order_joins},
     Pass{"inlining", inline_shared},

@@ -22,6 +22,9 @@ void isolate_host_calls(Plan& plan, const OptimizerOptions& options);
 /// Groups by all the keys of grouping sets first, so that each set reads those groups and not every row.
 void reduce_before_expanding(Plan& plan, const OptimizerOptions& options);
 
+/// Tells each scan's source what is needed of it. Files have no rows until then, so estimates come after.
+void narrow_sources(Plan& plan, const OptimizerOptions& options);
+
 /// Reorders joins by estimated cost.
 void order_joins(Plan& plan, const OptimizerOptions& options);
 /// Gives each reader of a shared join that multiplies its rows a copy, which runtime filters can then reach.

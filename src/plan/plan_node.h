@@ -13,6 +13,7 @@
 namespace thresher {
 
 class FieldVisitor;
+class FileWriter;
 
 /// A column that a node defines.
 struct PlanColumn {
@@ -91,6 +92,8 @@ struct Plan {
   /// The result: columns of the root, in any order, repeats allowed, under the names that users see.
   std::vector<PlanColumn> result;
   IdSource ids;
+  /// If there is one, the result goes to it, and the query gives no rows.
+  std::shared_ptr<FileWriter> writer;
 };
 
 ColumnSet column_ids(const std::vector<PlanColumn>& columns);

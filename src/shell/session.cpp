@@ -121,6 +121,8 @@ void Session::run_statement(const Statement& statement) {
     printers().at(format)(result, console);
   }
   console.hide_progress();
+  for (const std::string& warning : database.take_warnings())
+    console.write_error("Warning: " + warning + "\n");
   if (shows_times) console.write_error(fmt::format("Time: {:.1f} ms\n", console.seconds() * 1000));
 }
 

@@ -69,6 +69,9 @@ class Grammar {
   Identifier table_name();
   std::vector<Identifier> name_list();
 
+  // parse_copy.cpp
+  Copy copy();
+
   // parse_definition.cpp
   Statement::Node create();
   Drop::Kind object_kind(const std::string& verb);

@@ -94,7 +94,7 @@ Table Grammar::unmodified_table() {
     tokens_.take();
     table.node = DerivedTable{std::make_shared<const Query>(Query{.body = values(), .offset = table.offset})};
   } else if (tokens_.peek().kind == Token::Kind::String) {
-    table.node = NamedTable{tokens_.take().text};
+    table.node = NamedTable{.name = tokens_.take().text, .is_string = true};
   } else if (tokens_.at_name() && tokens_.at("(", 1)) {
     const ExpressionPtr function = call();
     if (!function->as<Call>()) throw Error(ErrorKind::Parser, "This is not a table function", table.offset);

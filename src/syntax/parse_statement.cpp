@@ -40,6 +40,7 @@ Statement::Node Grammar::statement_node() {
   if (tokens_.at_query() || tokens_.at_any({"values", "table", "desc", "("})) return shared_query();
   if (tokens_.accept("create")) return create();
   if (tokens_.accept("drop")) return drop();
+  if (tokens_.accept("copy")) return copy();
   if (tokens_.accept("set")) return set();
   if (tokens_.accept("reset")) return Set{tokens_.take_name(), std::nullopt};
   if (tokens_.accept("explain")) return explain();
@@ -50,8 +51,8 @@ Statement::Node Grammar::statement_node() {
   const std::string word = upper_case(tokens_.peek().text);
   if (tokens_.at_any({"abort", "begin", "commit", "end", "rollback", "start"}))
     tokens_.fail_unsupported("transactions (" + word + ")");
-  if (tokens_.at_any({"alter", "analyze", "attach", "call", "checkpoint", "comment", "copy", "detach",
-                      "export", "import", "install", "load", "merge", "pragma", "use", "vacuum"})) {
+  if (tokens_.at_any({"alter", "analyze", "attach", "call", "checkpoint", "comment", "detach", "export",
+                      "import", "install", "load", "merge", "pragma", "use", "vacuum"})) {
     tokens_.fail_unsupported(word + " statements");
   }
   tokens_.fail_expecting("a statement");
@@ -120,7 +121,7 @@ Set Grammar::set() {
 Explain Grammar::explain() {
   const bool analyze = tokens_.accept("analyze") || tokens_.accept("analyse") ||
                        (tokens_.at(")", 2) && tokens_.accept("(", "analyze") && tokens_.accept(")"));
-  if (tokens_.at_any({"create", "insert", "update", "delete", "drop", "set", "execute"})) {
+  if (tokens_.at_any({"create", "insert", "update", "delete", "drop", "set", "execute", "copy"})) {
     tokens_.fail_unsupported("EXPLAIN of a statement other than a query");
   }
   return {analyze, shared_query()};

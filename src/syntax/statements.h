@@ -79,6 +79,19 @@ struct Edit {
   ExpressionPtr where;
 };
 
+struct Option {
+  Identifier name;
+  /// Absent for true.
+  ExpressionPtr value;
+};
+
+/// COPY ... TO.
+struct Copy {
+  QueryPtr query;
+  Identifier path;
+  std::vector<Option> options;
+};
+
 struct Drop {
   enum class Kind : uint8_t { Table, View, Macro, Type };
 
@@ -112,7 +125,7 @@ struct Execute {
 
 struct Statement {
   using Node = std::variant<QueryPtr, CreateTable, CreateFromQuery, CreateMacro, CreateType, Insert, Edit,
-                            Drop, Set, Explain, Prepare, Execute>;
+                            Drop, Set, Explain, Prepare, Execute, Copy>;
 
   Node node;
   /// The case-folded names of those that it needs values for.

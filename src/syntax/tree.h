@@ -274,6 +274,8 @@ struct NamedTable {
   std::string schema;
   /// If the host program has set it, only a common table expression comes before it.
   std::shared_ptr<const SuppliedTable> supplied;
+  /// Whether the name is in single quotes, as a path is.
+  bool is_string = false;
 };
 
 struct TableFunction {

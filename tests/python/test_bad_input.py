@@ -42,7 +42,7 @@ def test_a_mistake_is_shown_in_its_place(con, sql, kind, place, words):
         ("SELECT s::DATE FROM (VALUES ('2024-01-01'), ('soon')) v(s)", thresher.ConversionError, "soon"),
         ("SELECT '\udc80'", thresher.ParserError, "UTF-8"),
         ("SELECT 'unclosed", thresher.ParserError, "^"),
-        ("FROM 'data.csv'", thresher.CatalogError, "Parquet"),
+        ("FROM 'data.csv'", thresher.FileError, "No such file"),
         (" -- nothing", thresher.ParserError, "no statement"),
     ],
     ids=range(6),

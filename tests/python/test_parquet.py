@@ -10,8 +10,6 @@ import pyarrow.parquet as pq
 import pytest
 from arrow_samples import RESULT_TYPES, assert_same_columns, assert_scans_agree, random_table
 
-import thresher
-
 PUBLIC_FILES = Path(__file__).resolve().parents[3] / "shared" / "data" / "parquet"
 ROWS = 9000
 
@@ -115,19 +113,12 @@ def test_a_file_without_rows(con, path):
     assert_same_columns(con.sql(f"SELECT * FROM '{path}'").to_arrow(), table)
 
 
-def test_nested_columns_are_refused_by_name_and_leave_the_others_readable(con, path):
-    pq.write_table(pa.table({"pair": [{"a": 1, "b": 2}], "n": [7], "items": [[1]], "word": ["x"]}), path)
-    assert con.sql(f"SELECT word, n FROM '{path}'").fetchall() == [("x", 7)]
-    with pytest.raises(thresher.NotSupportedError, match='"items"'):
-        con.sql(f"SELECT count(*) FROM '{path}' WHERE items IS NULL").fetchall()
-
-
 @pytest.mark.parametrize("file", sorted(PUBLIC_FILES.glob("*.parquet")), ids=lambda file: file.name)
 def test_files_of_other_writers(con, file):
     expected = pq.read_table(file, coerce_int96_timestamp_unit="us")
     assert con.sql(f"SELECT count(*) FROM '{file}'").fetchall() == [(expected.num_rows,)]
     for name, column in zip(expected.column_names, expected.columns, strict=True):
-        if not pa.types.is_nested(column.type):
-            actual = con.sql(f"SELECT \"{name}\" FROM '{file}'").to_arrow()[0]
-            # Unlike equality, repr takes NaN for NaN.
-            assert repr(actual.to_pylist()) == repr(column.cast(actual.type).to_pylist()), name
+        actual = con.sql(f"SELECT \"{name}\" FROM '{file}'").to_arrow()[0]
+        column = column.cast(actual.type)
+        # Unlike equality, repr takes NaN for NaN.
+        assert actual.equals(column) or repr(actual.to_pylist()) == repr(column.to_pylist()), name

@@ -10,7 +10,7 @@
 namespace thresher {
 
 /// Rows of a result: a batch, or an Arrow array that a worker has made of several.
-using ResultRows = std::variant<Batch, Owned<ArrowArray>>;
+using ResultPart = std::variant<Batch, Owned<ArrowArray>>;
 
 /// Joins batches into Arrow arrays, since a consumer pays for each one that it gets.
 class ArrayPacker {

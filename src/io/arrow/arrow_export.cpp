@@ -72,7 +72,7 @@ class ResultStream {
 
   void export_next(ArrowArray& out) {
     while (!at_end_ && packed_.release == nullptr && !packer_.is_full()) {
-      std::optional<ResultRows> rows = next_();
+      std::optional<ResultPart> rows = next_();
       at_end_ = !rows;
       if (!rows) break;
       if (const auto* batch = std::get_if<Batch>(&*rows)) {

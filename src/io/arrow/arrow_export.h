@@ -9,7 +9,7 @@
 namespace thresher {
 
 /// Gives the next rows of a result, or nothing at its end. May raise.
-using BatchProducer = std::function<std::optional<ResultRows>()>;
+using BatchProducer = std::function<std::optional<ResultPart>()>;
 
 /// Fills `out` with a stream that pulls from `next` as it is read, and destroys `next` when released.
 void export_arrow_stream(std::vector<Field> fields, BatchProducer next, ArrowArrayStream* out);

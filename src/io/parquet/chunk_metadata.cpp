@@ -20,6 +20,7 @@ void read_column_field(const ThriftField& field, ChunkMetadata& chunk) {
   if (field.id == 7) chunk.size = field.integer();
   if (field.id == 9) chunk.data_offset = field.integer();
   if (field.id == 11) chunk.dictionary_offset = field.integer();
+  if (field.id == 14 && field.wire == Wire::I64) chunk.bloom_offset = field.integer();
   if (field.id == 12) read_struct(field, [&](const ThriftField& inner) { read_statistic(inner, chunk); });
 }
 
@@ -31,6 +32,10 @@ ChunkMetadata read_chunk_metadata(Bytes bytes) {
   read_struct(cursor, [&](const ThriftField& field) {
     if (field.id == 1) chunk.is_elsewhere = !field.binary().empty();
     if (field.id == 3) read_struct(field, [&](const ThriftField& inner) { read_column_field(inner, chunk); });
+    if (field.id == 4) chunk.offset_index.offset = field.integer();
+    if (field.id == 5) chunk.offset_index.size = field.integer();
+    if (field.id == 6) chunk.column_index.offset = field.integer();
+    if (field.id == 7) chunk.column_index.size = field.integer();
     if (field.id == 8) chunk.is_encrypted = true;
   });
   return chunk;

@@ -15,12 +15,21 @@ struct ChunkMetadata {
     std::optional<Bytes> max;
   };
 
+  /// Its size is 0 if there is none.
+  struct Extent {
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+
   bool is_elsewhere = false;
   bool is_encrypted = false;
   int64_t codec = -1;
   int64_t size = -1;
   int64_t data_offset = -1;
   int64_t dictionary_offset = -1;
+  int64_t bloom_offset = -1;
+  Extent offset_index;
+  Extent column_index;
   int64_t null_count = -1;
   /// In the order that the column's type defines.
   Bounds bounds;

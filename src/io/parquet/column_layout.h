@@ -5,6 +5,8 @@
 #include <string>
 
 #include "io/converter.h"
+#include "io/input_file.h"
+#include "io/table_source.h"
 #include "types/logical_type.h"
 
 namespace thresher::parquet {
@@ -26,8 +28,15 @@ struct ColumnLayout {
   UsableBounds usable_bounds = UsableBounds::None;
   /// The column's place among the file's leaves.
   int leaf = 0;
-  /// If not empty, the column cannot be read because it is of this kind.
-  std::string unsupported_kind;
+  /// If so, only the type and the leaf count.
+  bool is_for_library = false;
+
+  bool is_flat() const { return !is_for_library; }
+};
+
+struct PagePlace {
+  ByteRange bytes;
+  RowRange rows;
 };
 
 /// Where one column of one row group lies.

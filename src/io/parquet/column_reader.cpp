@@ -15,12 +15,16 @@ constexpr size_t kSparsePlainRatio = 6;
 
 }  // namespace
 
-void ColumnReader::open(const ChunkLocation& chunk) {
+void ColumnReader::open(const ChunkLocation& chunk, std::vector<PagePlace> places) {
   pages_.open(chunk);
+  places_ = std::move(places);
   chunk_rows_ = chunk.row_count;
   dictionary_page_.reset();
   dictionary_ = {};
   page_begin_ = page_end_ = 0;
+  if (places_.empty() || places_[0].bytes.begin == chunk.begin) return;
+  if (const Page first = pages_.next_page(); first.header.type == PageType::Dictionary)
+    dictionary_page_ = first;
 }
 
 void ColumnReader::read(uint64_t first_row, size_t count, Rows wanted, Vector& out) {
@@ -54,6 +58,12 @@ void ColumnReader::read(uint64_t first_row, size_t count, Rows wanted, Vector& o
 }
 
 void ColumnReader::seek_page(uint64_t row) {
+  if (row >= page_end_ && !places_.empty()) {
+    const PagePlace& place =
+        *std::ranges::upper_bound(places_, row, {}, [](const PagePlace& each) { return each.rows.end; });
+    pages_.jump_to(place.bytes.begin);
+    page_end_ = place.rows.begin;
+  }
   while (row >= page_end_) {
     const Page page = pages_.next_page();
     if (page.header.type == PageType::Dictionary) {
@@ -85,7 +95,9 @@ void ColumnReader::load_page(const Page& page) {
   } else if (header.type == PageType::DataV2) {
     validity_.decode(pages_.separate_levels(page).bytes, PageEncoding::RunLength, header.value_count);
   } else {
-    validity_.decode(bytes.take_counted(), header.level_encoding, header.value_count);
+    const bool is_packed = header.level_encoding == PageEncoding::BitPacked;
+    validity_.decode(is_packed ? bytes.take((size_t{header.value_count} + 7) / 8) : bytes.take_counted(),
+                     header.level_encoding, header.value_count);
   }
   const size_t value_count = validity_.count(0, header.value_count);
   if (!is_indexed_) {

@@ -17,7 +17,8 @@ class ColumnReader {
  public:
   ColumnReader(const InputFile& file, const ColumnLayout& layout) : layout_(layout), pages_(file) {}
 
-  void open(const ChunkLocation& chunk);
+  /// With `places`, not even the headers of the pages that are passed over are read.
+  void open(const ChunkLocation& chunk, std::vector<PagePlace> places = {});
   /// As `MorselReader::read`, with rows counted from the start of the chunk.
   void read(uint64_t first_row, size_t count, Rows wanted, Vector& out);
 
@@ -46,6 +47,7 @@ class ColumnReader {
 
   const ColumnLayout& layout_;
   PageReader pages_;
+  std::vector<PagePlace> places_;
   uint64_t chunk_rows_ = 0;
   std::optional<Page> dictionary_page_;
   StoredDictionary dictionary_;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "io/parquet/library_column.h"
 #include "io/parquet/schema.h"
 #include "io/parquet/thrift.h"
 #include "kernels/utf8.h"
@@ -68,6 +69,12 @@ Value decode_bound(std::optional<Bytes> bytes, const ColumnLayout& layout) {
 
 }  // namespace
 
+ColumnStatistics decode_bounds(const ChunkMetadata::Bounds& bounds, const ColumnLayout& layout) {
+  // A stored maximum leaves out NaN.
+  return {decode_bound(bounds.min, layout),
+          decode_bound(layout.type.is_floating() ? std::nullopt : bounds.max, layout)};
+}
+
 Footer::Footer(const InputFile& file)
     : file_(file), bytes_(naming_file(file, [&] { return read_footer(file); })) {
   naming_file(file_, [&] { load(); });
@@ -79,6 +86,7 @@ void Footer::load() {
   const ::parquet::SchemaDescriptor& schema = *metadata->schema();
   layouts_ = column_layouts(schema);
   expect(!layouts_.empty(), "it has no columns");
+  if (!std::ranges::all_of(layouts_, &ColumnLayout::is_flat)) set_library_types(*metadata, layouts_);
   for (const ColumnLayout& layout : layouts_) {
     const std::string& name = schema.group_node()->field(static_cast<int>(fields_.size()))->name();
     expect(is_valid_utf8(name), "a column's name is not valid UTF-8");
@@ -125,14 +133,13 @@ void Footer::index_row_group(ByteCursor& bytes) {
   });
 }
 
-ChunkMetadata Footer::chunk(size_t row_group, size_t column) const {
-  return read_chunk_metadata(
-      {bytes_.begin() + chunk_offsets_[row_group][layouts_[column].leaf], bytes_.end()});
+ChunkMetadata Footer::chunk(size_t row_group, int leaf) const {
+  return read_chunk_metadata({bytes_.begin() + chunk_offsets_[row_group][leaf], bytes_.end()});
 }
 
-ChunkLocation Footer::locate(size_t row_group, size_t column) const {
+ChunkLocation Footer::locate(size_t row_group, int leaf) const {
   return naming_file(file_, [&] {
-    const ChunkMetadata stored = chunk(row_group, column);
+    const ChunkMetadata stored = chunk(row_group, leaf);
     expect(!stored.is_elsewhere, "columns in other files are not supported");
     expect(!stored.is_encrypted, "encrypted columns are not supported");
     expect(stored.codec >= 0 && stored.codec <= static_cast<int>(Codec::Lz4Raw),
@@ -150,15 +157,13 @@ ChunkLocation Footer::locate(size_t row_group, size_t column) const {
 ColumnStatistics Footer::statistics(size_t row_group, size_t column) const {
   const ColumnLayout& layout = layouts_[column];
   ColumnStatistics result{Value(layout.type), Value(layout.type)};
-  if (!layout.unsupported_kind.empty()) return result;
-  const ChunkMetadata stored = naming_file(file_, [&] { return chunk(row_group, column); });
+  if (!layout.is_flat()) return result;
+  const ChunkMetadata stored = naming_file(file_, [&] { return chunk(row_group, layout.leaf); });
+  if (layout.usable_bounds != UsableBounds::None)
+    result = decode_bounds(
+        layout.usable_bounds == UsableBounds::Signed ? stored.signed_bounds : stored.bounds, layout);
   if (!layout.is_optional || stored.null_count >= 0)
     result.null_count = layout.is_optional ? stored.null_count : 0;
-  if (layout.usable_bounds == UsableBounds::None) return result;
-  const auto& bounds = layout.usable_bounds == UsableBounds::Signed ? stored.signed_bounds : stored.bounds;
-  result.min = decode_bound(bounds.min, layout);
-  // A stored maximum leaves out NaN.
-  if (!layout.type.is_floating()) result.max = decode_bound(bounds.max, layout);
   return result;
 }
 

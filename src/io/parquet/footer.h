@@ -22,7 +22,10 @@ class Footer {
   const ColumnLayout& layout(size_t column) const { return layouts_[column]; }
   const std::vector<uint64_t>& row_group_sizes() const { return row_group_sizes_; }
 
-  ChunkLocation locate(size_t row_group, size_t column) const;
+  const Array<uint8_t>& bytes() const { return bytes_; }
+  /// Raises `Corruption`.
+  ChunkMetadata chunk(size_t row_group, int leaf) const;
+  ChunkLocation locate(size_t row_group, int leaf) const;
   ColumnStatistics statistics(size_t row_group, size_t column) const;
 
  private:
@@ -30,7 +33,6 @@ class Footer {
   /// Notes where each chunk is described, and returns the footer without its row groups.
   std::vector<uint8_t> index_row_groups();
   void index_row_group(ByteCursor& bytes);
-  ChunkMetadata chunk(size_t row_group, size_t column) const;
 
   const InputFile& file_;
   Array<uint8_t> bytes_;
@@ -40,5 +42,8 @@ class Footer {
   std::vector<ColumnLayout> layouts_;
   std::vector<uint64_t> row_group_sizes_;
 };
+
+/// Without a count of NULLs.
+ColumnStatistics decode_bounds(const ChunkMetadata::Bounds& bounds, const ColumnLayout& layout);
 
 }  // namespace thresher::parquet

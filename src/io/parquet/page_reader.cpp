@@ -11,10 +11,6 @@
 namespace thresher::parquet {
 namespace {
 
-/// Each read takes this much more than it needs, which costs about as much as a system call. It mostly holds
-/// the next header, and all of the next page if that is small.
-constexpr size_t kReadAhead = 4096;
-
 /// In the order of `Codec`.
 constexpr std::array kArrowCodecs = {arrow::Compression::UNCOMPRESSED, arrow::Compression::SNAPPY,
                                      arrow::Compression::GZIP,         arrow::Compression::LZO,
@@ -83,6 +79,9 @@ SharedBytes PageReader::body(const Page& page) {
   if (chunk_.codec == Codec::Snappy) {
     if (const Bytes literal = snappy_stored_bytes(stored); literal.size() == size) return {literal, window_};
   }
+  // Snappy's densest element gives 64 bytes for 3.
+  expect(chunk_.codec != Codec::Snappy || size / 22 <= stored.size(),
+         "a page claims more bytes than it can hold");
   Buffer buffer(size);
   const std::span output(buffer.data<uint8_t>(), size);
   decompress(stored, output);

@@ -28,12 +28,18 @@ struct Page {
 /// Walks the pages of a column chunk. Only the bodies that are asked for are read and decompressed.
 class PageReader {
  public:
+  /// Each read takes this much more than it needs, which costs about as much as a system call. It mostly
+  /// holds the next header, and all of the next page if that is small.
+  static constexpr size_t kReadAhead = 4096;
+
   explicit PageReader(const InputFile& file);
   PageReader(PageReader&&) noexcept;
   ~PageReader();
 
   void open(const ChunkLocation& chunk);
   Page next_page();
+  /// Makes the page at this offset, which is within the chunk, the next.
+  void jump_to(uint64_t offset) { next_offset_ = offset; }
   /// The definition levels of a version 2 page.
   SharedBytes separate_levels(const Page& page);
   /// The rest of a page, decompressed.

@@ -9,8 +9,15 @@
 namespace thresher::parquet {
 
 void PageValidity::decode(Bytes levels, PageEncoding encoding, size_t row_count) {
-  expect(encoding == PageEncoding::RunLength,
-         "levels in the deprecated BIT_PACKED encoding are not supported");
+  if (encoding == PageEncoding::BitPacked) {
+    // This older encoding starts at the high bit of each byte.
+    has_nulls_ = true;
+    bits_.assign(bitmap_words(row_count) + 1, 0);
+    for (size_t row = 0; row < row_count; ++row)
+      assign_bit(bits_.data(), row, (levels[row / 8] << row % 8 & 0x80) != 0);
+    return;
+  }
+  expect(encoding == PageEncoding::RunLength, "its levels have an unknown encoding");
   has_nulls_ = !RunDecoder(levels, 1, 1).skip_if_repeated(row_count, 1);
   if (!has_nulls_) return;
 

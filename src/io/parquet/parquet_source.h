@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
+#include "io/input_file.h"
 #include "io/table_source.h"
 
 namespace thresher {
 
-/// Opens a Parquet file and reads its footer. Raises an IO error that names the file.
-TableSourcePtr open_parquet(const std::string& path);
+/// Reads a Parquet file's footer. Raises an IO error that names the file.
+TableSourcePtr open_parquet(InputFilePtr file);
 
 }  // namespace thresher

@@ -1,5 +1,7 @@
 #include "io/parquet/schema.h"
 
+#include "types/uuid.h"
+
 #include <parquet/schema.h>
 
 #include <algorithm>
@@ -52,8 +54,11 @@ bool convert_interval(TwelveBytes stored, Interval& out) {
   return true;
 }
 
-ColumnLayout unsupported(std::string kind) {
-  return {.type = TypeId::Blob, .unsupported_kind = std::move(kind)};
+ColumnLayout left_to_library() { return {.is_for_library = true}; }
+
+bool convert_uuid(UuidBytes stored, Int128& out) {
+  out = uuid_of_bytes(stored);
+  return true;
 }
 
 ColumnLayout integer_layout(const ::parquet::IntLogicalType& integer) {
@@ -72,7 +77,7 @@ ColumnLayout integer_layout(const ::parquet::IntLogicalType& integer) {
 
 ColumnLayout decimal_layout(const ::parquet::DecimalLogicalType& decimal, Physical::type physical,
                             size_t width) {
-  if (decimal.precision() > LogicalType::kMaxPrecision) return unsupported("decimals of more than 38 digits");
+  if (decimal.precision() > LogicalType::kMaxPrecision) return left_to_library();
   const LogicalType type = LogicalType::decimal(decimal.precision(), decimal.scale());
   if (physical == Physical::INT32) return {type, width, convert_each<resize_integer<int32_t, int64_t>>};
   if (physical == Physical::INT64) return {type, width};
@@ -82,7 +87,7 @@ ColumnLayout decimal_layout(const ::parquet::DecimalLogicalType& decimal, Physic
 ColumnLayout time_layout(const ::parquet::TimeLogicalType& time) {
   switch (time.time_unit()) {
     case Annotation::TimeUnit::MILLIS: return {TypeId::Time, 4, convert_each<multiply_ticks<int32_t, 1000>>};
-    case Annotation::TimeUnit::NANOS: return {TypeId::Time, 8, convert_each<divide_ticks<1000>>};
+    case Annotation::TimeUnit::NANOS: return {TypeId::TimeNs, 8};
     default: return {TypeId::Time, 8};
   }
 }
@@ -92,9 +97,7 @@ ColumnLayout timestamp_layout(const ::parquet::TimestampLogicalType& timestamp) 
   const TypeId type = is_instant ? TypeId::TimestampTz : TypeId::Timestamp;
   switch (timestamp.time_unit()) {
     case Annotation::TimeUnit::MILLIS: return {type, 8, convert_each<multiply_ticks<int64_t, 1000>>};
-    case Annotation::TimeUnit::NANOS:
-      return is_instant ? ColumnLayout{type, 8, convert_each<divide_ticks<1000>>}
-                        : ColumnLayout{TypeId::TimestampNs, 8};
+    case Annotation::TimeUnit::NANOS: return {is_instant ? TypeId::TimestampTzNs : TypeId::TimestampNs, 8};
     default: return {type, 8};
   }
 }
@@ -109,7 +112,7 @@ ColumnLayout physical_layout(const ::parquet::ColumnDescriptor& column) {
     case Physical::DOUBLE: return {TypeId::Double, 8};
     case Physical::BYTE_ARRAY: return {TypeId::Blob, 0};
     case Physical::FIXED_LEN_BYTE_ARRAY: return {TypeId::Blob, static_cast<size_t>(column.type_length())};
-    default: return unsupported("values of an unknown type");
+    default: return left_to_library();
   }
 }
 
@@ -133,7 +136,7 @@ ColumnLayout leaf_layout(const ::parquet::ColumnDescriptor& column) {
       return timestamp_layout(static_cast<const ::parquet::TimestampLogicalType&>(annotation));
     case Annotation::Type::INTERVAL: return {TypeId::Interval, 12, convert_each<convert_interval>};
     case Annotation::Type::FLOAT16: return {TypeId::Float, 2, convert_each<widen_half_float>};
-    case Annotation::Type::UUID: return unsupported("UUIDs");
+    case Annotation::Type::UUID: return {TypeId::Uuid, sizeof(UuidBytes), convert_each<convert_uuid>};
     default: return physical;
   }
 }
@@ -157,12 +160,11 @@ std::vector<ColumnLayout> column_layouts(const ::parquet::SchemaDescriptor& sche
   int leaf = 0;
   for (int field = 0; field < root.field_count(); ++field) {
     const ::parquet::schema::Node& node = *root.field(field);
-    ColumnLayout& layout =
-        layouts.emplace_back(node.is_primitive() && !node.is_repeated() ? leaf_layout(*schema.Column(leaf))
-                                                                        : unsupported("nested values"));
+    ColumnLayout& layout = layouts.emplace_back(
+        node.is_primitive() && !node.is_repeated() ? leaf_layout(*schema.Column(leaf)) : left_to_library());
     layout.is_optional = node.is_optional();
     layout.leaf = leaf;
-    if (layout.unsupported_kind.empty()) layout.usable_bounds = usable_bounds(*schema.Column(leaf));
+    if (layout.is_flat()) layout.usable_bounds = usable_bounds(*schema.Column(leaf));
     while (leaf < schema.num_columns() && schema.GetColumnRoot(leaf) == &node) ++leaf;
   }
   return layouts;

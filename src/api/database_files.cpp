@@ -1,0 +1,47 @@
+#include "api/database.h"
+#include "binder/bind_copy.h"
+#include "binder/binder.h"
+#include "io/files/file_writer.h"
+#include "io/files/open_files.h"
+#include "plan/nodes.h"
+
+// What statements that read or write files need of a database.
+
+namespace thresher {
+
+void Database::run_tasks(size_t count, const TaskBody& body) {
+  const auto tasks = std::make_shared<TaskSource>(count, body);
+  const std::unique_ptr<TaskSource, void (*)(TaskSource*)> closer(
+      tasks.get(), [](TaskSource* source) { source->close(); });
+  auto scan = std::make_unique<ScanNode>();
+  scan->source = tasks;
+  Cursor({}, launch({Plan{std::move(scan), {}, IdSource()}}), check_).next();
+}
+
+Cursor Database::start_streaming(const syntax::Query& query, const BindContext& context) {
+  // A result of no more rows is waited for, so that a wrong guess can still be taken back.
+  constexpr size_t kRowsHeldBack = 100'000;
+  {
+    Cursor rows = start(plan_query(query, context));
+    if (!context.files.has_unread_guess()) return rows;
+    rows.prefetch(kRowsHeldBack);
+    if (!rows.is_running() || !context.files.has_unread_guess()) return rows;
+  }
+  context.files.settle();
+  return start(plan_query(query, context));
+}
+
+Cursor Database::perform(const syntax::Copy& copy, const BindContext& context) {
+  auto [options, plan] = plan_copy(copy, context);
+  // What has gone to a device or a pipe cannot be taken back.
+  if (options.path.starts_with("/dev/") ||
+      local_storage()->look_up(options.path).kind == FileEntry::Kind::Pipe) {
+    if (context.files.settle()) return perform(copy, context);
+  }
+  PreparedPlan prepared = prepare(std::move(plan));
+  const auto writer = prepared.plan.writer = std::make_shared<FileWriter>(std::move(options));
+  Cursor({}, launch(std::move(prepared)), check_).next();
+  return counted(writer->publish());
+}
+
+}  // namespace thresher

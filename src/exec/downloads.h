@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+#include <future>
+#include <mutex>
+
+#include "exec/operator.h"
+#include "io/table_scan.h"
+
+namespace thresher {
+
+/// Fetches the morsels of a remote source ahead of its scan, on threads of their own, so that no worker waits for the
+/// network. Thread-safe.
+class Downloads {
+ public:
+  struct Morsel {
+    size_t number = 0;
+    bool is_pruned = false;
+    /// Keeps its bytes at hand.
+    std::shared_ptr<const void> held;
+  };
+
+  explicit Downloads(const ScanRequest& request);
+
+  /// Takes the next morsel, once it has come. `scan` says which are worth fetching.
+  Supply claim(TableScan& scan, Morsel& morsel, const Waker& wake);
+
+ private:
+  struct Pending {
+    Morsel morsel;
+    size_t bytes = 0;
+    bool is_done = false;
+    std::exception_ptr error;
+    /// Last, so that the thread has ended before the rest is destroyed.
+    std::future<void> thread;
+  };
+
+  void start_more(TableScan& scan);
+  void run(Pending& pending, const Download& download);
+
+  const ScanRequest& request_;
+  const size_t most_bytes_;
+  std::mutex mutex_;
+  size_t next_ = 0;
+  size_t fetching_ = 0;
+  size_t bytes_ = 0;
+  std::vector<Waker> waiters_;
+  std::deque<Pending> pending_;
+};
+
+}  // namespace thresher

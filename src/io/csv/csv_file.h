@@ -1,0 +1,28 @@
+#pragma once
+
+#include "io/csv/csv_records.h"
+#include "io/files/read_options.h"
+
+namespace thresher {
+
+/// A CSV file whose dialect and header are known.
+class CsvFile final : public TextFile {
+ public:
+  using TextFile::TextFile;
+  size_t guess_start(std::string_view text, size_t from) const override { return guess_csv_start(dialect, text, from); }
+
+  CsvDialect dialect;
+  /// Above the header.
+  size_t skipped_lines = 0;
+  bool has_header = false;
+  std::string line_break = "\n";
+  /// One for each cell of a record, and none if the file is empty.
+  std::vector<std::string> names;
+  /// Whether the header leaves each without a name. Such a column does not count unless it has values.
+  std::vector<bool> is_nameless;
+};
+
+/// Guesses, from the start of the file, what the options leave open.
+std::shared_ptr<CsvFile> sniff_csv_file(InputFilePtr input, const ReadOptions& options);
+
+}  // namespace thresher

@@ -1,0 +1,263 @@
+#include "io/csv/csv_format.h"
+
+#include <algorithm>
+
+#include "io/csv/csv_rows.h"
+#include "io/files/file_access.h"
+#include "io/text/survey.h"
+
+namespace thresher {
+
+namespace {
+
+std::optional<LogicalType> given_type(const ReadOptions& options, size_t place, const std::string& name) {
+  if (!options.columns.empty()) return options.columns[place].type;
+  if (place < options.csv.types_by_position.size()) return options.csv.types_by_position[place];
+  if (const auto named = find_field(options.csv.types_by_name, name))
+    return options.csv.types_by_name[*named].type;
+  return options.csv.is_all_text ? std::optional(TypeId::Varchar) : std::nullopt;
+}
+
+class CsvSurveyor final : public Surveyor {
+ public:
+  /// A row is left out if a column in `checked` has no value in it.
+  CsvSurveyor(const CsvFile& file, const ReadOptions& options, const CellJudge& judge,
+              const std::vector<CsvColumn>& checked)
+      : evidence(file.names.size(), judge.no_evidence()),
+        file_(file),
+        judge_(judge),
+        ignores_errors_(options.ignores_errors),
+        rows_(std::in_place, file, options.csv) {
+    for (const auto& [place, format] : checked)
+      checks_.emplace_back(place, CellParser(format, options.conventions, true));
+  }
+
+  size_t take(const TextWindow& window) override {
+    CsvRows& rows = rows_.value();
+    std::vector<std::pair<std::string_view, BadRecord>> bad;
+    const size_t taken = rows.take(
+        window, ignores_errors_
+                    ? [&](std::string_view record, const BadRecord& why) { bad.emplace_back(record, why); }
+                    : CsvRows::OnBadRecord());
+    std::array<uint32_t, kBatchCapacity> kept;
+    const Array<std::string_view> cells(kBatchCapacity);
+    for (size_t first = 0; first < rows.count(); first += kBatchCapacity) {
+      size_t count = 0;
+      for (uint32_t row = 0; row < std::min(kBatchCapacity, rows.count() - first); ++row) {
+        try {
+          if (ignores_errors_) check(window, rows, first + row);
+          kept[count++] = row;
+        } catch (const BadRecord& why) {
+          bad.emplace_back(rows.text(first + row), why);
+        }
+      }
+      for (uint32_t column = 0; column < evidence.size(); ++column) {
+        if (evidence[column].is_text()) continue;
+        rows.cells(first, {kept.data(), count}, column, cells.data());
+        for (const uint32_t row : std::span(kept.data(), count)) {
+          if (cells[row].data() != nullptr) judge_.add(evidence[column], cells[row]);
+        }
+      }
+    }
+    std::ranges::sort(bad, {}, [](const auto& each) { return each.first.data(); });
+    for (const auto& [record, why] : bad) reject(window, record, why);
+    record_count += rows.count();
+    return taken;
+  }
+
+  void finish() override {
+    rows_.reset();
+    checks_.clear();
+  }
+
+  std::vector<CellEvidence> evidence;
+
+ private:
+  void check(const TextWindow& window, CsvRows& rows, size_t row) {
+    check_encoding(window, rows.text(row));
+    for (const auto& [place, parser] : checks_) {
+      const std::string_view cell = rows.cell(row, place);
+      if (parser.parse({&cell, 1}, {identity_indices(), 1}, scratch_))
+        throw BadRecord(0, parser.problem_with(cell), file_.names[place]);
+    }
+  }
+
+  const CsvFile& file_;
+  const CellJudge& judge_;
+  bool ignores_errors_;
+  std::optional<CsvRows> rows_;
+  std::vector<std::pair<uint32_t, CellParser>> checks_;
+  Vector scratch_;
+};
+
+class CsvFormat final : public FileFormat {
+ public:
+  explicit CsvFormat(const Lesson& lesson) : options_(std::make_shared<ReadOptions>(lesson.options)) {
+    std::vector<std::shared_ptr<CsvFile>> files(lesson.files.size());
+    const auto sniff = [&](size_t i) {
+      files[i] = sniff_csv_file(lesson.access.open_text(lesson.files[i], options_->encoding), *options_);
+    };
+    lesson.access.for_each(lesson.files, 1, sniff);
+    if (!options_->unites_by_name && !files[0]->names.empty())
+      options_->csv.has_header = files[0]->has_header;
+    if (files.size() > 1)
+      lesson.access.for_each(lesson.files, files.size() - 1, [&](size_t i) { sniff(i + 1); });
+    first_ = files[0];
+
+    const bool has_commas =
+        std::ranges::all_of(files, [](const auto& file) { return file->dialect.separator == ","; });
+    const CellJudge judge(options_->conventions, has_commas ? CellJudge::Spellings::CommaSeparated
+                                                            : CellJudge::Spellings::Delimited);
+    learn(lesson, files, judge);
+    for (const auto& file : files) {
+      is_guess_ |= file->starts.empty() && file->morsel_count() > 0;
+      files_.emplace(file->input->path(), file);
+    }
+    for (const Field& typed : options_->csv.types_by_name) {
+      if (!fields_.empty() && !find_field(fields_, typed.name))
+        fail(ErrorKind::Binder, "The option types names the column \"{}\", which '{}' lacks", typed.name,
+             first_->input->path());
+    }
+  }
+
+  bool is_guess() const override { return is_guess_; }
+
+  TableSourcePtr open(const FileEntry& entry, FileAccess& access) const override {
+    const auto known = files_.find(entry.path);
+    const std::shared_ptr<const CsvFile> file =
+        known != files_.end() ? known->second
+                              : sniff_csv_file(access.open_text(entry, options_->encoding), *options_);
+    std::vector<Field> fields;
+    std::vector<CsvColumn> columns;
+    std::vector<uint32_t> hidden;
+    for (uint32_t place = 0; place < file->names.size(); ++place) {
+      const std::optional<size_t> field = find_column(place, file->names[place]);
+      if (!field && file->is_nameless[place]) {
+        hidden.push_back(place);
+        continue;
+      }
+      columns.push_back({place, field ? formats_[*field] : CellFormat()});
+      fields.push_back({file->names[place], columns.back().format.type});
+    }
+    return make_text_source(file, std::move(fields),
+                            [file, columns, hidden, options = options_](std::span<const size_t> wanted) {
+                              std::vector<CsvColumn> chosen;
+                              for (const size_t column : wanted) chosen.push_back(columns[column]);
+                              return make_csv_parser(*file, *options, chosen, hidden);
+                            });
+  }
+
+  const CsvFile& first_file() const { return *first_; }
+  const std::vector<CellFormat>& formats() const { return formats_; }
+
+ private:
+  std::optional<size_t> find_column(size_t place, const std::string& name) const {
+    return place < fields_.size() && fields_[place].name == name ? place : find_field(fields_, name);
+  }
+
+  /// With `ignore_errors`, the columns whose types are given.
+  std::vector<CsvColumn> columns_to_check(const CsvFile& file, const CellJudge& judge) const {
+    std::vector<CsvColumn> checked;
+    for (uint32_t place = 0; place < file.names.size() && options_->ignores_errors; ++place) {
+      const std::optional<LogicalType> type = given_type(*options_, place, file.names[place]);
+      if (type && type->id() != TypeId::Varchar)
+        checked.push_back({place, judge.format_by_conventions(*type)});
+    }
+    return checked;
+  }
+
+  void learn(const Lesson& lesson, const std::vector<std::shared_ptr<CsvFile>>& files,
+             const CellJudge& judge) {
+    std::vector<TextFile*> texts;
+    for (const auto& file : files) texts.push_back(file.get());
+    const auto surveyors = survey(lesson, texts, [&](size_t i) {
+      return std::make_unique<CsvSurveyor>(*files[i], *options_, judge, columns_to_check(*files[i], judge));
+    });
+
+    std::vector<CellEvidence> evidence;
+    std::vector<std::optional<LogicalType>> given;
+    for (size_t i = 0; i < files.size(); ++i) {
+      const CsvFile& file = *files[i];
+      const bool is_first = fields_.empty();
+      for (size_t place = 0; place < file.names.size(); ++place) {
+        CellEvidence seen = judge.no_evidence();
+        for (const auto& part : surveyors[i])
+          seen.add(static_cast<const CsvSurveyor&>(*part).evidence[place]);
+        if (const auto field = is_first ? std::nullopt : find_column(place, file.names[place])) {
+          evidence[*field].add(seen);
+        } else if (file.is_nameless[place] ? seen.has_values() : is_first || options_->unites_by_name) {
+          fields_.push_back({file.names[place]});
+          evidence.push_back(seen);
+          given.push_back(given_type(*options_, place, file.names[place]));
+        }
+      }
+    }
+    formats_ = judge.choose(evidence);
+    for (size_t i = 0; i < fields_.size(); ++i) {
+      if (const std::optional<LogicalType>& type = given[i]) {
+        const bool is_evident = !options_->ignores_errors && formats_[i].type.id() != TypeId::Varchar;
+        formats_[i] = is_evident ? formats_[i].with_given_type(*type) : judge.format_by_conventions(*type);
+      }
+      fields_[i].type = formats_[i].type;
+    }
+  }
+
+  std::shared_ptr<ReadOptions> options_;
+  std::vector<CellFormat> formats_;
+  std::shared_ptr<const CsvFile> first_;
+  std::map<std::string, std::shared_ptr<const CsvFile>> files_;
+  bool is_guess_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<const FileFormat> learn_csv(const Lesson& lesson) {
+  return std::make_unique<CsvFormat>(lesson);
+}
+
+std::vector<std::pair<std::string, Value>> describe_csv(const Lesson& lesson) {
+  const CsvFormat format(lesson);
+  const CsvFile& file = format.first_file();
+  const auto character = [](char byte) {
+    return Value::string(byte == 0 ? "(empty)" : std::string(1, byte));
+  };
+  const auto optional_text = [](const std::string& text) {
+    return text.empty() ? Value(TypeId::Varchar) : Value::string(text);
+  };
+
+  const LogicalType column_type =
+      LogicalType::structure({{"name", TypeId::Varchar}, {"type", TypeId::Varchar}});
+  std::vector<Value> columns;
+  std::string date_format;
+  std::string decimal_separator = ".";
+  for (const Field& field : format.fields()) {
+    const CellFormat& cells = format.formats()[columns.size()];
+    columns.push_back(
+        Value::nested(column_type, {Value::string(field.name), Value::string(field.type.to_string())}));
+    if (cells.spelling == CellFormat::Spelling::Comma) decimal_separator = ",";
+    if (cells.spelling == CellFormat::Spelling::UnclearDate) {
+      date_format = fmt::format("{} or {}", kDateSpellings[cells.date_spelling].format,
+                                kDateSpellings[cells.date_spelling + 1].format);
+    } else if (date_format.empty() &&
+               (cells.date_spelling != kIsoDateSpelling || field.type.id() == TypeId::Date)) {
+      date_format = cells.date_spelling == kGivenDateSpelling ? lesson.options.conventions.date_format
+                                                              : kDateSpellings[cells.date_spelling].format;
+    }
+  }
+  return {{"Delimiter", Value::string(file.dialect.separator)},
+          {"Quote", character(file.dialect.quote)},
+          {"Escape", character(file.dialect.escape)},
+          {"NewLineDelimiter", Value::string(file.line_break == "\n"   ? "\\n"
+                                             : file.line_break == "\r" ? "\\r"
+                                                                       : "\\r\\n")},
+          {"Comment", character(file.dialect.comment)},
+          {"SkipRows", Value::integer(TypeId::UInteger, file.skipped_lines)},
+          {"HasHeader", Value::boolean(file.has_header)},
+          {"Columns", Value::nested(LogicalType::list(column_type), std::move(columns))},
+          {"DateFormat", optional_text(date_format)},
+          {"TimestampFormat", optional_text(lesson.options.conventions.timestamp_format)},
+          {"DecimalSeparator", Value::string(decimal_separator)},
+          {"Trim", Value::boolean(file.dialect.trims)}};
+}
+
+}  // namespace thresher

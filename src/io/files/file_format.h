@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "io/files/read_options.h"
+#include "io/files/storage.h"
+#include "io/table_source.h"
+
+namespace thresher {
+
+class FileAccess;
+
+/// How to read the files of one table, as learned from some of them. Thread-safe.
+class FileFormat {
+ public:
+  virtual ~FileFormat() = default;
+
+  const std::vector<Field>& fields() const { return fields_; }
+  /// Whether it rests on a sample. If the rest disagrees, reading raises.
+  virtual bool is_guess() const { return false; }
+  /// One file, with the columns that it has. An empty one may have none.
+  virtual TableSourcePtr open(const FileEntry& file, FileAccess& access) const = 0;
+
+ protected:
+  std::vector<Field> fields_;
+};
+
+/// What a format is to learn from.
+struct Lesson {
+  const ReadOptions& options;
+  std::span<const FileEntry> files;
+  /// Whether to read them to their ends.
+  bool is_thorough;
+  FileAccess& access;
+};
+
+std::unique_ptr<const FileFormat> learn_format(FileKind kind, const Lesson& lesson);
+/// By its name, or else by its first bytes.
+FileKind detect_kind(const FileEntry& file, FileAccess& access);
+
+std::string lower_case(std::string_view name);
+/// Prefers a name in the same case.
+std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name);
+/// Adds `_1`, `_2` and so on to names that are taken, in any case.
+void make_names_distinct(std::vector<std::string>& names);
+
+}  // namespace thresher

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "io/files/file_access.h"
+#include "io/files/file_format.h"
+#include "io/files/file_union.h"
+#include "io/files/listing.h"
+#include "io/text/cell_format.h"
+
+namespace thresher {
+
+/// Files as a statement is bound to them: their columns, then their paths, then their partitions. It has looked at as
+/// few as it could, and has no rows until it is narrowed, which lists and opens those that the filters leave.
+class FileTable final : public TableSource {
+ public:
+  /// Being thorough, it reads whatever its columns could depend on. `access` outlives the last call of `narrowed`.
+  FileTable(ReadOptions options, Listing listing, bool is_thorough, FileAccess& access);
+
+  std::string name() const override;
+  const std::vector<Field>& fields() const override { return fields_; }
+  size_t morsel_count() const override { return 0; }
+  uint64_t morsel_rows(size_t /*morsel*/) const override { return 0; }
+  std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
+  TableSourcePtr narrowed(const ScanNeeds& needs) const override;
+
+  /// Whether a thorough look could give other columns.
+  bool is_guess() const { return has_guessed_text_ || has_guessed_partitions_; }
+  /// Whether a scan has yet to reach rows that could prove the guess wrong.
+  bool has_unread_guess() const;
+  std::shared_ptr<FileTable> settled() const;
+
+ private:
+  struct Partition {
+    size_t field;
+    CellFormat format;
+  };
+
+  void add_path_columns(const std::vector<std::string>& folders);
+  /// The fields that a folder gives the files below it.
+  std::map<size_t, Value> values_of_folder(const std::string& folder) const;
+  std::map<size_t, Value> values_of_file(const FileEntry& file) const;
+  Listing::Verdict judge(const std::map<size_t, Value>& known, const ScanNeeds& needs) const;
+  UnionMember open(const FileEntry& file, const ScanNeeds& needs) const;
+
+  ReadOptions options_;
+  mutable Listing listing_;
+  FileAccess& access_;
+  std::string first_path_;
+  std::unique_ptr<const FileFormat> format_;
+  std::vector<Field> fields_;
+  bool reads_partitions_ = false;
+  /// By key. Absent where the files have a column of that name.
+  std::map<std::string, std::optional<Partition>> partitions_;
+  std::optional<size_t> filename_field_;
+  bool has_guessed_text_ = false;
+  bool has_guessed_partitions_ = false;
+  mutable std::vector<std::weak_ptr<const FileUnion>> scans_;
+};
+
+}  // namespace thresher

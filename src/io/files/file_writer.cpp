@@ -1,0 +1,123 @@
+#include "io/files/file_writer.h"
+
+#include "io/files/hive.h"
+#include "kernels/column_codec.h"
+
+namespace thresher {
+
+namespace {
+
+/// The text of so many bytes of rows is still in a cache when it is written.
+constexpr size_t kTextPieceBytes = 2 << 20;
+
+bool is_text(const WriteOptions& options) { return options.kind == FileKind::Csv || options.kind == FileKind::Json; }
+
+std::string file_extension(const WriteOptions& options) {
+  if (!is_text(options)) return options.kind == FileKind::Parquet ? ".parquet" : ".arrow";
+  return std::string(options.kind == FileKind::Csv ? ".csv" : ".json") +
+         (options.compression.empty() ? "" : options.compression == "gzip" ? ".gz" : ".zst");
+}
+
+std::unique_ptr<FileEncoder> make_encoder(const WriteOptions& options) {
+  switch (options.kind) {
+    case FileKind::Parquet: return make_parquet_encoder(options);
+    case FileKind::Csv: return make_csv_encoder(options);
+    case FileKind::Json: return make_json_encoder(options);
+    case FileKind::Arrow: return make_arrow_encoder(options);
+  }
+  __builtin_unreachable();
+}
+
+}  // namespace
+
+FileWriter::FileWriter(WriteOptions options) : options_(std::move(options)), storage_(Storages().of(options_.path)) {
+  if (!options_.partition_keys.empty()) {
+    folder_.emplace(storage_, options_.path, options_.existing);
+    file_name_ = "data_" + (options_.existing == WriteOptions::Existing::Append ? unique_name() : "0") + file_extension(options_);
+    return;
+  }
+  start_file(options_.path);
+  only_file_ = open_.file;
+  only_file_->output = storage_->create(options_.path);
+}
+
+void FileWriter::start_file(std::string path) {
+  open_ = {{.is_first = true}, std::make_shared<File>(File{std::move(path), make_encoder(options_)})};
+}
+
+void FileWriter::cut(bool is_last) {
+  open_.is_last = is_last;
+  pieces_.push_back(std::exchange(open_, {{}, is_last ? nullptr : open_.file}));
+  open_rows_ = open_bytes_ = 0;
+}
+
+bool FileWriter::continues_partition(const Batch& batch, size_t row) const {
+  for (size_t key = 0; key < partition_.size(); ++key) {
+    const Vector& texts = batch.columns[options_.fields.size() + key];
+    if (texts.is_null(row) ? partition_[key].has_value() : partition_[key] != texts.at<StringView>(row).text()) return false;
+  }
+  return open_.file != nullptr;
+}
+
+void FileWriter::start_partition(const Batch& batch, size_t row) {
+  if (open_.file) cut(true);
+  partition_.clear();
+  std::string folder;
+  for (const std::string& key : options_.partition_keys) {
+    const Vector& texts = batch.columns[options_.fields.size() + partition_.size()];
+    partition_.push_back(texts.is_null(row) ? std::nullopt : std::optional<std::string>(texts.at<StringView>(row).text()));
+    folder = join_path(folder, partition_folder(key, partition_.back()));
+  }
+  start_file(folder_.value().add(join_path(folder, file_name_)));
+}
+
+void FileWriter::push(const Batch& batch, size_t most_bytes) {
+  const std::span columns(batch.columns.data(), options_.fields.size());
+  const size_t row_bytes = bytes_of(columns, batch.row_count) / batch.row_count;
+  const size_t most_rows = is_text(options_) ? SIZE_MAX : options_.group_rows;
+  if (is_text(options_)) most_bytes = std::min(most_bytes, kTextPieceBytes);
+  for (size_t first = 0, end = 0; first < batch.row_count; first = end) {
+    if (!continues_partition(batch, first)) start_partition(batch, first);
+    if (open_rows_ == most_rows || open_bytes_ >= most_bytes) cut(false);
+    const size_t last = first + std::min(batch.row_count - first, most_rows - open_rows_);
+    end = continues_partition(batch, last - 1) ? last : first + 1;
+    while (end < last && continues_partition(batch, end)) ++end;
+    open_.batches.push_back(window_of(columns, first, end - first));
+    open_rows_ += end - first;
+    open_bytes_ += (end - first) * row_bytes;
+  }
+  row_count_ += batch.row_count;
+}
+
+void FileWriter::end() {
+  if (open_.file) cut(true);
+}
+
+std::optional<FileWriter::Piece> FileWriter::take_piece() {
+  if (pieces_.empty()) return std::nullopt;
+  Piece piece = std::move(pieces_.front());
+  pieces_.pop_front();
+  return piece;
+}
+
+std::function<void()> FileWriter::encode(const Piece& piece) {
+  const auto write = [this, file = piece.file, append = piece.file->encoder->encode(piece), is_last = piece.is_last] {
+    if (!file->output) {
+      storage_->make_folder(file->path.substr(0, file->path.rfind('/')));
+      file->output = storage_->create(file->path);
+    }
+    append(*file->output);
+    if (is_last && folder_) file->output->commit();
+  };
+  if (!piece.is_first || !piece.is_last) return write;
+  // A whole file need not wait for its turn.
+  write();
+  return [] {};
+}
+
+uint64_t FileWriter::publish() {
+  folder_ ? folder_->publish() : only_file_->output->commit();
+  return row_count_;
+}
+
+}  // namespace thresher

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "io/files/storage.h"
+
+namespace thresher {
+
+/// The files that paths, globs and folders stand for, in order. A folder is listed only when it is needed, and once.
+class Listing {
+ public:
+  /// Which of the files below a folder are wanted.
+  enum class Verdict : uint8_t { None, Some, All };
+  using FolderTest = std::function<Verdict(const std::string& folder)>;
+
+  Listing(const std::vector<std::string>& paths, Storages& storages);
+
+  /// Whether there is one path, and it is that of a file.
+  bool is_one_file() const { return patterns_.size() == 1 && patterns_[0].segments.empty(); }
+
+  // These raise if a path matches no file, unless the test has left some out.
+  /// Tells `passed` of the folders on the way, and those beside them.
+  FileEntry first(const std::function<void(const std::string& folder)>& passed);
+  std::vector<FileEntry> all(const FolderTest& test);
+
+ private:
+  struct Pattern {
+    std::string text;
+    std::shared_ptr<Storage> storage;
+    FileEntry root;
+    /// Globs for the names below the root. "**" stands for any number of folders.
+    std::vector<std::string> segments;
+  };
+  struct Walk;
+
+  void walk(Walk& state, const std::string& folder, size_t segment);
+  const std::vector<FileEntry>& entries(Storage& storage, const std::string& folder);
+  void list_ahead(Storage& storage, const std::vector<std::pair<std::string, bool>>& folders);
+
+  std::vector<Pattern> patterns_;
+  /// Each in the order of its names.
+  std::map<std::string, std::vector<FileEntry>> folders_;
+};
+
+}  // namespace thresher

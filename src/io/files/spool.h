@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/input_file.h"
+
+namespace thresher {
+
+// Bytes that can only be made from front to back are kept in pages, which move to disk when memory runs short, so
+// that workers can read them anywhere and more than once.
+
+/// Reads a pipe to its end.
+InputFilePtr spool_pipe(const std::string& path);
+/// The file itself unless it starts as gzip or zstd data does.
+InputFilePtr decompressed(InputFilePtr file);
+/// From an encoding that iconv knows to UTF-8.
+InputFilePtr transcoded(const InputFilePtr& file, const std::string& encoding);
+
+}  // namespace thresher

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+
+#include "io/files/storage.h"
+#include "io/files/write_options.h"
+
+namespace thresher {
+
+/// Files that are written to a hidden folder, and take their place in the target when all are whole.
+class StagedFolder {
+ public:
+  /// Raises if the target is a file, or has files that may not be touched.
+  StagedFolder(std::shared_ptr<Storage> storage, std::string target, WriteOptions::Existing existing);
+  /// Removes the hidden folder.
+  ~StagedFolder();
+  StagedFolder(const StagedFolder&) = delete;
+  StagedFolder& operator=(const StagedFolder&) = delete;
+
+  /// Where to write the file that is to have this path within the target.
+  std::string add(const std::string& relative_path);
+  void publish();
+
+ private:
+  void refuse_existing() const;
+  void publish_file_by_file();
+
+  std::shared_ptr<Storage> storage_;
+  std::string target_;
+  WriteOptions::Existing existing_;
+  std::string staging_;
+  std::vector<std::string> files_;
+};
+
+}  // namespace thresher

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "io/input_file.h"
+#include "io/parquet/footer.h"
+#include "io/scan_needs.h"
+
+namespace parquet {
+class FileMetaData;
+}
+
+namespace thresher::parquet {
+
+// The columns that are not flat, and decimals of over 38 digits, are decoded by libparquet.
+
+/// Gives those columns their types.
+void set_library_types(const ::parquet::FileMetaData& metadata, std::vector<ColumnLayout>& layouts);
+
+/// What the library needs of a file, which is parsed when it is first asked for. Thread-safe.
+class LibraryFooter {
+ public:
+  explicit LibraryFooter(const Footer& footer) : footer_(footer) {}
+
+  /// The leaves that hold these parts of a column: at least one.
+  std::vector<int> leaves(size_t column, const NeededParts& parts) const;
+  const std::shared_ptr<::parquet::FileMetaData>& metadata() const;
+
+ private:
+  struct Parsed;
+  const Parsed& parsed() const;
+
+  const Footer& footer_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Parsed> parsed_;
+};
+
+/// As `ColumnReader`. The fields whose leaves it is not given are NULL.
+class LibraryColumn {
+ public:
+  LibraryColumn(const InputFilePtr& file, const LibraryFooter& footer, std::vector<int> leaves, LogicalType type);
+  LibraryColumn(LibraryColumn&&) noexcept;
+  ~LibraryColumn();
+
+  /// `action` is for messages, as in "read column x".
+  void open(size_t row_group, std::string action);
+  void read(uint64_t first_row, size_t count, Rows wanted, Vector& out);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace thresher::parquet

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "functions/cast.h"
+#include "io/text/cell_format.h"
+#include "types/value.h"
+#include "vector/vector.h"
+
+namespace thresher {
+
+/// Converts the texts of one column. Thread-safe.
+class CellParser {
+ public:
+  /// If it `trims`, values other than strings may be padded, and padding alone is NULL.
+  CellParser(CellFormat format, const TextConventions& conventions, bool trims = false);
+
+  /// Makes `out` a flat vector with an entry for each cell, and sets those in `rows`. A cell without data is NULL.
+  /// Strings point to the cells, which are padded as a `Buffer` is. Returns the first row that is no value, if any.
+  std::optional<size_t> parse(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out) const;
+  /// Nothing if the text is no value.
+  std::optional<Value> value_of(std::string_view text) const;
+  /// Why it is none.
+  std::string problem_with(std::string_view text) const;
+
+ private:
+  template <typename T, typename Read>
+  std::optional<size_t> parse_each(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out, Read read) const;
+  std::optional<size_t> parse_integers(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out) const;
+  std::optional<size_t> cast_each(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out) const;
+  bool read_moment(std::string_view text, CellMoment& out) const;
+  bool read_timestamp(std::string_view text, int64_t& out) const;
+  /// One row, which is NULL if the cast fails.
+  Vector cast(std::string_view text) const;
+
+  CellFormat format_;
+  bool trims_;
+  TimeZone zone_;
+  NumberMarks marks_;
+  MomentReader dates_;
+  TimeFormat timestamp_format_;
+  Cast cast_;
+};
+
+/// For messages: in quotes, with control characters escaped, and cut if it is long.
+std::string quoted_excerpt(std::string_view text);
+
+}  // namespace thresher

@@ -1,0 +1,101 @@
+#include "io/text/text_source.h"
+
+#include <atomic>
+
+namespace thresher {
+
+namespace {
+
+class TextSource final : public TableSource {
+ public:
+  TextSource(std::shared_ptr<const TextFile> file, std::vector<Field> fields, MakeRecordParser make_parser)
+      : file_(std::move(file)), fields_(std::move(fields)), make_parser_(std::move(make_parser)), seams_(file_->morsel_count() + 1) {}
+
+  std::string name() const override { return file_->input->path(); }
+  const std::vector<Field>& fields() const override { return fields_; }
+  size_t morsel_count() const override { return file_->morsel_count(); }
+  uint64_t morsel_rows(size_t morsel) const override {
+    const auto [begin, end] = file_->morsel_range(morsel);
+    return static_cast<uint64_t>(static_cast<double>(end - begin) / file_->record_bytes) + 1;
+  }
+  std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
+
+  bool is_remote() const override { return file_->input->is_remote(); }
+  Download download(size_t morsel, std::span<const size_t> /*columns*/) const override {
+    const ByteRange range = file_->morsel_range(morsel);
+    return {range.end - range.begin, [this, range] { return file_->hold(range); }};
+  }
+
+ private:
+  friend class TextReader;
+
+  /// Notes where a morsel starts, or where the one before it ends. Whichever comes second must agree.
+  void meet(size_t morsel, uint64_t offset) const {
+    if (uint64_t other = 0; !seams_[morsel].compare_exchange_strong(other, offset) && other != offset)
+      fail(ErrorKind::IO, "Cannot read '{}': it is unclear where the record at byte {} starts", name(), offset);
+  }
+
+  std::shared_ptr<const TextFile> file_;
+  std::vector<Field> fields_;
+  MakeRecordParser make_parser_;
+  mutable std::vector<std::atomic<uint64_t>> seams_;
+};
+
+class TextReader final : public MorselReader {
+ public:
+  TextReader(const TextSource& source, std::span<const size_t> columns)
+      : source_(source), file_(*source.file_), parser_(source.make_parser_(columns)) {}
+
+  void open(size_t morsel) override {
+    morsel_ = morsel;
+    const bool is_surveyed = !file_.starts.empty();
+    position_ = is_surveyed ? file_.starts[morsel] : file_.guess_morsel_start(morsel);
+    stop_ = is_surveyed ? file_.starts[morsel + 1] : file_.morsel_range(morsel).end;
+    if (!is_surveyed) source_.meet(morsel, position_);
+  }
+
+  std::optional<RowRange> next_range(uint64_t done, uint64_t /*expected*/) override {
+    if (position_ >= stop_) {
+      if (file_.starts.empty()) source_.meet(morsel_ + 1, position_);
+      return std::nullopt;
+    }
+    naming_line([&] { file_.advance(position_, stop_, window_, *parser_); });
+    first_row_ = done;
+    return RowRange{done, done + parser_->row_count()};
+  }
+
+  void read(size_t slot, uint64_t first_row, size_t count, Rows wanted, Vector& out) override {
+    naming_line([&] { parser_->read(slot, first_row - first_row_, count, wanted, out); });
+  }
+
+ private:
+  template <typename Action>
+  void naming_line(Action action) const {
+    try {
+      action();
+    } catch (const BadRecord& bad) {
+      file_.raise(bad);
+    }
+  }
+
+  const TextSource& source_;
+  const TextFile& file_;
+  std::unique_ptr<RecordParser> parser_;
+  TextWindow window_;
+  size_t morsel_ = 0;
+  uint64_t position_ = 0;
+  uint64_t stop_ = 0;
+  uint64_t first_row_ = 0;
+};
+
+std::unique_ptr<MorselReader> TextSource::make_reader(std::span<const size_t> columns) const {
+  return std::make_unique<TextReader>(*this, columns);
+}
+
+}  // namespace
+
+TableSourcePtr make_text_source(std::shared_ptr<const TextFile> file, std::vector<Field> fields, MakeRecordParser make_parser) {
+  return std::make_shared<TextSource>(std::move(file), std::move(fields), std::move(make_parser));
+}
+
+}  // namespace thresher
