@@ -26,12 +26,9 @@ def suppliers_in(table: Tables, nations: DataFrame) -> DataFrame:
     return table("supplier").join(nations, left_on="s_nationkey", right_on="n_nationkey")
 
 
-def customers_with_orders(table: Tables) -> DataFrame:
-    return table("customer").join(table("orders"), left_on="c_custkey", right_on="o_custkey")
-
-
 def customers_with_items(table: Tables) -> DataFrame:
-    return customers_with_orders(table).join(table("lineitem"), left_on="o_orderkey", right_on="l_orderkey")
+    orders = table("customer").join(table("orders"), left_on="c_custkey", right_on="o_custkey")
+    return orders.join(table("lineitem"), left_on="o_orderkey", right_on="l_orderkey")
 
 
 def items_with_parts(table: Tables) -> DataFrame:
@@ -284,9 +281,10 @@ def q17(table: Tables) -> DataFrame:
 def q18(table: Tables) -> DataFrame:
     large = table("lineitem").group_by("l_orderkey").sum("l_quantity").filter(col("l_quantity") > 300)
     return (
-        customers_with_orders(table)
-        .join(large, left_on="o_orderkey", right_on="l_orderkey")
-        .select("c_name", "c_custkey", "o_orderkey", "o_orderdate", "o_totalprice", "l_quantity")
+        customers_with_items(table)
+        .join(large, left_on="o_orderkey", right_on="l_orderkey", how="semi")
+        .group_by("c_name", "c_custkey", "o_orderkey", "o_orderdate", "o_totalprice")
+        .sum("l_quantity")
         .sort(col("o_totalprice").desc(), "o_orderdate")
         .limit(100)
     )

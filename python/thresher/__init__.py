@@ -12,8 +12,11 @@ from thresher._dataframe import DataFrame, GroupBy, concat
 from thresher._engine import version as __version__
 from thresher._expr import Expr, col, lit
 from thresher._functions import all as all
-from thresher._functions import call, coalesce, concat_str, element, exclude, sql_expr, struct, when
+from thresher._functions import call, coalesce, concat_str, element, exclude, mean, sql_expr, struct, when
 from thresher._functions import len as len
+from thresher._functions import max as max
+from thresher._functions import min as min
+from thresher._functions import sum as sum
 from thresher._hashing import hash_rows, partition
 from thresher._result import Result
 from thresher._types import (
@@ -86,7 +89,7 @@ from_arrow = default_connection().from_arrow
 from_pandas = default_connection().from_pandas
 from_pydict = default_connection().from_pydict
 
-# Without `all`, `len` and `Warning`, which a star import would put in the place of Python's own.
+# Without `all`, `len`, `sum` and the others that a star import would put in the place of Python's own.
 __all__ = [
     "BINARY",
     "DATETIME",
@@ -156,6 +159,7 @@ __all__ = [
     "from_pydict",
     "hash_rows",
     "lit",
+    "mean",
     "paramstyle",
     "partition",
     "read_arrow",

@@ -1,7 +1,7 @@
 """Checks of the arguments that several calls take."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from thresher.errors import InvalidInputError
@@ -23,8 +23,10 @@ def one_of(name: str, value: str, choices: Sequence[str]) -> str:
 
 
 def flattened(*items: object) -> list[Any]:
-    """The items, with those of lists and tuples in their places, and without None."""
-    groups = (item if isinstance(item, list | tuple) else [item] for item in items if item is not None)
+    """The items, with those of lists, tuples and generators in their places, and without None."""
+    groups = (
+        item if isinstance(item, list | tuple | Iterator) else [item] for item in items if item is not None
+    )
     return [each for group in groups for each in group]
 
 

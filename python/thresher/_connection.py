@@ -31,6 +31,7 @@ Parameters = Sequence[object] | Mapping[str, object]
 
 
 def connect(
+    database: str = ":memory:",
     *,
     threads: int | None = None,
     memory_limit: str | int | None = None,
@@ -40,12 +41,17 @@ def connect(
     """Open a new, empty in-memory database. `SET` changes each of these later.
 
     Args:
+        database: There is no kind but ":memory:".
         threads: The number of workers; by default one for each processor.
         memory_limit: What queries and tables may hold together before they spill to disk, as "512MB" or
             in bytes; by default 80% of the machine's or the container's memory.
         temp_directory: Where spill files go; by default the system's. "" forbids spilling.
         max_temp_directory_size: What spill files may take together; by default there is no limit.
     """
+    if database != ":memory:":
+        raise NotSupportedError(
+            f"Not supported: a database file, such as {database!r}; keep tables in Parquet"
+        )
     return Connection(
         threads=threads,
         memory_limit=memory_limit,

@@ -20,6 +20,7 @@ from thresher._selection import (
     expanded,
     is_per_row,
     items_of,
+    names_of,
     plain_items,
 )
 from thresher._steps import ALL_COLUMNS, PLACE
@@ -61,7 +62,7 @@ class DataFrame(Joins, Reshaping):
     def select(self, *columns: IntoColumns, **named: object) -> Self:
         """These columns alone. If all are aggregates the result is one row; otherwise each row gets those."""
         items = items_of(into_columns(*columns, **named), self._names())
-        check_distinct(items)
+        check_distinct(names_of(items))
         if any("aggregate" in node.kinds for node, _ in items) and not any(
             is_per_row(node) for node, _ in items
         ):
@@ -73,7 +74,7 @@ class DataFrame(Joins, Reshaping):
         items = items_of(into_columns(*columns, **named), self._names())
         if not items:
             return self
-        check_distinct(items)
+        check_distinct(names_of(items))
         base = self
         if self._added_columns and _are_independent(self._added_columns[1], items):
             base, items = self._added_columns[0], self._added_columns[1] + items
@@ -89,7 +90,7 @@ class DataFrame(Joins, Reshaping):
     def with_row_index(self, name: str = "index", offset: int = 0) -> Self:
         """With a first column that numbers the rows from `offset`."""
         items = [((Expr(PLACE, name) + (offset - 1))._node, name), *plain_items(self._names())]
-        check_distinct(items, "choose another name")
+        check_distinct(names_of(items), "choose another name")
         return self._select(items)
 
     def drop(self, *columns: Names) -> Self:
@@ -107,7 +108,7 @@ class DataFrame(Joins, Reshaping):
     def filter(self, *conditions: Expr | str, **equalities: object) -> Self:
         """The rows that meet all conditions. A string is a condition in SQL, and `x=1` an equality."""
         terms = expanded([_functions.all_of(conditions, equalities)], self._names())
-        return self._row_by_row(where=Node("connective", "and", [term._node for term in terms]))
+        return self._row_by_row(where=_nodes.all_of([term._node for term in terms]))
 
     where = filter
 
@@ -127,13 +128,14 @@ class DataFrame(Joins, Reshaping):
 
     def sort(
         self,
-        *by: IntoColumns,
+        by: IntoColumns,
+        *more_by: IntoColumns,
         descending: bool | Sequence[bool] = False,
         nulls_last: bool | Sequence[bool] = True,
     ) -> Self:
         """The rows in the order of the keys. Each option is for all keys, or has a value for each."""
         windows = Windows()
-        keys = sort_keys(expanded(into_columns(*by), self._names()), descending, nulls_last)
+        keys = sort_keys(expanded(into_columns(by, *more_by), self._names()), descending, nulls_last)
         if not keys:
             raise TypeError("sort needs a key")
         order = [windows.extract(key) for key in keys]
@@ -149,13 +151,15 @@ class DataFrame(Joins, Reshaping):
         """The first `n` rows."""
         return self.limit(n)
 
-    def distinct(self, subset: Names | None = None, *, keep: Literal["any", "first", "last"] = "any") -> Self:
+    def distinct(
+        self, subset: Names | None = None, *more: str, keep: Literal["any", "first", "last"] = "any"
+    ) -> Self:
         """One of each set of rows that are equal, or are equal in `subset`.
 
         With `keep` it is the first or the last of them, and the result keeps the rows' order.
         """
         columns = plain_items(self._names())
-        keys = [node for node, _ in (columns if subset is None else plain_items(flattened(subset)))]
+        keys = [node for node, _ in (columns if subset is None else plain_items(flattened(subset, more)))]
         if one_of("keep", keep, ["any", "first", "last"]) == "any":
             return (
                 self._select(columns, group_by=keys)
@@ -176,12 +180,14 @@ class DataFrame(Joins, Reshaping):
 
         All must have the same names, unless `how` is "diagonal", which fills in NULL for a missing column.
         """
-        if one_of("how", how, ["vertical", "diagonal"]) == "vertical":
-            for other in others:
-                if set(map(fold_case, other._names())) != set(map(fold_case, self._names())):
-                    raise BinderError(
-                        f'Cannot concat the columns {self.columns} and {other.columns}: use how="diagonal"'
-                    )
+        one_of("how", how, ["vertical", "diagonal"])
+        for other in others:
+            if not isinstance(other, DataFrame):
+                raise TypeError(f"concat takes DataFrames, not a {type(other).__name__}")
+            if how == "vertical" and other._folded_names.keys() != self._folded_names.keys():
+                raise BinderError(
+                    f'Cannot concat the columns {self.columns} and {other.columns}: use how="diagonal"'
+                )
         if not others:
             return self
         parts = [*(self._concatenated or [self]), *others]
@@ -191,8 +197,8 @@ class DataFrame(Joins, Reshaping):
 
     def sample(self, n: int | None = None, *, fraction: float | None = None, seed: int | None = None) -> Self:
         """`n` rows chosen at random, or about a `fraction` of them. The same `seed` chooses the same rows."""
-        if (n is None) == (fraction is None):
-            raise InvalidInputError("sample takes either n or fraction")
+        if (n is None) == (fraction is None) or isinstance(n, float):
+            raise InvalidInputError("sample takes either a whole number of rows, or fraction=")
         if fraction is not None and not 0 <= fraction <= 1:
             raise InvalidInputError(f"The fraction must be 0 to 1, not {fraction}")
         size = constant(in_range("number of rows", n or 0, 0) if fraction is None else 100 * fraction)
@@ -231,7 +237,10 @@ class GroupBy:
     """The rows of a DataFrame in groups. Its methods give a row for each group, in no order."""
 
     def __init__(self, frame: DataFrame, keys: list[Item]) -> None:
-        if keys:
+        # So that a wrong key fails here, and not in `agg`.
+        if any(
+            node.kind != "column" or fold_case(node.value[1]) not in frame._folded_names for node, _ in keys
+        ):
             frame._grouped(keys, [])
         self._frame = frame
         self._keys = keys
@@ -244,12 +253,16 @@ class GroupBy:
             (Expr(node, name).implode()._node if is_per_row(node) else node, name)
             for node, name in items_of(into_columns(*aggregates, **named), others)
         ]
-        check_distinct(self._keys + items)
+        check_distinct(names_of(self._keys + items))
         return self._frame._grouped(self._keys, items)
 
     def len(self, name: str = "len") -> DataFrame:
         """The number of rows."""
         return self.agg(_functions.len().alias(name))
+
+    def count(self) -> DataFrame:
+        """The number of rows, as a column named "count"."""
+        return self.len("count")
 
     def sum(self, *columns: IntoColumns) -> DataFrame:
         """The sum of these columns, or of all but the keys."""

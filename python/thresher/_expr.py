@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NoReturn, TypeAlias
 
 from thresher import _engine, _nodes
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from thresher._dataframe import DataFrame
 
 #: Where columns are expected, a string is a column's name.
-IntoColumns: TypeAlias = "Expr | str | Sequence[Expr | str]"
+IntoColumns: TypeAlias = "Expr | str | Sequence[Expr | str] | Iterator[Expr | str] | Mapping[str, Expr]"
 
 #: In the name of an expression for several columns, it stands for the name of each.
 EACH_NAME = "\0"
@@ -42,6 +42,10 @@ class Expr(Operators, Aggregates):
 
     def __iter__(self) -> NoReturn:
         raise TypeError("An expression has no values until it runs")
+
+    def __getitem__(self, key: int | str) -> Expr:
+        """`list.get` for a position, and `struct.field` for a name."""
+        return self.struct.field(key) if isinstance(key, str) else self.list.get(key)
 
     def alias(self, name: str) -> Expr:
         """The same under another name."""
@@ -105,7 +109,7 @@ class Expr(Operators, Aggregates):
             return Expr(Node("subquery", values, [self._node]), self._name)
         if isinstance(values, str | bytes):
             raise TypeError(f"is_in takes a collection of values, not {values!r}")
-        items = list(values)
+        items = values.to_pylist() if hasattr(values, "to_pylist") else list(values)
         if not items:
             return self.is_null() & False
         return self._apply(lambda value, *candidates: value.is_among(candidates), *items)
@@ -294,12 +298,13 @@ class Expr(Operators, Aggregates):
     def _apply(self, make: Callable[..., Expression], *others: object) -> Expr:
         return operation(make, self, *others)
 
-    def _connect(self, word: str, other: object) -> Expr:
+    def _chain(self, operator: str, other: object) -> Expr:
+        """A loop of `&` or `|` makes a wide expression, and not a deep one."""
         right = lit(other)
         terms: list[Node] = []
         for node in (self._node, right._node):
-            terms += node.children if node.kind == "connective" and node.value == word else [node]
-        return Expr(Node("connective", word, terms), self._name or right._name)
+            terms += node.children if node.kind == "chain" and node.value == operator else [node]
+        return Expr(Node("chain", operator, terms), self._name or right._name)
 
     # These come last, since from here on their names hide the built-in types.
 
@@ -394,12 +399,19 @@ def aggregate_node(
 
 
 def into_columns(*items: IntoColumns | None, **named: object) -> list[Expr]:
-    """A string is a column's name, and any other value that is no expression a constant."""
+    """A string is a column's name, a dict names what it holds, and any other value is a constant."""
 
     def into(item: object) -> Expr:
         return col(item) if isinstance(item, str) else lit(item)
 
-    return [*map(into, flattened(*items)), *(into(item).alias(name) for name, item in named.items())]
+    columns = []
+    for item in flattened(*items, named):
+        columns += (
+            [into(each).alias(name) for name, each in item.items()]
+            if isinstance(item, dict)
+            else [into(item)]
+        )
+    return columns
 
 
 def for_each_key(flags: bool | Sequence[bool], count: int, name: str) -> Sequence[bool]:

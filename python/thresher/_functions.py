@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import builtins
-from functools import reduce
-from operator import and_
 
-from thresher import _engine
+from thresher import _engine, _nodes
 from thresher._arguments import Names
 from thresher._engine import Expression
 from thresher._expr import Expr, IntoColumns, aggregate_node, choice, col, into_columns, lit, operation
@@ -32,6 +30,26 @@ def exclude(*names: Names) -> Expr:
 def len() -> Expr:
     """The number of rows, as a column named "len"."""
     return Expr(aggregate_node(Aggregate("count_star"), []), "len")
+
+
+def sum(*names: Names) -> Expr:
+    """Short for `col(*names).sum()`."""
+    return col(*names).sum()
+
+
+def mean(*names: Names) -> Expr:
+    """Short for `col(*names).mean()`."""
+    return col(*names).mean()
+
+
+def min(*names: Names) -> Expr:
+    """Short for `col(*names).min()`."""
+    return col(*names).min()
+
+
+def max(*names: Names) -> Expr:
+    """Short for `col(*names).max()`."""
+    return col(*names).max()
 
 
 def element() -> Expr:
@@ -86,7 +104,7 @@ def all_of(conditions: tuple[Expr | str, ...], equalities: dict[str, object]) ->
     terms += [col(name) == value for name, value in equalities.items()]
     if not terms:
         raise TypeError("A condition is missing")
-    return reduce(and_, terms)
+    return Expr(_nodes.all_of([term._node for term in terms]), terms[0]._name)
 
 
 def when(*conditions: Expr | str, **equalities: object) -> When:

@@ -7,11 +7,10 @@ from typing import Literal, Self
 
 from thresher import _nodes
 from thresher._arguments import fold_case, one_of
-from thresher._engine import Select
+from thresher._engine import Expression, Select
 from thresher._expr import Expr, IntoColumns, into_columns
-from thresher._functions import call
 from thresher._nodes import Node, syntax_of
-from thresher._selection import Item, check_distinct
+from thresher._selection import check_distinct
 from thresher._steps import Steps
 from thresher.errors import InvalidInputError
 
@@ -52,17 +51,13 @@ class Joins(Steps):
         if how != "cross" and not keys.pairs and where is None:
             raise InvalidInputError('A join needs on, or left_on and right_on, or where, or how="cross"')
         kind = {"outer": "full", "cross": "inner"}.get(how, how)
-        suffixes = suffixes or ("", suffix)
+        output = _Output(self, other, keys.shared, suffixes or ("", suffix))
         terms = [
             (left.eq_missing(right) if nulls_equal else left == right)._node for left, right in keys.pairs
         ]
         if where is not None:
-            columns = _columns(self, other, "inner", keys.shared, suffixes)
-            named = {fold_case(name): node for node, name in columns}
-            terms.append(
-                _nodes.replace(where._node, "column", lambda node: named.get(fold_case(node.value[1]), node))
-            )
-        return self._join(other, kind, terms, _columns(self, other, kind, keys.shared, suffixes))
+            terms.append(_nodes.replace(where._node, "column", output.column_behind))
+        return self._join(other, kind, terms, output)
 
     def join_asof(
         self,
@@ -95,19 +90,16 @@ class Joins(Steps):
         left, right = near.pairs[0]
         terms = [left._compare(symbol + ("=" if allow_exact_matches else ""), right)._node]
         terms += [(left == right)._node for left, right in equal.pairs]
-        columns = _columns(self, other, "left", near.shared | equal.shared, ("", suffix))
-        return self._join(other, one_of("how", how, ["left", "inner"]), terms, columns, is_asof=True)
+        output = _Output(self, other, near.shared | equal.shared, ("", suffix))
+        return self._join(other, one_of("how", how, ["left", "inner"]), terms, output, is_asof=True)
 
     def _join(
-        self, other: Steps, kind: str, terms: list[Node], items: list[Item], *, is_asof: bool = False
+        self, other: Steps, kind: str, terms: list[Node], output: _Output, *, is_asof: bool = False
     ) -> Self:
-        check_distinct(items, "choose another suffix")
         pairs = self._source("left").join(
             other._source("right"), kind, [syntax_of(term) for term in terms], is_asof
         )
-        return self._step(
-            Select.make([(syntax_of(node), name) for node, name in items], pairs), [other], terms
-        )
+        return self._step(Select.make([(star, "") for star in output.stars(kind)], pairs), [other], terms)
 
 
 class _Keys:
@@ -136,22 +128,55 @@ def _of_side(key: Expr, side: str) -> Expr:
     )
 
 
-def _columns(left: Steps, right: Steps, kind: str, shared: set[bytes], suffixes: Sequence[str]) -> list[Item]:
-    if not isinstance(right, Steps):
-        raise TypeError(f"Cannot join a {type(right).__name__}: make it a DataFrame with from_arrow")
-    left_names = left._names()
-    right_names = (
-        [] if kind in ("semi", "anti") else [name for name in right._names() if fold_case(name) not in shared]
-    )
-    clashing = set(map(fold_case, left_names)) & set(map(fold_case, right_names))
+class _Output:
+    """The columns of a join's result."""
 
-    def item(name: str, side: str, suffix: str) -> Item:
-        node = _nodes.column(name, side)
-        if fold_case(name) in shared and kind in ("right", "full"):
-            twin = Expr(_nodes.column(name, "right"), name)
-            node = (twin if kind == "right" else call("coalesce", Expr(node, name), twin))._node
-        return node, name + (suffix if fold_case(name) in clashing else "")
+    def __init__(self, left: Steps, right: Steps, shared: set[bytes], suffixes: Sequence[str]) -> None:
+        if not isinstance(right, Steps):
+            raise TypeError(f"Cannot join a {type(right).__name__}: make it a DataFrame with from_arrow")
+        sides = {"left": left._folded_names, "right": right._folded_names}
+        clashing = (sides["left"].keys() & sides["right"].keys()) - shared
+        self._shared = [name for key, name in sides["left"].items() if key in shared]
+        #: For each side, the name in the result of each column that is not shared.
+        self._names = {
+            side: {
+                name: name + suffix if key in clashing else name
+                for key, name in names.items()
+                if key not in shared
+            }
+            for (side, names), suffix in zip(sides.items(), suffixes, strict=True)
+        }
 
-    return [item(name, "left", suffixes[0]) for name in left_names] + [
-        item(name, "right", suffixes[1]) for name in right_names
-    ]
+    def column_behind(self, node: Node) -> Node:
+        """The column of one side that has this one's name in the result."""
+        wanted = fold_case(node.value[1])
+        for side, names in self._names.items():
+            for name, new_name in names.items():
+                if fold_case(new_name) == wanted:
+                    return _nodes.column(name, side)
+        return _nodes.column(node.value[1], "left") if wanted in map(fold_case, self._shared) else node
+
+    def stars(self, kind: str) -> list[Expression]:
+        """A star for each side is checked much sooner than a list of the columns."""
+        if kind in ("semi", "anti"):
+            return [Expression.star()]
+        left, right = (
+            [pair for pair in names.items() if pair[0] != pair[1]] for names in self._names.values()
+        )
+        check_distinct(
+            [*self._shared, *self._names["left"].values(), *self._names["right"].values()],
+            "choose another suffix",
+        )
+        sources = {"right": ["right"], "full": ["left", "right"]}.get(kind)
+        keys = (
+            [
+                (name, Expression.call("coalesce", [Expression.column(side, name) for side in sources]))
+                for name in self._shared
+            ]
+            if sources
+            else []
+        )
+        return [
+            Expression.star("left", replaced=keys, renamed=left),
+            Expression.star("right", excluded=self._shared, renamed=right),
+        ]

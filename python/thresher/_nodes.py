@@ -18,7 +18,7 @@ Kind = Literal[
     "leaf",  # Its value is an `Expression`.
     "sql",  # The same, parsed from text, so that the columns that it reads are unknown.
     "operation",  # Its value makes an `Expression` of those of its children.
-    "connective",  # Its value is "and" or "or".
+    "chain",  # Its value is an operator that takes any number of operands.
     "subquery",  # Its value is a DataFrame: whether its child is among the rows, or else their one value.
     "aggregate",  # Its value is an `Aggregate`. Its children are groups: arguments, filter, partition, order.
     "group",
@@ -39,9 +39,13 @@ class Node:
         self.value = value
         self.children = tuple(children)
         #: Of itself and of all below it.
-        self.kinds: frozenset[Kind] = frozenset([kind]).union(*[child.kinds for child in children])
-        self.size: int = 1 + sum([child.size for child in children])
-        self.height: int = 1 + max([child.height for child in children], default=0)
+        self.kinds: set[Kind] = {kind}
+        self.size: int = 1
+        self.height: int = 1
+        for child in children:
+            self.kinds |= child.kinds
+            self.size += child.size
+            self.height = max(self.height, child.height + 1)
         if kind == "subquery":
             self.height += value._height
         if self.height > _engine.most_levels:
@@ -87,6 +91,10 @@ def column(name: str, table: str = "") -> Node:
 
 def group(*nodes: Node) -> Node:
     return Node("group", None, nodes)
+
+
+def all_of(terms: Sequence[Node]) -> Node:
+    return Node("operation", lambda *parts: Expression.all(parts), terms)
 
 
 def sort_key(node: Node, descending: bool = False, nulls_first: bool | None = None) -> Node:
@@ -138,8 +146,8 @@ def _syntax(node: Node, parts: list[Any]) -> Any:
             return node.value
         case "operation":
             return node.value(*parts)
-        case "connective":
-            return Expression.connect(node.value, parts)
+        case "chain":
+            return Expression.call(node.value, parts)
         case "subquery":
             return parts[0].is_in(node.value._query()) if parts else Expression.scalar(node.value._query())
         case "aggregate":
@@ -163,7 +171,7 @@ def _aggregate_syntax(
         function.name,
         arguments,
         distinct=function.distinct,
-        filter=Expression.connect("and", conditions) if conditions else None,
+        filter=Expression.all(conditions) if conditions else None,
         order=[] if function.is_positional else order,
     )
     if not function.is_window:

@@ -27,7 +27,7 @@ class Operators(ABC):
         """`make` is given the syntax of the expression and of the others."""
 
     @abstractmethod
-    def _connect(self, word: str, other: object) -> Expr: ...
+    def _chain(self, operator: str, other: object) -> Expr: ...
 
     def _reflect(self, function: str, left: object) -> Expr:
         return self._apply(lambda right, left: Expression.call(function, [left, right]), left)
@@ -102,16 +102,20 @@ class Operators(ABC):
         return self._call("abs")
 
     def __and__(self, other: object) -> Expr:
-        return self._call("&", other) if type(other) is int else self._connect("and", other)
+        return self._chain("python &", other)
 
     def __or__(self, other: object) -> Expr:
-        return self._call("|", other) if type(other) is int else self._connect("or", other)
+        return self._chain("python |", other)
+
+    def __xor__(self, other: object) -> Expr:
+        return self._call("python ^", other)
 
     def __invert__(self) -> Expr:
-        return self._apply(Expression.negate)
+        return self._call("python ~")
 
     __rand__ = __and__
     __ror__ = __or__
+    __rxor__ = __xor__
 
     def __bool__(self) -> NoReturn:
         raise TypeError(

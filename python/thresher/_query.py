@@ -84,9 +84,9 @@ class Query(Rows):
         """The rows as a `pyarrow.Table`."""
         return self._start().to_arrow()
 
-    def iter_batches(self) -> Iterator[pyarrow.RecordBatch]:
-        """The rows as `pyarrow.RecordBatch`es, computed as they are read. Dropping it stops the query."""
-        return self._start().iter_batches()
+    def iter_batches(self, batch_size: int | None = None) -> Iterator[pyarrow.RecordBatch]:
+        """As `Result.iter_batches`. Dropping the iterator stops the query."""
+        return self._start().iter_batches(batch_size)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The rows as a stream of the Arrow PyCapsule interface, computed as it is read."""

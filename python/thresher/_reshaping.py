@@ -10,7 +10,7 @@ from thresher._arguments import Names, flattened, one_of
 from thresher._expr import Expr, lit, named_column, without
 from thresher._functions import call, when
 from thresher._nodes import sort_key
-from thresher._selection import check_distinct, plain_items
+from thresher._selection import check_distinct, names_of, plain_items
 from thresher._steps import ALL_COLUMNS, Steps
 from thresher.dbapi import NUMBER
 from thresher.errors import InvalidInputError
@@ -47,7 +47,7 @@ class Reshaping(Steps):
         spread = self._spread(
             flattened(*columns), ")", "struct", lambda name: call("unnest", named_column(name))
         )
-        check_distinct(plain_items(spread.columns), "rename or drop one first")
+        check_distinct(spread.columns, "rename or drop one first")
         return spread
 
     def _spread(self, chosen: list[str], type_ending: str, noun: str, spread: Callable[[str], Expr]) -> Self:
@@ -134,7 +134,7 @@ class Reshaping(Steps):
             (call("unnest", names)._node, variable_name),
             (call("unnest", call("list_value", *map(named_column, names)))._node, value_name),
         ]
-        check_distinct(items, "choose another variable_name or value_name")
+        check_distinct(names_of(items), "choose another variable_name or value_name")
         return self._select(items)
 
     def describe(self) -> Self:

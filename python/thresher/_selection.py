@@ -43,11 +43,15 @@ def plain_items(names: Iterable[str]) -> list[Item]:
     return [(_nodes.column(name), name) for name in names]
 
 
-def check_distinct(items: Sequence[Item], advice: str = "give one another name with alias") -> None:
-    if not items:
+def names_of(items: Iterable[Item]) -> list[str]:
+    return [name for _, name in items]
+
+
+def check_distinct(names: Sequence[str], advice: str = "give one another name with alias") -> None:
+    if not names:
         raise BinderError("A DataFrame needs at least one column")
     seen = set()
-    for _, name in items:
+    for name in names:
         if fold_case(name) in seen:
             raise BinderError(f"Two columns would be named {name!r}: {advice}")
         seen.add(fold_case(name))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from thresher import _engine, _nodes
@@ -82,10 +83,15 @@ class Steps(Query):
         )
         return self._step(query, nodes=[*(node for node, _ in items), *([where] if where else []), *order])
 
-    def _names(self) -> list[str]:
+    @cached_property
+    def _folded_names(self) -> dict[bytes, str]:
         """As another query sees them: SQL can give two columns one name, and the later then gets a number."""
-        names = self.columns
-        return names if len(set(map(fold_case, names))) == len(names) else self._select([ALL_COLUMNS]).columns
+        columns = self.columns
+        names = {fold_case(name): name for name in columns}
+        return names if len(names) == len(columns) else self._select([ALL_COLUMNS])._folded_names
+
+    def _names(self) -> list[str]:
+        return list(self._folded_names.values())
 
     def _with_windows(self, windows: Windows, *, needs_row_number: bool = False) -> Self:
         frame = self

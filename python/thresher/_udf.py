@@ -87,6 +87,8 @@ class Function:
 
     def __call__(self, *arguments: object) -> Expr:
         """The expression that calls it. A string among the arguments is a constant."""
+        if all(isinstance(argument, str) for argument in arguments):
+            raise TypeError(f"{self.__name__} needs a column among its arguments, as col(name)")
         call = operation(
             lambda *parts: Expression.call(self._native.name(), parts, function=self._native), *arguments
         )

@@ -96,11 +96,12 @@ Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expr
     return {call_host(host, call, bind_all(call.arguments))};
   if (const auto macro = environment_.statement.catalog().find_macro(call.name))
     return bind_macro(*macro, call, whole.offset);
-  if (call.name.starts_with(kPythonOperator) && call.arguments.size() == 2) {
+  if (call.name.starts_with(kPythonOperator)) {
     const std::string symbol = call.name.substr(kPythonOperator.size());
-    const size_t copies = symbol == "+" ? 1 : 3;
-    const Operand left = bind_repeated(*call.arguments[0], copies);
-    return {call_python_operator(symbol, left, bind_repeated(*call.arguments[1], copies))};
+    std::vector<Operand> operands;
+    for (const syntax::ExpressionPtr& operand : call.arguments)
+      operands.push_back(bind_repeated(*operand, repeats_operands(symbol) ? 4 : 1));
+    return {call_python_operator(symbol, operands)};
   }
   if (const syntax::ExpressionPtr unnest = as_unnest(call, whole.offset)) return bind(*unnest);
   const bool is_over_rows = call.window || call.ignores_nulls || is_aggregate(call.name) ||

@@ -60,6 +60,10 @@ std::vector<Pointer> trees_of(const std::vector<Part<Pointer>>& parts) {
   return trees;
 }
 
+syntax::ExpressionPtr all_of(const Expressions& terms) {
+  return expression(syntax::Connective{syntax::Connective::Kind::And, trees_of(terms)}).tree;
+}
+
 syntax::ExpressionPtr tree_of(const std::optional<Expression>& part) { return part ? part->tree : nullptr; }
 
 std::vector<syntax::OrderTerm> terms_of(const Order& order) {
@@ -101,6 +105,18 @@ Expression over(const Expression& self, const Expressions& partition, const Orde
   return expression(std::move(windowed));
 }
 
+Expression star(std::string table, const std::vector<std::string>& excluded,
+                const std::vector<std::pair<std::string, Expression>>& replaced,
+                const std::vector<std::pair<std::string, std::string>>& renamed) {
+  syntax::Star node{std::move(table)};
+  for (const std::string& name : excluded) node.excluded.push_back({{"", name}});
+  for (const auto& [name, value] : replaced)
+    node.replaced.push_back({.name = {"", name}, .replacement = value.tree});
+  for (const auto& [name, new_name] : renamed)
+    node.renamed.push_back({.name = {"", name}, .new_name = new_name});
+  return expression(std::move(node));
+}
+
 Expression choose(const Expressions& parts) {
   syntax::Case node{.otherwise = parts.back().tree};
   for (size_t i = 0; i + 1 < parts.size(); i += 2)
@@ -124,7 +140,8 @@ std::pair<Expression, std::string> parse_expression(const std::string& sql) {
 void define_expression(nb::module_& module) {
   nb::class_<Expression>(module, "Expression")
       .def_static("parse", parse_expression)
-      .def_static("star", [] { return expression(syntax::Star{}); })
+      .def_static("star", star, "table"_a = "", "excluded"_a = nb::tuple(), "replaced"_a = nb::tuple(),
+                  "renamed"_a = nb::tuple())
       .def_static("column",
                   [](std::string table, std::string name) {
                     return expression(syntax::ColumnName{std::move(table), std::move(name)});
@@ -137,11 +154,7 @@ void define_expression(nb::module_& module) {
       .def_static("call", call, "name"_a, "arguments"_a, "names"_a = std::vector<std::string>(),
                   "distinct"_a = false, "filter"_a = nb::none(), "order"_a = Order(),
                   "function"_a = nb::none())
-      .def_static("connect",
-                  [](const std::string& word, const Expressions& terms) {
-                    return expression(syntax::Connective{
-                        choice<syntax::Connective::Kind>(word, {"and", "or"}), trees_of(terms)});
-                  })
+      .def_static("all", [](const Expressions& terms) { return Expression{all_of(terms)}; })
       .def_static("choose", choose)
       .def_static("scalar",
                   [](const Select& query) { return expression(syntax::ScalarSubquery{query.tree}); })
@@ -153,7 +166,6 @@ void define_expression(nb::module_& module) {
                  choice<syntax::Comparator>(symbol, {"=", "<>", "<", "<=", ">", ">=", "is not", "is"});
              return expression(syntax::Comparison{comparator, self.tree, other.tree});
            })
-      .def("negate", [](const Expression& self) { return expression(syntax::Not{self.tree}); })
       .def("is_null", [](const Expression& self) { return expression(syntax::IsNull{self.tree}); })
       .def("between",
            [](const Expression& self, const Expression& low, const Expression& high) {
@@ -200,9 +212,7 @@ void define_from(nb::module_& module) {
                                  .left = self.tree,
                                  .right = right.tree,
                                  .is_asof = is_asof,
-                                 .condition = expression(syntax::Connective{syntax::Connective::Kind::And,
-                                                                            trees_of(terms)})
-                                                  .tree})};
+                                 .condition = all_of(terms)})};
            })
       .def(
           "sample",

@@ -54,7 +54,8 @@ l.list.get(0); l.list.get(-1); l.list.get(n * 0); l.list.contains(4); l.list.sli
 l.list.sort(descending=True); l.list.unique().list.sort(); l.list.eval(m.element() * 2)
 l.list.filter(m.element() > 3); s.str.split(" ").list.join("_"); p.struct.field("z"); p.struct["a"]
 n.product(); n.min(); n.var(); n.null_count(); n.len(); b.any(); b.all(); n.implode(); n.cum_count()
-n.cum_min(); n.shift(1, fill_value=0); n.rolling_sum(2); n.rolling_min(2)
+n.cum_min(); n.shift(1, fill_value=0)
+n & d & 7; n | d; n ^ 1; ~n; b ^ (d > 0); m.sum("n", "d"); m.max("s"); m.mean("d"); m.min("t"); n.rolling_sum(2); n.rolling_min(2)
 """
 
 
@@ -114,6 +115,8 @@ def test_a_constant_comes_back_as_it_was(value):
         (th.call("ntile", 4).over(order_by=col("n").desc()), 1),
         (th.sql_expr("n * d AS product") + 1, 15),
         (th.when(n=7).then("seven").otherwise("other"), "seven"),
+        (col("l")[-1] + col("p")["a"], 3),
+        (col("n").is_in(pa.array([7])), True),
         (numpy.int64(3) * col("n"), 21),
         (col("s").str.like("O_t%") & col("s").str.ilike("oAT%"), True),
         (col("p").struct.with_fields(a=col("n"), new=1), {"a": 7, "z": "x", "new": 1}),

@@ -4,6 +4,8 @@ import random
 import threading
 from datetime import date
 from decimal import Decimal
+from functools import reduce
+from operator import or_
 
 import polars as pl
 import pyarrow as pa
@@ -198,6 +200,7 @@ def test_sample_and_limit():
     assert numbers.sample(7).distinct().count_rows() == 7
     assert 800 < numbers.sample(fraction=0.1, seed=3).count_rows() < 1200
     assert numbers.limit(2, offset=5).fetchall() == [(5,), (6,)]
+    assert [len(batch) for batch in numbers.iter_batches(4000)] == [4000, 4000, 2000]
 
 
 @pytest.mark.parametrize(
@@ -240,6 +243,10 @@ def test_a_wrong_name_fails_at_its_verb(verb):
         (lambda f: f.explode("s"), "not a list"),
         (lambda f: f.sort("id", descending=[True, False]), "descending"),
         (lambda f: f.limit(-1), "limit"),
+        (lambda f: f.sample(0.5), "fraction"),
+        (lambda f: f.concat([f]), "not a list"),
+        (lambda _: th.connect("sales.db"), "Parquet"),
+        (lambda _: th.udf(return_type=int)(abs)("id"), "col"),
         (lambda f: f.select(col("id").over("s")), "aggregate"),
         (lambda f: f.select(col("id").cast("wholenumber")), "wholenumber"),
     ],
@@ -247,6 +254,12 @@ def test_a_wrong_name_fails_at_its_verb(verb):
 def test_a_mistake_is_named(verb, words):
     with pytest.raises((th.Error, TypeError), match=words):
         verb(th.DataFrame({"id": [1], "s": ["a"]}))
+
+
+def test_columns_may_come_as_generators_and_dicts():
+    frame = th.DataFrame({"a": [1, 1], "b": [2, 2]}).select(col(name) + 1 for name in "ab")
+    counted = frame.with_columns({"c": col("a")}).distinct("a", "b").group_by("c").count().sort(by="c")
+    assert counted.to_pydict() == {"c": [2], "count": [1]}
 
 
 def test_names_and_values_are_never_sql():
@@ -311,6 +324,7 @@ def test_loops_of_verbs_work_or_are_refused():
 def test_what_grows_without_bound_is_refused():
     frame = th.DataFrame({"x": [1]})
     assert frame.select(sum([col("x")] * 900)).fetchall() == [(900,)]
+    assert frame.filter(reduce(or_, [col("x") == n for n in range(1500)])).count_rows() == 1
     with pytest.raises(th.InvalidInputError, match="1000 levels"):
         sum([col("x")] * 5000)
     doubled = col("x")
