@@ -5,8 +5,9 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 from thresher import _engine
@@ -14,9 +15,11 @@ from thresher import _engine
 _QUIET_SECONDS = 1.0
 
 
-def in_notebook() -> bool:
+def notebook_display() -> Callable[..., Any] | None:
+    """IPython's `display`, if the program runs in a notebook."""
     ipython = sys.modules.get("IPython")
-    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+    is_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+    return import_module("IPython.display").display if is_notebook else None
 
 
 class _Bar:
@@ -29,9 +32,13 @@ class _Bar:
         seconds = time.monotonic() - self._start
         if seconds < _QUIET_SECONDS:
             return
-        if in_notebook():
+        if display := notebook_display():
             share = min(progress, 0.99)
-            self._display(f'<progress value="{share:.2f}"></progress> {share:.0%}, {seconds:.1f} s')
+            bar = {"text/html": f'<progress value="{share:.2f}"></progress> {share:.0%}, {seconds:.1f} s'}
+            if self._notebook_output is None:
+                self._notebook_output = display(bar, raw=True, display_id=True)
+            else:
+                self._notebook_output.update(bar, raw=True)
         elif width := _terminal_width():
             self._is_in_terminal = True
             print(
@@ -43,16 +50,9 @@ class _Bar:
 
     def erase(self) -> None:
         if self._notebook_output is not None:
-            self._display("")
+            self._notebook_output.update({"text/html": ""}, raw=True)
         if self._is_in_terminal:
             print("\r\033[K", end="", file=sys.stderr, flush=True)
-
-    def _display(self, html: str) -> None:
-        bundle = {"text/html": html, "text/plain": ""}
-        if self._notebook_output is None:
-            self._notebook_output = sys.modules["IPython"].display.display(bundle, raw=True, display_id=True)
-        else:
-            self._notebook_output.update(bundle, raw=True)
 
 
 def _terminal_width() -> int | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import shutil
-import sys
 from collections.abc import Iterator
 from os import PathLike, fspath
 from pathlib import Path
@@ -14,7 +13,7 @@ from thresher import _engine
 from thresher._arguments import Names, flattened, in_range
 from thresher._engine import Expression, From, Select
 from thresher._expr import constant
-from thresher._progress import in_notebook, progress_bar
+from thresher._progress import notebook_display, progress_bar
 from thresher._result import Result, Row, Rows
 from thresher.errors import FileError
 
@@ -136,7 +135,9 @@ class Query(Rows):
     @progress_bar()
     def profile(self, path: str | PathLike[str]) -> None:
         """Run it, and write an HTML page of the plan, shaded by time, and of what each worker did."""
-        page = self._connection._open().profile(self._statement)
+        page = self._connection._open().profile(
+            self._statement if self._statement.is_query() else self._query().statement()
+        )
         try:
             Path(path).write_text(page, encoding="utf-8")
         except OSError as error:
@@ -144,8 +145,8 @@ class Query(Rows):
 
     def show(self, n: int = _SHOWN_ROWS) -> None:
         """Print the first `n` rows, as a table that fits the terminal or as a notebook's."""
-        if in_notebook():
-            sys.modules["IPython"].display.display(self._views(n), raw=True)
+        if display := notebook_display():
+            display(self._views(n), raw=True)
         else:
             print(self._views(n)["text/plain"])
 

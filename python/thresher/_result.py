@@ -128,10 +128,12 @@ class Result(Rows):
         with self._arrow_reader() as reader:
             return reader.read_all()
 
-    def iter_batches(self) -> Iterator[pyarrow.RecordBatch]:
-        """The rows as `pyarrow.RecordBatch`es, computed as they are read."""
+    def iter_batches(self, batch_size: int | None = None) -> Iterator[pyarrow.RecordBatch]:
+        """The rows as `pyarrow.RecordBatch`es of at most `batch_size`, computed as they are read."""
+        most = sys.maxsize if batch_size is None else in_range("batch size", batch_size, 1)
         with self._arrow_reader() as reader:
-            yield from iter(progress_bar()(lambda: next(reader, None)), None)
+            for batch in iter(progress_bar()(lambda: next(reader, None)), None):
+                yield from (batch[first : first + most] for first in range(0, len(batch), most))
 
     @progress_bar()
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

@@ -17,7 +17,7 @@ constexpr size_t kCellsAroundText = 3;
 /// A column is left out rather than cut shorter than this, which holds a date.
 constexpr size_t kNarrowestCut = 12;
 
-TextRow text_row(const Batch& batch, size_t row, std::string (*cell)(const Value&) = table_cell) {
+TextRow text_row(const Batch& batch, size_t row, CellText cell = table_cell) {
   TextRow cells;
   for (const Vector& column : batch.columns) cells.push_back(cell(column.value_at(row)));
   return cells;
@@ -33,7 +33,7 @@ bool is_number(const LogicalType& type) { return type.is_numeric() || type.id() 
 
 std::string table_cell(const Value& value) { return value.is_null() ? "NULL" : printable(value_text(value)); }
 
-std::vector<TextRow> text_rows(const Batch& batch, std::string (*cell)(const Value&)) {
+std::vector<TextRow> text_rows(const Batch& batch, CellText cell) {
   std::vector<TextRow> rows;
   for (size_t row = 0; row < batch.row_count; ++row) rows.push_back(text_row(batch, row, cell));
   return rows;
@@ -65,6 +65,7 @@ size_t BoxLayout::shrink_to(size_t width) {
     }
     if (shown <= 1 || width_when_cut_to(kNarrowestCut) <= width) break;
   }
+  // The last column has to fit, even if it is of numbers.
   if (shown == 1 && width_when_cut_to(1) > width) columns_[0].is_number = false;
   size_t widest = 1;
   for (const Column& column : columns_) widest = std::max(widest, std::min(column.width, width));

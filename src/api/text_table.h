@@ -11,13 +11,14 @@
 namespace thresher {
 
 using TextRow = std::vector<std::string>;
+using CellText = std::string (*)(const Value&);
 
 /// Whether it is right-aligned in a table, and bare in JSON.
 bool is_number(const LogicalType& type);
 
 /// Printable text, or "NULL".
 std::string table_cell(const Value& value);
-std::vector<TextRow> text_rows(const Batch& batch, std::string (*cell)(const Value&) = table_cell);
+std::vector<TextRow> text_rows(const Batch& batch, CellText cell);
 
 /// Draws the lines of a table in a box.
 class BoxLayout {

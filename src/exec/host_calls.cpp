@@ -14,6 +14,9 @@ namespace thresher {
 
 namespace {
 
+/// For telling progress: a row costs the host about this many times what it costs a source.
+constexpr double kWorkPerCalledRow = 100;
+
 /// Wakes a blocked task. The host's threads may ring it after the query has gone.
 class Doorbell {
  public:
@@ -132,6 +135,7 @@ class HostCaller final : public Transform {
         if (call.error) std::rethrow_exception(call.error);
         answers_.push_back(call.result);
         answered_rows_ += call.row_count;
+        caller_.context_.report_work(kWorkPerCalledRow * static_cast<double>(call.row_count));
         ++caller_.call_count_;
         caller_.called_rows_ += call.row_count;
         if (caller_.profile) caller_.profile->nanoseconds += call.time.count();
@@ -193,6 +197,7 @@ Stream PipelineBuilder::translate_host_call(const ProjectNode& node, const Deman
   const ExprPtr guard = is_guarded ? value->children[0] : make_boolean(true);
   const Expr& call = *(is_guarded ? value->children[1] : value);
 
+  context_.expect_work(kWorkPerCalledRow * std::max(node.estimated_rows, 0.0));
   Demand below = demand;
   collect_columns(*value, below.columns);
   Stream stream = translate(*node.inputs[0], std::move(below));

@@ -16,9 +16,7 @@ namespace {
 /// Columns are as wide as this many first rows need, so that a large result still streams.
 constexpr size_t kMeasuredRows = 10'000;
 
-using Cell = std::string (*)(const Value&);
-
-std::vector<TextRow> measured_rows(Cursor& result, Cell cell) {
+std::vector<TextRow> measured_rows(Cursor& result, CellText cell) {
   std::vector<TextRow> rows;
   for (std::optional<Batch> batch; rows.size() < kMeasuredRows && (batch = result.next());)
     std::ranges::move(text_rows(*batch, cell), std::back_inserter(rows));
@@ -26,7 +24,7 @@ std::vector<TextRow> measured_rows(Cursor& result, Cell cell) {
 }
 
 /// Prints `rows`, and then the rest of the result. Returns how many there were.
-size_t print_rows(std::vector<TextRow> rows, Cursor& result, Cell cell,
+size_t print_rows(std::vector<TextRow> rows, Cursor& result, CellText cell,
                   const std::function<std::string(const TextRow&)>& line, Console& console) {
   for (size_t count = 0;;) {
     std::string text;

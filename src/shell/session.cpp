@@ -34,6 +34,10 @@ std::string read_all(std::FILE* file, const std::string& name) {
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
+void obey_interrupt() {
+  if (is_interrupted != 0) fail(ErrorKind::Interrupted, "the query was interrupted");
+}
+
 void write_file(const std::string& path, const std::string& text) {
   std::ofstream file(path, std::ios::binary);
   if (!(file << text).flush()) fail(ErrorKind::IO, "Cannot write \"{}\": {}", path, std::strerror(errno));
@@ -52,7 +56,7 @@ volatile std::sig_atomic_t is_interrupted = 0;
 
 Session::Session()
     : database([this](std::optional<double> progress) {
-        if (is_interrupted != 0) fail(ErrorKind::Interrupted, "the query was interrupted");
+        obey_interrupt();
         if (progress) console.show_progress(*progress);
       }) {}
 
@@ -110,6 +114,7 @@ void Session::run_statements(std::string sql) {
 }
 
 void Session::run_statement(const Statement& statement) {
+  obey_interrupt();
   console.start_statement();
   Cursor result = database.execute(statement);
   const std::optional<size_t> width = console.width();

@@ -9,7 +9,7 @@
 
 namespace thresher::shell {
 
-/// Set by Ctrl-C at the prompt's statements, and cleared when it is obeyed.
+/// Set by Ctrl-C, and cleared by the next prompt.
 extern volatile std::sig_atomic_t is_interrupted;
 
 /// Thrown by `.quit`.

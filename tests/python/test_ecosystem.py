@@ -134,10 +134,10 @@ def test_a_notebook_gets_a_bar_and_then_a_table(monkeypatch):
         shown.append(bundle["text/html"])
         return SimpleNamespace(update=display)
 
-    ipython = SimpleNamespace(
-        get_ipython=lambda: SimpleNamespace(kernel=1), display=SimpleNamespace(display=display)
+    monkeypatch.setitem(
+        sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=1))
     )
-    monkeypatch.setitem(sys.modules, "IPython", ipython)
+    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=display))
     slow = th.udf(return_type=int)(lambda values: time.sleep(1.5) or values)
     th.from_pydict({"x": [1]}).select(slow(col("x"))).show()
     assert shown[0].startswith("<progress") and shown[-2] == "" and shown[-1].startswith("<table")

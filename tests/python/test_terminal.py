@@ -114,6 +114,16 @@ def test_a_long_query_shows_a_bar_unless_its_output_is_piped(tmp_path, program):
         assert piped.read_until("end") == "end"
 
 
+def test_a_setting_hides_the_bar(tmp_path):
+    program = """
+import time, thresher as th
+slow = th.udf(return_type=int)(lambda values: time.sleep(1.3) or values)
+print(th.sql("SET enable_progress_bar = false; SELECT slow(1)").fetchall())
+"""
+    with in_terminal([sys.executable, "-c", program], tmp_path) as terminal:
+        assert terminal.read_until(")]") == "[(1,)]"
+
+
 def test_the_bar_advances_and_is_erased(tmp_path):
     program = """
 import time, thresher as th
