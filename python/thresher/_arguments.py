@@ -1,10 +1,11 @@
 """Checks of the arguments that several calls take."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from thresher.errors import InvalidInputError
+from thresher import _engine
+from thresher.errors import BinderError, InvalidInputError
 
 Names = str | Sequence[str]
 
@@ -33,3 +34,15 @@ def flattened(*items: object) -> list[Any]:
 def fold_case(name: str) -> bytes:
     """The form in which the engine compares names, which ignores the case of ASCII letters only."""
     return name.encode().lower()
+
+
+def without(columns: Sequence[str], names: Iterable[str]) -> list[str]:
+    """The other columns. Raises if a name is not among them."""
+    known = {fold_case(name) for name in columns}
+    unwanted = {fold_case(name): name for name in names}
+    for key, name in unwanted.items():
+        if key not in known:
+            raise BinderError(
+                _engine.printable(f'There is no column named "{name}"{_engine.suggestion(name, columns)}')
+            )
+    return [name for name in columns if fold_case(name) not in unwanted]

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from thresher import _functions, _nodes
-from thresher._arguments import Names, flattened, fold_case, in_range, one_of
+from thresher._arguments import Names, flattened, fold_case, in_range, one_of, without
 from thresher._engine import Select
-from thresher._expr import Expr, IntoColumns, constant, into_columns, lit, named_column, sort_keys, without
+from thresher._expr import Expr, IntoColumns, constant, into_columns, lit, named_column, sort_keys
 from thresher._joins import Joins
 from thresher._nodes import Node
 from thresher._reshaping import Reshaping

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NoReturn, TypeAlias
 
-from thresher import _engine, _nodes
+from thresher import _nodes
 from thresher._aggregates import Aggregates
-from thresher._arguments import Names, flattened, fold_case, in_range, one_of
+from thresher._arguments import Names, flattened, one_of, without
 from thresher._engine import Expression
 from thresher._namespaces import DateTimeMethods, ListMethods, NameMethods, StringMethods, StructMethods
 from thresher._nodes import Aggregate, Node
 from thresher._operators import Operators
 from thresher._result import Rows
+from thresher._sequential import Sequential
 from thresher._types import DataType, sql_type
-from thresher.errors import BinderError, InvalidInputError
+from thresher.errors import InvalidInputError
 
 if TYPE_CHECKING:
     from thresher._dataframe import DataFrame
@@ -26,7 +27,7 @@ IntoColumns: TypeAlias = "Expr | str | Sequence[Expr | str] | Iterator[Expr | st
 EACH_NAME = "\0"
 
 
-class Expr(Operators, Aggregates):
+class Expr(Operators, Sequential):
     """A computation on columns, as `col`, `lit` and `when` start one. It runs only as part of a DataFrame.
 
     Its column is named after the first column that it reads, unless `alias` names it.
@@ -223,68 +224,6 @@ class Expr(Operators, Aggregates):
             rank += other_ties if method == "max" else other_ties / 2
         return self._where(self.is_not_null(), rank)
 
-    def shift(self, n: int = 1, *, fill_value: object = None) -> Expr:
-        """The value `n` rows earlier, or later if `n` is negative; `fill_value` if there is none."""
-        function = Aggregate("lag" if n >= 0 else "lead", needs_order=True, is_positional=True)
-        return self._aggregate(function, abs(n), fill_value)
-
-    def diff(self, n: int = 1) -> Expr:
-        """The change since `n` rows earlier."""
-        return self - self.shift(n)
-
-    def forward_fill(self) -> Expr:
-        """The value, or in place of NULL the latest one before it."""
-        return self._running("last_value", ignores_nulls=True)
-
-    def cum_sum(self) -> Expr:
-        """The sum up to this row, or NULL for NULL."""
-        return self._where(self.is_not_null(), self._running("sum"))
-
-    def cum_min(self) -> Expr:
-        """The least value up to this row, or NULL for NULL."""
-        return self._where(self.is_not_null(), self._running("min"))
-
-    def cum_max(self) -> Expr:
-        """The greatest value up to this row, or NULL for NULL."""
-        return self._where(self.is_not_null(), self._running("max"))
-
-    def cum_count(self) -> Expr:
-        """The number of values up to this row."""
-        return self._running("count")
-
-    def rolling_sum(self, window_size: int, *, min_samples: int | None = None) -> Expr:
-        """The sum of the last `window_size` rows; NULL unless all of them, or `min_samples`, have values."""
-        return self._rolling("sum", window_size, min_samples)
-
-    def rolling_mean(self, window_size: int, *, min_samples: int | None = None) -> Expr:
-        """As `rolling_sum`, but the mean."""
-        return self._rolling("avg", window_size, min_samples)
-
-    def rolling_min(self, window_size: int, *, min_samples: int | None = None) -> Expr:
-        """As `rolling_sum`, but the least value."""
-        return self._rolling("min", window_size, min_samples)
-
-    def rolling_max(self, window_size: int, *, min_samples: int | None = None) -> Expr:
-        """As `rolling_sum`, but the greatest value."""
-        return self._rolling("max", window_size, min_samples)
-
-    def _running(self, name: str, before: int | None = None, *, ignores_nulls: bool = False) -> Expr:
-        return self._aggregate(
-            Aggregate(
-                name,
-                needs_order=True,
-                is_positional=True,
-                is_running=True,
-                before=before,
-                ignores_nulls=ignores_nulls,
-            )
-        )
-
-    def _rolling(self, name: str, size: int, min_samples: int | None) -> Expr:
-        before = in_range("window size", size, 1) - 1
-        has_enough = self._running("count", before) >= (size if min_samples is None else min_samples)
-        return self._where(has_enough, self._running(name, before))
-
     def _where(self, condition: Expr, value: Expr) -> Expr:
         return Expr(choice([condition, value, lit(None)])._node, self._name)
 
@@ -432,15 +371,3 @@ def sort_keys(
         _nodes.sort_key(key._node, *(key._order or (bool(down), not last)))
         for key, (down, last) in zip(keys, flags, strict=True)
     ]
-
-
-def without(columns: Sequence[str], names: Iterable[str]) -> list[str]:
-    """The other columns. Raises if a name is not among them."""
-    known = {fold_case(name) for name in columns}
-    unwanted = {fold_case(name): name for name in names}
-    for key, name in unwanted.items():
-        if key not in known:
-            raise BinderError(
-                _engine.printable(f'There is no column named "{name}"{_engine.suggestion(name, columns)}')
-            )
-    return [name for name in columns if fold_case(name) not in unwanted]

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Self
 
 from thresher._aggregates import Aggregates
-from thresher._arguments import Names, flattened, one_of
-from thresher._expr import Expr, lit, named_column, without
+from thresher._arguments import Names, flattened, one_of, without
+from thresher._expr import Expr, lit, named_column
 from thresher._functions import call, when
 from thresher._nodes import sort_key
 from thresher._selection import check_distinct, names_of, plain_items

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <memory>
+#include <utility>
 
 #include "api/error_report.h"
 #include "api/terminal_text.h"
@@ -12,21 +13,36 @@ namespace nb = nanobind;
 namespace thresher::python {
 namespace {
 
-/// It is no `Error`, so that the engine passes it on as it is.
-struct RaisedInPython : std::runtime_error {
-  RaisedInPython(nb::handle raised, const std::string& text)
-      : std::runtime_error(text), exception(raised.inc_ref().ptr(), release_soon) {}
+/// A reference that any thread may let go of.
+class HeldException {
+ public:
+  explicit HeldException(nb::handle exception) : object_(exception.inc_ref().ptr()) {}
+  HeldException(const HeldException&) = delete;
+  HeldException& operator=(const HeldException&) = delete;
 
-  /// Has the main thread do it, since a worker must not wait for the GIL.
-  static void release_soon(PyObject* object) {
+  /// Has the main thread release it, since a worker must not wait for the GIL.
+  ~HeldException() {
     const auto release = [](void* pointer) {
       Py_DECREF(static_cast<PyObject*>(pointer));
       return 0;
     };
-    if (Py_IsInitialized() != 0) Py_AddPendingCall(release, object);
+    if (object_ != nullptr && Py_IsInitialized() != 0) Py_AddPendingCall(release, object_);
   }
 
-  std::shared_ptr<PyObject> exception;
+  /// Null from the second time on. Once it is raised, its traceback refers to the result that holds it, in a
+  /// cycle that Python could not see.
+  nb::object take() { return nb::steal(std::exchange(object_, nullptr)); }
+
+ private:
+  PyObject* object_;
+};
+
+/// It is no `Error`, so that the engine passes it on as it is.
+struct RaisedInPython : std::runtime_error {
+  RaisedInPython(nb::handle raised, const std::string& text)
+      : std::runtime_error(text), exception(std::make_shared<HeldException>(raised)) {}
+
+  std::shared_ptr<HeldException> exception;
 };
 
 const char* class_name(ErrorKind kind) {
@@ -60,7 +76,11 @@ void translate_errors() {
     try {
       std::rethrow_exception(thrown);
     } catch (const RaisedInPython& error) {
-      PyErr_SetObject(PyExceptionInstance_Class(error.exception.get()), error.exception.get());
+      if (const nb::object exception = error.exception->take()) {
+        PyErr_SetObject(exception.type().ptr(), exception.ptr());
+      } else {
+        set_error(ErrorKind::Interrupted, error.what());
+      }
     } catch (const Error& error) {
       set_error(error.kind(), error.what());
     }

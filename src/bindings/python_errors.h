@@ -11,8 +11,8 @@ namespace thresher::python {
 /// Makes each `Error` that leaves the module the exception of its kind in `thresher.errors`.
 void translate_errors();
 
-/// An error that becomes this very Python exception when it leaves the module. `text` is what other libraries
-/// are told of it. Any thread may destroy it, without the GIL.
+/// An error that becomes this very Python exception when it first leaves the module. `text` is what later
+/// readers and other libraries are told of it. Any thread may destroy it, without the GIL.
 std::exception_ptr carrying(nanobind::handle exception, const std::string& text);
 
 /// If this is the main thread, runs Python's signal handlers and updates the progress bar, and throws what

@@ -87,9 +87,11 @@ void define_functions(nb::module_& module) {
   nb::class_<Call>(module, "Call")
       .def("__arrow_c_stream__", export_arguments, nb::arg("requested_schema") = nb::none())
       .def("answer", answer)
-      .def("fail", [](const Call& self, nb::handle exception, const nb::bytes& text) {
-        self.call->error = carrying(exception, {text.c_str(), text.size()});
-        self.call->answer();
+      .def("fail", [](Call& self, nb::handle exception, const nb::bytes& text) {
+        // The exception's traceback refers to `self`, which must not keep the exception in turn.
+        const std::shared_ptr<HostCall> call = std::move(self.call);
+        call->error = carrying(exception, {text.c_str(), text.size()});
+        call->answer();
       });
 }
 

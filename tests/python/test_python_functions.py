@@ -4,7 +4,9 @@ import gc
 import subprocess
 import sys
 import threading
+import time
 import traceback
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy
@@ -229,6 +231,27 @@ def test_its_threads_end_with_it():
     for thread in threads:
         thread.join(60)
     assert threads and not any(thread.is_alive() for thread in threads)
+
+
+def test_its_exception_is_not_kept(con):
+    class Mine(Exception):
+        pass
+
+    @th.udf(return_type=int)
+    def failing(values):
+        raise Mine
+
+    result = con.sql("SELECT failing(1)")._start()
+    try:
+        result.fetchall()
+    except Mine as error:
+        alive = weakref.ref(error)
+    with pytest.raises(th.InterruptError, match="raise Mine"):
+        result.fetchall()
+    deadline = time.monotonic() + 60
+    while alive():
+        assert time.monotonic() < deadline
+        gc.collect()
 
 
 def test_a_program_can_end_while_it_runs():
