@@ -55,7 +55,8 @@ l.list.sort(descending=True); l.list.unique().list.sort(); l.list.eval(m.element
 l.list.filter(m.element() > 3); s.str.split(" ").list.join("_"); p.struct.field("z"); p.struct["a"]
 n.product(); n.min(); n.var(); n.null_count(); n.len(); b.any(); b.all(); n.implode(); n.cum_count()
 n.cum_min(); n.shift(1, fill_value=0)
-n & d & 7; n | d; n ^ 1; ~n; b ^ (d > 0); m.sum("n", "d"); m.max("s"); m.mean("d"); m.min("t"); n.rolling_sum(2); n.rolling_min(2)
+n & d & 7; n | d; n ^ 1; ~n; b ^ (d > 0); m.sum("n", "d"); m.max("s"); m.mean("d"); m.min("t")
+n.rolling_sum(2); n.rolling_min(2)
 """
 
 

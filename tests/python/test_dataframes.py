@@ -335,3 +335,27 @@ def test_what_grows_without_bound_is_refused():
         frame = frame.join(frame, on="x")
     with pytest.raises(th.BinderError, match="too large"):
         frame.collect()
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv", "json"])
+def test_what_is_written_reads_back(tmp_path, kind):
+    path = tmp_path / f"it's here.{kind}"
+    assert getattr(th.DataFrame(LEFT), f"write_{kind}")(path) == 300
+    read = getattr(th, f"read_{kind}")
+    assert read(path).to_pydict() == LEFT
+    assert read([path, str(path)]).count_rows() == 600
+
+
+def test_files_take_options_and_globs(tmp_path):
+    frame = th.DataFrame({"country": ["NO", "PT"], "n": [1, 2]})
+    frame.write_csv(tmp_path / "plain.txt", separator=";", include_header=False)
+    assert (tmp_path / "plain.txt").read_text() == "NO;1\nPT;2\n"
+    options = {"separator": ";", "has_header": False, "columns": {"c": "VARCHAR", "n": "DOUBLE"}}
+    assert th.read_csv(tmp_path / "plain.txt", **options).to_pydict() == {"c": ["NO", "PT"], "n": [1.0, 2.0]}
+
+    frame.write_parquet(tmp_path / "parts", partition_by="country", compression="zstd")
+    assert th.read_parquet(tmp_path / "parts/*/*.parquet").filter(country="PT").select("n").fetchall() == [
+        (2,)
+    ]
+    with pytest.raises(th.Error, match="compresion"):
+        frame.write_parquet(tmp_path / "x.parquet", compresion="zstd")

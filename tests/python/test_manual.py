@@ -13,7 +13,10 @@ ROOT = Path(__file__).parents[2]
 PREFIX = Path(sys.prefix)
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in "python dataframes shell cpp settings memory migration".split()),
+    *(
+        f"docs/{name}.md"
+        for name in ["python", "dataframes", "shell", "cpp", "settings", "memory", "migration"]
+    ),
 ]
 
 
@@ -42,9 +45,8 @@ def run_shell(script):
 
 def run_cpp(code):
     Path("main.cpp").write_text(code)
-    return run_shell(
-        f"clang++-19 -std=c++20 main.cpp -I{PREFIX}/include -L{PREFIX}/lib -lthresher -Wl,-rpath,{PREFIX}/lib && ./a.out"
-    )
+    library = f"-I{PREFIX}/include -L{PREFIX}/lib -lthresher -Wl,-rpath,{PREFIX}/lib"
+    return run_shell(f"clang++-19 -std=c++20 main.cpp {library} && ./a.out")
 
 
 @pytest.mark.parametrize("page", PAGES)
