@@ -13,7 +13,7 @@ from benchmarks.engines import ENGINES
 from benchmarks.model import Query
 from benchmarks.report import Report
 from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_queries
-from benchmarks.workloads import files, h2o, hashing, joins, nested, spill, tpcds, tpch, weblog
+from benchmarks.workloads import dataframes, files, h2o, hashing, joins, nested, spill, tpcds, tpch, weblog
 
 
 def listed(variable: str) -> list[str]:
@@ -48,7 +48,19 @@ def main() -> int:
     engines = chosen("ENGINES", ENGINES)
     workloads = chosen(
         "WORKLOAD",
-        ["tpch", "tpcds", "h2o", "weblog", "sorts", "joins", "nested", "spill", "hashing", "files"],
+        [
+            "tpch",
+            "tpcds",
+            "h2o",
+            "weblog",
+            "sorts",
+            "joins",
+            "nested",
+            "spill",
+            "hashing",
+            "files",
+            "dataframes",
+        ],
     )
     writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
     scale = positive("SCALE", 1)
@@ -82,7 +94,8 @@ def main() -> int:
     hash_cases = [case for case in hashing.CASES if "hashing" in workloads and is_wanted(case.name)]
     suites = {title: queries for title, queries in suites.items() if queries}
     file_cases = [name for name in files.CASES if "files" in workloads and is_wanted(name)]
-    if not suites and not hash_cases and not file_cases:
+    frame_cases = [n for n in range(1, 23) if "dataframes" in workloads and is_wanted(f"q{n}")]
+    if not suites and not hash_cases and not file_cases and not frame_cases:
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
     for engine in engines if suites else []:
         interpreter(engine)
@@ -112,6 +125,8 @@ def main() -> int:
         failed |= not hashing.run(hash_cases, with_peer="datafusion" in engines)
     if file_cases:
         failed |= not files.run(file_cases, scale, engines, threads, timeout, rounds)
+    if frame_cases:
+        failed |= not dataframes.run(frame_cases, scale, threads)
     if path := os.environ.get("CHART"):
         chart.draw(Path(path))
     return 1 if failed else 0

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from thresher import _engine
+from thresher import _engine, errors
 from thresher._arrow import ArrowStreamable, stream_of, without_unnamed_index
 from thresher._dataframe import DataFrame
 from thresher._progress import progress_bar
 from thresher._result import Result
 from thresher._sources import Sources
-from thresher._variables import Variables, is_function
+from thresher._variables import Variables, callers_level, is_function
 from thresher.dbapi import Cursor
 from thresher.errors import CatalogError, InvalidInputError, NotSupportedError, ParserError
 
@@ -103,7 +104,8 @@ class Connection(Sources):
         statement = _with_parameters(self._run_all_but_last(sql, variables), parameters)
         result = _attempt(self._open().execute, statement, variables)
         result.prefetch(_ROWS_AHEAD)
-        return Result(result)
+        self._give_warnings()
+        return Result(result, self._give_warnings)
 
     def executemany(self, sql: str, parameters: Iterable[Parameters]) -> None:
         """Run a statement once with each set of parameters. If a run fails, those before it stand."""
@@ -128,6 +130,7 @@ class Connection(Sources):
         statement = self._open().resolve(_with_parameters(self._run_all_but_last(sql, variables), params))
         if not statement.gives_rows():
             _attempt(self._open().run, statement, variables)
+            self._give_warnings()
             statement = self._run_all_but_last('SELECT true AS "Success" LIMIT 0', variables)
         return _attempt(
             lambda query: DataFrame._of_statement(self, query, is_tied=True), statement, variables
@@ -182,6 +185,10 @@ class Connection(Sources):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _give_warnings(self) -> None:
+        for text in self._native.take_warnings() if self._native else []:
+            warnings.warn(text, errors.Warning, stacklevel=callers_level())
 
     def _open(self) -> _engine.Connection:
         if self._native is None:

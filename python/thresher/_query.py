@@ -59,11 +59,15 @@ class Query(Rows):
 
     @progress_bar()
     def _collect(self) -> _engine.Frame:
-        return self._connection._open().collect(self._statement)
+        rows = self._connection._open().collect(self._statement)
+        self._connection._give_warnings()
+        return rows
 
     @progress_bar()
     def _start(self, statement: _engine.Statement | None = None) -> Result:
-        return Result(self._connection._open().execute(statement or self._statement))
+        return Result(
+            self._connection._open().execute(statement or self._statement), self._connection._give_warnings
+        )
 
     def fetchone(self) -> Row | None:
         """The next row of a run that the first call starts, or None at its end."""
@@ -82,6 +86,9 @@ class Query(Rows):
     def to_arrow(self) -> pyarrow.Table:
         """The rows as a `pyarrow.Table`."""
         return self._start().to_arrow()
+
+    def _table_for_frames(self) -> pyarrow.Table:
+        return self._start()._table_for_frames()
 
     def iter_batches(self, batch_size: int | None = None) -> Iterator[pyarrow.RecordBatch]:
         """As `Result.iter_batches`. Dropping the iterator stops the query."""
@@ -166,9 +173,11 @@ class Query(Rows):
             plan = _engine.printable(self._start().fetchall()[0][1]).rstrip()
             return {"text/plain": plan, "text/html": f"<pre>{html.escape(plan)}</pre>"}
         statement = self._query().limit(in_range("number of rows", count, 0) + 1, 0).statement()
-        rows = self._start(statement)._native.excerpt(count)
+        result = self._start(statement)
+        rows = result._native.excerpt(count)
+        self._connection._give_warnings()
         text = rows.text(shutil.get_terminal_size((120, 24)).columns).rstrip()
-        return {"text/plain": text, "text/html": _html_table(self._fields(), rows)}
+        return {"text/plain": text, "text/html": _html_table(result._fields(), rows)}
 
 
 def _html_table(fields: list[tuple[str, str]], rows: _engine.Excerpt) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import islice
@@ -65,18 +65,17 @@ class Rows(ABC):
         """The next `size` rows, or fewer at the end."""
         return list(islice(iter(self.fetchone, None), in_range("number of rows", size, 0)))
 
+    def _table_for_frames(self) -> pyarrow.Table:
+        return with_plain_integers(self.to_arrow(), self.types)
+
     def to_pandas(self) -> pandas.DataFrame:
         """The rows as a `pandas.DataFrame`."""
-        frame: pandas.DataFrame = with_plain_integers(self.to_arrow(), self.types).to_pandas(
-            date_as_object=False
-        )
+        frame: pandas.DataFrame = self._table_for_frames().to_pandas(date_as_object=False)
         return frame
 
     def to_polars(self) -> polars.DataFrame:
         """The rows as a `polars.DataFrame`."""
-        frame: polars.DataFrame = import_module("polars").DataFrame(
-            with_plain_integers(self.to_arrow(), self.types)
-        )
+        frame: polars.DataFrame = import_module("polars").DataFrame(self._table_for_frames())
         return frame
 
     df = to_pandas
@@ -89,8 +88,9 @@ class Result(Rows):
     Dropping a result stops its query.
     """
 
-    def __init__(self, native: _engine.Result) -> None:
+    def __init__(self, native: _engine.Result, on_end: Callable[[], None] = lambda: None) -> None:
         self._native = native
+        self._on_end = on_end
         self._unread: deque[Row] = deque()
 
     def _fields(self) -> list[tuple[str, str]]:
@@ -101,7 +101,10 @@ class Result(Rows):
         if not self._unread:
             with progress_bar():
                 self._unread.extend(self._native.next_rows())
-        return self._unread.popleft() if self._unread else None
+        if self._unread:
+            return self._unread.popleft()
+        self._on_end()
+        return None
 
     @progress_bar()
     def fetchall(self) -> list[Row]:
@@ -110,6 +113,7 @@ class Result(Rows):
         self._unread.clear()
         while batch := self._native.next_rows():
             rows += batch
+        self._on_end()
         return rows
 
     def __iter__(self) -> Iterator[Row]:
@@ -149,6 +153,7 @@ class Result(Rows):
 
         try:
             yield pyarrow.RecordBatchReader.from_stream(self)
+            self._on_end()
             return
         except (pyarrow.ArrowException, OSError) as error:
             message = str(error)

@@ -38,8 +38,13 @@ class Sources:
         return self._read_files("read_csv", path, options)
 
     def read_json(self, path: Paths, **options: object) -> DataFrame:
-        """JSON files of an object on each line, or of one array. The options are SQL's."""
-        return self._read_files("read_json", path, options)
+        """JSON files of an object on each line, or of one array. The options are SQL's.
+
+        Any record may add a column, so all are read now, unless `columns` or `sample_size` is given.
+        """
+        return self._read_files(
+            "read_json", path, options if "columns" in options else {"sample_size": -1, **options}
+        )
 
     def read_arrow(self, path: Paths, **options: object) -> DataFrame:
         """Arrow IPC files. The options are those of SQL's `read_arrow`."""

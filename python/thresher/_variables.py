@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping
-from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from thresher import _engine
@@ -56,11 +55,15 @@ class Variables:
         return None if function is None else function._native
 
 
-def _callers_frame() -> FrameType | None:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("thresher", "contextlib"):
-        frame = frame.f_back
-    return frame
+def callers_level() -> int:
+    """How many frames up, counting the one that asks, the nearest caller outside of this package is."""
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in (
+        "thresher",
+        "contextlib",
+    ):
+        level, frame = level + 1, frame.f_back
+    return level
 
 
 def _find_in(variables: Mapping[str, object], name: str, fits: Callable[[object], bool]) -> Any:
@@ -75,8 +78,6 @@ def _find_in(variables: Mapping[str, object], name: str, fits: Callable[[object]
 
 def _find_variable(name: str, fits: Callable[[object], bool]) -> Any:
     """Among the local variables of the nearest caller outside of this package, and then its global ones."""
-    frame = _callers_frame()
-    if frame is None:
-        return None
+    frame = sys._getframe(callers_level() - 1)
     local = _find_in(frame.f_locals, name, fits)
     return _find_in(frame.f_globals, name, fits) if local is None else local

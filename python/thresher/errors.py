@@ -8,8 +8,8 @@ class Error(Exception):
 # The classes that DB-API 2.0 asks for. Each of the engine's errors belongs to one of them.
 
 
-class Warning(Exception):
-    """The engine gives no warnings."""
+class Warning(UserWarning):
+    """What a statement has to say without failing, such as that it skipped bad rows."""
 
 
 class InterfaceError(Error):

@@ -197,6 +197,12 @@ void define_connection(nb::module_& module) {
           },
           WithoutGil())
       .def("profile", profile, WithoutGil())
+      .def("take_warnings",
+           [](ConnectionHandle& self) {
+             std::vector<std::string> warnings = self.object->take_warnings();
+             for (std::string& warning : warnings) warning = printable_lines(warning);
+             return warnings;
+           })
       .def("has_table",
            [](ConnectionHandle& self, const std::string& name) { return self.object->has_table(name); })
       .def("has_function",

@@ -253,6 +253,13 @@ Statement statement_of(syntax::Statement::Node node) {
           std::make_shared<const syntax::Statement>(syntax::Statement{std::move(node)})};
 }
 
+Statement copy(const Select& self, std::string path,
+               const std::vector<std::pair<std::string, Expression>>& options) {
+  syntax::Copy node{self.tree, {std::move(path)}};
+  for (const auto& [name, value] : options) node.options.push_back({{name}, value.tree});
+  return statement_of(std::move(node));
+}
+
 void define_select(nb::module_& module) {
   nb::class_<Select>(module, "Select")
       .def_static("make", select, "items"_a, "source"_a, "where"_a = nb::none(), "group_by"_a = nb::none(),
@@ -262,6 +269,7 @@ void define_select(nb::module_& module) {
                     return Select{syntax::make_query(0, syntax::select_all_from(source.tree))};
                   })
       .def("limit", limit)
+      .def("copy", copy)
       .def_static("union_by_name",
                   [](const std::vector<Select>& inputs) {
                     const syntax::SetOperation all{syntax::SetOperation::Kind::Union, true, trees_of(inputs),

@@ -359,3 +359,19 @@ def test_files_take_options_and_globs(tmp_path):
     ]
     with pytest.raises(th.Error, match="compresion"):
         frame.write_parquet(tmp_path / "x.parquet", compresion="zstd")
+
+
+def test_a_key_of_a_late_json_record_is_a_column(tmp_path):
+    path = tmp_path / "events.jsonl"
+    path.write_text('{"n": 1}\n' * 100_000 + '{"late": 2}\n')
+    assert th.read_json(path).with_columns(n=0).drop_nulls().fetchall() == [(0, 2)]
+    assert th.read_json(path, sample_size=10).columns == ["n"]
+
+
+@pytest.mark.parametrize("run", ["fetchall", "to_arrow", "collect", "show"])
+def test_skipped_rows_give_a_warning_at_the_callers_line(tmp_path, run):
+    path = tmp_path / "ragged.csv"
+    path.write_text("a,b\n1,2\n3,4,5\n6,7\n")
+    with pytest.warns(th.Warning, match="ragged") as given:
+        getattr(th.read_csv(path, ignore_errors=True), run)()
+    assert given[0].filename == __file__
