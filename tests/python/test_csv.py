@@ -149,6 +149,11 @@ def test_whole_numbers_in_groups_follow_the_other_columns(read):
     assert read("n;x\n1.200;1,5\n3;2\n").fetchall() == [(1200, 1.5), (3, 2)]
 
 
+def test_headers_of_years(read):
+    assert read("country,2023,2024\nFR,1,2\n").columns == ["country", "2023", "2024"]
+    assert read("Ann,2019,2020\nBob,2023,2024\n").fetchall() == [("Ann", 2019, 2020), ("Bob", 2023, 2024)]
+
+
 def test_a_column_that_is_empty_at_first(read):
     text = "n,v,\n" + "1,,\n" * MANY + "2,9,x\n3,10,\n"
     assert read(text, select="SELECT max(v), max(column2) FROM {}").fetchall() == [(10, "x")]

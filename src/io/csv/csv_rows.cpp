@@ -124,9 +124,9 @@ bool CsvRows::is_row(size_t record) {
   if (count > width ? is_empty_from(width) : count >= least_width_ || options_.pads_with_nulls) return true;
   if (is_empty_from(0)) return false;
   throw refuse(fmt::format(
-      "it has {} {} and not {}, when split at {:?}: {}. See the options delim, skip, {}ignore_errors", count,
+      "it has {} {} and not {}, when split at {:?}: {}. See the options delim, {} and ignore_errors", count,
       count == 1 ? "cell" : "cells", width, file_.dialect.separator, quoted_excerpt(line),
-      count < width ? "null_padding and " : "and "));
+      count < width ? "null_padding" : "skip"));
 }
 
 size_t CsvRows::take(const TextWindow& window, const OnBadRecord& on_bad) {

@@ -195,6 +195,19 @@ CsvSample choose_dialect(const TextFile& file, const ReadOptions& options, const
   return best;
 }
 
+/// Whether its numbers are years in a row, as in "country,2023,2024".
+bool names_years(const SniffedRecord& record) {
+  std::vector<int64_t> years;
+  for (const std::string& cell : record.cells) {
+    if (int64_t number = 0; read_long_integer(cell, number)) years.push_back(number);
+  }
+  const auto breaks_run = [](int64_t year, int64_t next) {
+    return year < 1800 || year > 2200 || next != year + 1;
+  };
+  return years.size() >= 2 && years.size() < record.cells.size() &&
+         std::ranges::adjacent_find(years, breaks_run) == years.end();
+}
+
 void skip_lines(TextFile& file, size_t count) {
   uint64_t& position = file.records.begin;
   while (count > 0 && position < file.records.end) {
@@ -275,8 +288,9 @@ std::shared_ptr<CsvFile> sniff_csv_file(InputFilePtr input, const ReadOptions& o
                                                   [](const Field& field) { return lower_case(field.name); });
   const bool is_bare_text =
       !signs.has_typed_column && signs.is_all_text && (options.columns.empty() || repeats_columns);
-  file->has_header = given.has_header.value_or(signs.names_typed_column || is_bare_text);
   const auto rows = std::span(sample.records).subspan(sample.first);
+  const bool has_years = names_years(top) && std::ranges::count_if(rows, names_years) == 1 && rows.size() > 1;
+  file->has_header = given.has_header.value_or(signs.names_typed_column || is_bare_text || has_years);
   const size_t padded = std::ranges::count_if(rows, &SniffedRecord::is_padded);
   file->dialect.trims = given.trims.value_or(top.is_padded && 5 * padded >= 4 * rows.size());
   file->skipped_lines = file->lines_at({top.range.begin})[0] - 1;

@@ -8,6 +8,7 @@
 #include "io/files/hive.h"
 #include "io/scan_needs.h"
 #include "io/text/cell_parser.h"
+#include "kernels/utf8.h"
 
 namespace thresher {
 
@@ -129,6 +130,8 @@ std::map<size_t, Value> FileTable::values_of_file(const FileEntry& file) const {
   for (const auto& [key, partition] : partitions_) {
     if (partition) values.emplace(partition->field, Value(partition->format.type));
   }
+  if (filename_field_ && !is_valid_utf8(file.path))
+    fail(ErrorKind::IO, "The path {:?} is not UTF-8, so no column can hold it", file.path);
   if (filename_field_) values[*filename_field_] = Value::string(file.path);
   return values;
 }

@@ -10,12 +10,16 @@ namespace {
 /// The text of so many bytes of rows is still in a cache when it is written.
 constexpr size_t kTextPieceBytes = 2 << 20;
 
-bool is_text(const WriteOptions& options) { return options.kind == FileKind::Csv || options.kind == FileKind::Json; }
+bool is_text(const WriteOptions& options) {
+  return options.kind == FileKind::Csv || options.kind == FileKind::Json;
+}
 
 std::string file_extension(const WriteOptions& options) {
   if (!is_text(options)) return options.kind == FileKind::Parquet ? ".parquet" : ".arrow";
-  return std::string(options.kind == FileKind::Csv ? ".csv" : ".json") +
-         (options.compression.empty() ? "" : options.compression == "gzip" ? ".gz" : ".zst");
+  return std::string(options.kind == FileKind::Csv ? ".csv" : ".json") + (options.compression.empty() ? ""
+                                                                          : options.compression == "gzip"
+                                                                              ? ".gz"
+                                                                              : ".zst");
 }
 
 std::unique_ptr<FileEncoder> make_encoder(const WriteOptions& options) {
@@ -30,10 +34,12 @@ std::unique_ptr<FileEncoder> make_encoder(const WriteOptions& options) {
 
 }  // namespace
 
-FileWriter::FileWriter(WriteOptions options) : options_(std::move(options)), storage_(Storages().of(options_.path)) {
+FileWriter::FileWriter(WriteOptions options)
+    : options_(std::move(options)), storage_(Storages().of(options_.path)) {
   if (!options_.partition_keys.empty()) {
     folder_.emplace(storage_, options_.path, options_.existing);
-    file_name_ = "data_" + (options_.existing == WriteOptions::Existing::Append ? unique_name() : "0") + file_extension(options_);
+    file_name_ = "data_" + (options_.existing == WriteOptions::Existing::Append ? unique_name() : "0") +
+                 file_extension(options_);
     return;
   }
   start_file(options_.path);
@@ -54,7 +60,9 @@ void FileWriter::cut(bool is_last) {
 bool FileWriter::continues_partition(const Batch& batch, size_t row) const {
   for (size_t key = 0; key < partition_.size(); ++key) {
     const Vector& texts = batch.columns[options_.fields.size() + key];
-    if (texts.is_null(row) ? partition_[key].has_value() : partition_[key] != texts.at<StringView>(row).text()) return false;
+    if (texts.is_null(row) ? partition_[key].has_value()
+                           : partition_[key] != texts.at<StringView>(row).text())
+      return false;
   }
   return open_.file != nullptr;
 }
@@ -65,7 +73,8 @@ void FileWriter::start_partition(const Batch& batch, size_t row) {
   std::string folder;
   for (const std::string& key : options_.partition_keys) {
     const Vector& texts = batch.columns[options_.fields.size() + partition_.size()];
-    partition_.push_back(texts.is_null(row) ? std::nullopt : std::optional<std::string>(texts.at<StringView>(row).text()));
+    partition_.push_back(texts.is_null(row) ? std::nullopt
+                                            : std::optional<std::string>(texts.at<StringView>(row).text()));
     folder = join_path(folder, partition_folder(key, partition_.back()));
   }
   start_file(folder_.value().add(join_path(folder, file_name_)));
@@ -101,7 +110,8 @@ std::optional<FileWriter::Piece> FileWriter::take_piece() {
 }
 
 std::function<void()> FileWriter::encode(const Piece& piece) {
-  const auto write = [this, file = piece.file, append = piece.file->encoder->encode(piece), is_last = piece.is_last] {
+  auto write = [this, file = piece.file, append = piece.file->encoder->encode(piece),
+                is_last = piece.is_last] {
     if (!file->output) {
       storage_->make_folder(file->path.substr(0, file->path.rfind('/')));
       file->output = storage_->create(file->path);

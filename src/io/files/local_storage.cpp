@@ -122,7 +122,7 @@ class LocalStorage final : public Storage {
   /// Beside it, unless it is a link, a mount point or the working directory, which must stay what they are.
   std::string staging_place(const std::string& folder) override {
     const std::filesystem::path path(folder);
-    const std::string parent = path.has_parent_path() ? path.parent_path() : ".";
+    std::string parent = path.has_parent_path() ? path.parent_path() : ".";
     struct stat own{}, above{};
     if (lstat(folder.c_str(), &own) != 0) return parent;
     std::error_code ignored;
@@ -130,7 +130,8 @@ class LocalStorage final : public Storage {
                             stat(parent.c_str(), &above) == 0 && own.st_dev == above.st_dev &&
                             access(parent.c_str(), W_OK) == 0 &&
                             !std::filesystem::equivalent(path, ".", ignored);
-    return is_movable ? parent : folder;
+    if (!is_movable) return folder;
+    return parent;
   }
 
   bool exchange_folders(const std::string& from, const std::string& to) override {
