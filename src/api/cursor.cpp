@@ -1,5 +1,6 @@
 #include "api/cursor.h"
 
+#include "base/error.h"
 #include "base/memory_budget.h"
 #include "exec/query.h"
 #include "kernels/column_codec.h"
@@ -15,23 +16,34 @@ Cursor::Cursor(Kind kind, std::vector<Field> fields, const std::vector<Value>& r
   if (row.empty()) return;
   // A statement that has taken effect must not fail for want of memory.
   const MemoryBudget::Scope uncharged(nullptr);
-  Batch& batch = ready_.emplace_back();
+  Batch batch{.row_count = 1};
   for (const Value& value : row) batch.columns.push_back(Vector::constant(value).entries(0, 1));
-  ready_rows_ = batch.row_count = 1;
+  append(std::move(batch));
 }
 
-void Cursor::append(Batch batch) {
-  ready_rows_ += batch.row_count;
-  ready_.push_back(std::move(batch));
+void Cursor::append(ResultPart rows) {
+  ready_rows_ += row_count_of(rows);
+  ready_.push_back(std::move(rows));
 }
 
 std::optional<Batch> Cursor::next() {
+  std::optional<ResultPart> rows = next_part();
+  if (!rows) return std::nullopt;
+  if (auto* batch = std::get_if<Batch>(&*rows)) return std::move(*batch);
+  fail(ErrorKind::InvalidInput, "This result is being read as Arrow");
+}
+
+void Cursor::pack_arrays() {
+  if (query_ && !std::exchange(packs_arrays_, true)) query_->pack_arrays(fields_);
+}
+
+std::optional<ResultPart> Cursor::next_part() {
   prefetch(1);
   if (ready_.empty()) return std::nullopt;
-  Batch batch = std::move(ready_.front());
+  ResultPart rows = std::move(ready_.front());
   ready_.pop_front();
-  ready_rows_ -= batch.row_count;
-  return batch;
+  ready_rows_ -= row_count_of(rows);
+  return rows;
 }
 
 void Cursor::prefetch(size_t rows) {
@@ -39,7 +51,8 @@ void Cursor::prefetch(size_t rows) {
   try {
     for (size_t bytes = 0; query_ && ready_rows_ < rows && bytes <= query_->stream_bytes();) {
       pull();
-      if (query_ && ready_rows_ < rows) bytes += bytes_of(ready_.back().columns, ready_.back().row_count);
+      if (const auto* batch = query_ && ready_rows_ < rows ? std::get_if<Batch>(&ready_.back()) : nullptr)
+        bytes += bytes_of(batch->columns, batch->row_count);
     }
   } catch (...) {
     failure_ = std::current_exception();
@@ -72,8 +85,8 @@ void Cursor::pull() {
     }
   } while (!query_->wait(kCheckInterval));
 
-  if (std::optional<Batch> batch = query_->next()) {
-    append(std::move(*batch));
+  if (std::optional<ResultPart> rows = query_->next()) {
+    append(std::move(*rows));
   } else {
     query_.reset();
   }

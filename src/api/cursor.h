@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "io/arrow/array_packer.h"
 #include "types/value.h"
 #include "vector/batch.h"
 
@@ -38,9 +39,12 @@ class Cursor {
   Cursor(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check);
   /// One row, or none if `row` is empty.
   Cursor(Kind kind, std::vector<Field> fields, const std::vector<Value>& row);
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates.
+  Cursor(Cursor&&) = default;
+  Cursor& operator=(Cursor&&) = default;
 
   /// Adds rows to be read: flat, without a selection, and not empty.
-  void append(Batch batch);
+  void append(ResultPart rows);
 
   Kind kind() const { return kind_; }
   const std::vector<Field>& fields() const { return fields_; }
@@ -48,6 +52,9 @@ class Cursor {
   /// The next rows: flat, without a selection, never empty. Nothing at the end. Raises the statement's error,
   /// on every later call too.
   std::optional<Batch> next();
+  /// Has the workers make Arrow arrays, for a reader that will keep them all. It must then use `next_part`.
+  void pack_arrays();
+  std::optional<ResultPart> next_part();
   /// Runs until so many rows are waiting to be read, or as many as the memory limit allows, or to the end.
   void prefetch(size_t rows);
   /// Whether there may be more rows than those that are waiting.
@@ -64,7 +71,8 @@ class Cursor {
   std::shared_ptr<Query> query_;
   InterruptCheck check_;
   std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
-  std::deque<Batch> ready_;
+  bool packs_arrays_ = false;
+  std::deque<ResultPart> ready_;
   size_t ready_rows_ = 0;
   std::exception_ptr failure_;
 };

@@ -103,6 +103,8 @@ class Database {
   // database_files.cpp
   /// A `ForEach`.
   void run_tasks(size_t count, const TaskBody& body);
+  /// The same for work whose memory stays with the database.
+  ForEach table_encoders();
   /// Starts a query in such a way that no guess at its files fails after it has given rows.
   Cursor start_streaming(const syntax::Query& query, const BindContext& context);
   Cursor perform(const syntax::Copy& copy, const BindContext& context);

@@ -28,8 +28,8 @@ std::shared_ptr<const MemoryTable> stored_table(const CatalogEntry& table) {
 }
 
 /// A table like this one that has only the given rows.
-std::shared_ptr<const MemoryTable> store(Cursor rows, const CatalogEntry& table) {
-  TableAppender appender(stored_table(table)->without_rows());
+std::shared_ptr<const MemoryTable> store(Cursor rows, const CatalogEntry& table, ForEach encoders) {
+  TableAppender appender(stored_table(table)->without_rows(), std::move(encoders));
   while (const std::optional<Batch> batch = rows.next()) {
     for (size_t field = 0; field < batch->columns.size(); ++field)
       check_required(table, field, batch->columns[field], batch->row_count);
@@ -80,7 +80,7 @@ Cursor Database::perform(const syntax::CreateFromQuery& create, const BindContex
   }
   Cursor rows = start(std::move(plan));
   entry.source = std::make_shared<const MemoryTable>(entry.name, rows.fields(), settings().table_storage);
-  const auto table = store(std::move(rows), entry);
+  const auto table = store(std::move(rows), entry, table_encoders());
   entry.source = table;
   catalog_.create(std::move(entry), create.on_conflict);
   return counted(row_count(*table));
@@ -121,7 +121,7 @@ std::unique_lock<std::timed_mutex> Database::take_turn_to_write() {
 
 Cursor Database::perform(const syntax::Insert& insert, const BindContext& context) {
   const CatalogEntry before = table_to_write(insert.table);
-  const auto rows = store(start(plan_insert(insert, before, context)), before);
+  const auto rows = store(start(plan_insert(insert, before, context)), before, table_encoders());
 
   const auto turn = take_turn_to_write();
   const CatalogEntry table = table_to_write(insert.table);

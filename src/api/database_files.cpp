@@ -1,4 +1,6 @@
 #include "api/database.h"
+#include "api/profiler.h"
+#include "base/memory_budget.h"
 #include "binder/bind_copy.h"
 #include "binder/binder.h"
 #include "io/files/file_writer.h"
@@ -10,12 +12,23 @@
 namespace thresher {
 
 void Database::run_tasks(size_t count, const TaskBody& body) {
+  // A profile is of the statement's query, and not of these.
+  const Profiler unseen;
   const auto tasks = std::make_shared<TaskSource>(count, body);
   const std::unique_ptr<TaskSource, void (*)(TaskSource*)> closer(
       tasks.get(), [](TaskSource* source) { source->close(); });
   auto scan = std::make_unique<ScanNode>();
   scan->source = tasks;
   Cursor({}, launch({Plan{std::move(scan), {}, IdSource()}}), check_).next();
+}
+
+ForEach Database::table_encoders() {
+  return [this](size_t count, const TaskBody& body) {
+    run_tasks(count, [&](size_t index) {
+      const MemoryBudget::Scope scope(budget_);
+      body(index);
+    });
+  };
 }
 
 Cursor Database::start_streaming(const syntax::Query& query, const BindContext& context) {

@@ -20,7 +20,8 @@ bool Database::has_function(const std::string& name) const {
 TableSourcePtr Database::collect(const Statement& statement, std::string name) {
   Cursor rows = execute(statement);
   const MemoryBudget::Scope scope(budget_);
-  TableAppender appender(MemoryTable(std::move(name), rows.fields(), settings().table_storage));
+  TableAppender appender(MemoryTable(std::move(name), rows.fields(), settings().table_storage),
+                         table_encoders());
   while (const std::optional<Batch> batch = rows.next()) appender.append(*batch);
   return appender.finish();
 }

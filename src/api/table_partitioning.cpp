@@ -58,7 +58,7 @@ std::vector<Cursor> partition_table(const TableSource& table, std::span<const st
   Repartitioner repartitioner(std::move(channels), count, hasher, seed, [&](size_t partition, Batch batch) {
     partitions[partition].append(std::move(batch));
   });
-  partitions.resize(count, Cursor(Cursor::Kind::Rows, table.fields(), {}));
+  while (partitions.size() < count) partitions.push_back({Cursor::Kind::Rows, table.fields(), {}});
   for_each_batch(table, [&](const Batch& batch) { repartitioner.push(batch); });
   repartitioner.flush();
   return partitions;

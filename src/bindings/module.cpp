@@ -58,6 +58,10 @@ class SharedResult {
     const WithoutAnyGil release;
     return use([](Cursor& result) { return result.next(); });
   }
+  std::optional<ResultPart> next_part() {
+    const WithoutAnyGil release;
+    return use([](Cursor& result) { return result.next_part(); });
+  }
 
  private:
   Cursor result_;
@@ -101,7 +105,7 @@ std::string profile(ConnectionHandle& self, const Statement& statement) {
 nb::capsule export_stream(ResultHandle& self) {
   nb::capsule capsule = make_stream_capsule();
   export_arrow_stream(
-      self.object->fields(), [result = self.object] { return result->next(); }, stream_in(capsule));
+      self.object->fields(), [result = self.object] { return result->next_part(); }, stream_in(capsule));
   return capsule;
 }
 
@@ -154,6 +158,8 @@ void define_result(nb::module_& module) {
       .def("schema", [](ResultHandle& self) { return schema_of(self.object->fields()); })
       .def("next_rows", next_rows)
       .def("export_stream", export_stream)
+      .def("pack_arrays",
+           [](ResultHandle& self) { self.object->use([](Cursor& result) { result.pack_arrays(); }); })
       .def(
           "prefetch",
           [](ResultHandle& self, size_t rows) {

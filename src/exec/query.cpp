@@ -111,12 +111,7 @@ bool Query::wait(std::chrono::milliseconds timeout) {
 
 void Query::pack_arrays(std::vector<Field> fields) { state_->results->pack_arrays(std::move(fields)); }
 
-std::optional<Batch> Query::next() {
-  std::optional<ResultPart> rows = next_rows();
-  return rows ? std::optional(std::get<Batch>(std::move(*rows))) : std::nullopt;
-}
-
-std::optional<ResultPart> Query::next_rows() {
+std::optional<ResultPart> Query::next() {
   while (!wait(std::chrono::hours(1))) {
   }
   state_->context.raise_if_stopped();

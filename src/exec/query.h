@@ -31,10 +31,9 @@ class Query {
   bool wait(std::chrono::milliseconds timeout);
   /// The next rows, in order: the plan's result columns, flat, without a selection, never empty. Nothing
   /// at the end. Raises the query's error, on every later call too.
-  std::optional<Batch> next();
-  /// Has the workers make Arrow arrays, for a reader that will keep them all. It must then use `next_rows`.
+  std::optional<ResultPart> next();
+  /// Lets `next` give Arrow arrays too, which the workers make. For a reader that will keep them all.
   void pack_arrays(std::vector<Field> fields);
-  std::optional<ResultPart> next_rows();
   /// About the most that a reader should keep of the rows.
   size_t stream_bytes() const;
 

@@ -12,6 +12,11 @@ namespace thresher {
 /// Rows of a result: a batch, or an Arrow array that a worker has made of several.
 using ResultPart = std::variant<Batch, Owned<ArrowArray>>;
 
+inline size_t row_count_of(const ResultPart& rows) {
+  const auto* batch = std::get_if<Batch>(&rows);
+  return batch != nullptr ? batch->row_count : static_cast<size_t>(std::get<Owned<ArrowArray>>(rows).length);
+}
+
 /// Joins batches into Arrow arrays, since a consumer pays for each one that it gets.
 class ArrayPacker {
  public:

@@ -31,7 +31,8 @@ void PageValidity::decode(Bytes levels, PageEncoding encoding, size_t row_count)
     bits_[done / 64 + 1] |= static_cast<uint64_t>(placed >> 64);
     done += count;
   };
-  for (ByteCursor runs(levels); done < row_count;) {
+  ByteCursor runs(levels);
+  while (done < row_count) {
     const uint64_t header = runs.varint();
     if (header % 2 == 1) {
       const Bytes packed = runs.take(std::min<uint64_t>(header / 2, (row_count - done + 7) / 8));
@@ -41,8 +42,8 @@ void PageValidity::decode(Bytes levels, PageEncoding encoding, size_t row_count)
     }
     const uint64_t level = runs.byte();
     expect(level <= 1, "its definition levels are malformed");
-    for (const size_t end = done + std::min<uint64_t>(header / 2, row_count - done); done < end;)
-      append(0 - level, std::min<size_t>(64, end - done));
+    const size_t end = done + std::min<uint64_t>(header / 2, row_count - done);
+    while (done < end) append(0 - level, std::min<size_t>(64, end - done));
   }
 }
 

@@ -20,7 +20,7 @@ ColumnEncoder::ColumnEncoder(const LogicalType& type, bool may_encode)
 }
 
 void ColumnEncoder::append(const Vector& source, Rows rows) {
-  if (!strings_) return values_.append(source, rows);
+  if (!strings_) return values_.append(source, rows.is_dense() ? Rows::all(rows.count) : rows);
   std::array<uint32_t, kBatchCapacity> codes;
   const auto code_entries = [&](const Vector& entries, uint32_t* out) {
     find_codes(entries, Rows::all(entries.entry_count()), out);

@@ -10,6 +10,9 @@ namespace thresher {
 
 namespace {
 
+/// Enough work for a column to be worth waking a thread.
+constexpr size_t kPiecesEncodedTogether = 32;
+
 /// A row group is built in memory, so under a small limit it ends early.
 size_t most_row_group_bytes() {
   return MemoryBudget::current() ? MemoryBudget::current()->manager().limit() / 32 : SIZE_MAX;
@@ -54,7 +57,8 @@ std::unique_ptr<MorselReader> MemoryTable::make_reader(std::span<const size_t> c
   return std::make_unique<RowGroupReader>(row_groups_, columns);
 }
 
-TableAppender::TableAppender(const MemoryTable& table) : table_(std::make_shared<MemoryTable>(table)) {
+TableAppender::TableAppender(const MemoryTable& table, ForEach for_each)
+    : table_(std::make_shared<MemoryTable>(table)), for_each_(std::move(for_each)) {
   for (const Field& field : table.fields()) columns_.emplace_back(field.type, table.storage_.encodes);
 }
 
@@ -75,27 +79,38 @@ void TableAppender::append(std::shared_ptr<const RowGroup> rows) {
 void TableAppender::append(std::span<const Vector> columns, Rows rows) {
   while (rows.count > 0) {
     const size_t count = std::min(rows.count, table_->storage_.row_group_size - pending_rows_);
-    const bool will_be_full =
-        pending_rows_ >= 4 * kBatchCapacity &&
-        pending_bytes_ / pending_rows_ * table_->storage_.row_group_size < most_row_group_bytes();
-    for (size_t i = 0; i < columns.size(); ++i) {
-      if (will_be_full) columns_[i].reserve(table_->storage_.row_group_size);
-      columns_[i].append(columns[i], {rows.indices, count});
-      pending_bytes_ += bytes_of(columns[i], rows.indices, count);
-    }
+    waiting_.push_back({{columns.begin(), columns.end()}, {rows.indices, rows.indices + count}});
+    for (const Vector& column : columns) pending_bytes_ += bytes_of(column, rows.indices, count);
     pending_rows_ += count;
+    if (waiting_.size() == (for_each_ ? kPiecesEncodedTogether : 1)) encode([](size_t /*column*/) {});
     if (pending_rows_ == table_->storage_.row_group_size || pending_bytes_ >= most_row_group_bytes())
       seal_row_group();
     rows = {rows.indices + count, rows.count - count};
   }
 }
 
+void TableAppender::encode(const std::function<void(size_t column)>& then) {
+  const size_t full_size = table_->storage_.row_group_size;
+  const bool are_many = pending_rows_ >= 4 * kBatchCapacity;
+  const bool will_be_full = are_many && pending_bytes_ / pending_rows_ * full_size < most_row_group_bytes();
+  const std::vector<Piece> pieces = std::exchange(waiting_, {});
+  const auto encode_column = [&](size_t column) {
+    if (will_be_full) columns_[column].reserve(full_size);
+    for (const auto& [columns, rows] : pieces)
+      columns_[column].append(columns[column], {rows.data(), rows.size()});
+    then(column);
+  };
+  if (for_each_ && are_many) return for_each_(columns_.size(), encode_column);
+  for (size_t column = 0; column < columns_.size(); ++column) encode_column(column);
+}
+
 void TableAppender::seal_row_group() {
   if (pending_rows_ == 0) return;
-  RowGroup group{std::exchange(pending_rows_, 0)};
-  pending_bytes_ = 0;
-  for (ColumnEncoder& column : columns_)
-    group.columns.push_back(column.seal(most_row_group_bytes() / columns_.size()));
+  RowGroup group{pending_rows_, std::vector<RowGroup::Column>(columns_.size())};
+  encode([&](size_t column) {
+    group.columns[column] = columns_[column].seal(most_row_group_bytes() / columns_.size());
+  });
+  pending_rows_ = pending_bytes_ = 0;
   table_->row_groups_.push_back(std::make_shared<const RowGroup>(std::move(group)));
 }
 

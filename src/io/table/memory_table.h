@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "io/files/tasks.h"
 #include "io/table_source.h"
 #include "vector/batch.h"
 
@@ -52,7 +54,8 @@ class MemoryTable final : public TableSource {
 /// Builds the next version of a table. Its columns are pages of the current budget.
 class TableAppender {
  public:
-  explicit TableAppender(const MemoryTable& table);
+  /// With `for_each`, the columns of many rows are encoded in parallel.
+  explicit TableAppender(const MemoryTable& table, ForEach for_each = {});
   ~TableAppender();
   TableAppender(const TableAppender&) = delete;
   TableAppender& operator=(const TableAppender&) = delete;
@@ -68,6 +71,13 @@ class TableAppender {
   std::shared_ptr<const MemoryTable> finish();
 
  private:
+  struct Piece {
+    std::vector<Vector> columns;
+    std::vector<uint32_t> rows;
+  };
+
+  /// Encodes the waiting pieces, and then calls `then`, for each column.
+  void encode(const std::function<void(size_t column)>& then);
   void seal_row_group();
   /// Makes all the rows so far readable.
   void flush();
@@ -75,6 +85,8 @@ class TableAppender {
 
   std::shared_ptr<MemoryTable> table_;
   std::vector<ColumnEncoder> columns_;
+  ForEach for_each_;
+  std::vector<Piece> waiting_;
   size_t pending_rows_ = 0;
   size_t pending_bytes_ = 0;
 };
