@@ -130,6 +130,7 @@ class Result(Rows):
     def to_arrow(self) -> pyarrow.Table:
         """The rows as a `pyarrow.Table`."""
         with self._arrow_reader() as reader:
+            self._native.pack_arrays()
             return reader.read_all()
 
     def iter_batches(self, batch_size: int | None = None) -> Iterator[pyarrow.RecordBatch]:

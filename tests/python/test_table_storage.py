@@ -25,3 +25,15 @@ def test_rows_survive_encoding_and_changes(con, settings):
             con.sql(f"FROM t WHERE {condition}").to_arrow()
             == con.sql(f"FROM ({changed}) WHERE {condition}").to_arrow()
         )
+
+
+@pytest.mark.parametrize("where", ["true", "i % 1000 = 0 OR i // 50000 % 2 = 0"])
+def test_a_large_result_keeps_its_order_as_arrow(con, duck, where):
+    table = """CREATE TABLE wide AS SELECT i, nullif(i % 7, 3) AS n, 'a text of some length ' || i % 100 AS s,
+        [i, NULL] AS l FROM range(400000) r(i)"""
+    for connection in (con, duck):
+        connection.execute(table)
+    sql = f"FROM wide WHERE {where}"
+    actual = con.sql(sql).to_arrow()
+    actual.validate(full=True)
+    assert actual.equals(duck.sql(sql).to_arrow_table().cast(actual.schema))
