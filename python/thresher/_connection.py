@@ -9,7 +9,7 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from thresher import _engine, errors
-from thresher._arrow import ArrowStreamable, stream_of, without_unnamed_index
+from thresher._arrow import ArrowStreamable, stream_of
 from thresher._dataframe import DataFrame
 from thresher._progress import progress_bar
 from thresher._result import Result
@@ -141,7 +141,7 @@ class Connection(Sources):
 
         Its stream is read now, and its buffers are not copied. A DataFrame's `create_view` stays lazy.
         """
-        self._open().register(name, stream_of(without_unnamed_index(data), "register"))
+        self._open().register(name, stream_of(data, "register"))
 
     def register_function(self, function: Function, name: str | None = None) -> None:
         """Make what `udf` has made callable in SQL, under its name or another. It hides SQL's own."""

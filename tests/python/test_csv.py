@@ -226,6 +226,7 @@ def test_compression_and_encodings(read):
         assert read(CLEAN.encode(encoding), f"encoding = '{encoding}'").fetchall() == ROWS
 
 
+@pytest.mark.filterwarnings("ignore:ignore_errors skipped")
 def test_ignore_errors_reports_what_it_skips(con, read):
     text = b"a,b\n1,x\n2\nthree,y\n4,\xff\n" + b"5,z\n" * 3 * MANY + b'6,"open\n7,w\n'
     totals = read(text, "types = {'a': 'INTEGER'}, ignore_errors = true", "SELECT count(*), sum(a) FROM {}")

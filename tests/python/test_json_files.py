@@ -72,6 +72,7 @@ def test_late_keys_and_wider_types_are_kept(con, read, tmp_path):
     assert con.sql(f"FROM '{tmp_path}/a.json'").to_arrow().slice(300_000).to_pylist() == [last]
 
 
+@pytest.mark.filterwarnings("ignore:ignore_errors skipped")
 def test_options(con, read):
     text = '{"a": "7", "b": {"c": 1}, "d": "31.01.2024"}\n'
     given = "columns = {'a': 'SMALLINT', 'd': 'DATE', 'z': 'VARCHAR[]'}, dateformat = '%d.%m.%Y'"
