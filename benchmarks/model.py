@@ -73,12 +73,14 @@ def sample(stream: object) -> pyarrow.Table:
 
 
 def totals(table: pyarrow.Table) -> pyarrow.Table:
-    """The count of the rows, and the sum of each column's numbers or of its lengths."""
+    """The count of the rows, and the count and the sum of each column's numbers, but for NaN, or lengths."""
     sums = [float(table.num_rows)]
     for column in table.columns:
         is_number = pyarrow.types.is_primitive(column.type) or pyarrow.types.is_decimal(column.type)
         numbers = column if is_number else pyarrow.compute.utf8_length(column.cast(pyarrow.large_string()))
-        sums.append(pyarrow.compute.sum(numbers.cast(pyarrow.float64(), safe=False)).as_py())
+        doubles = numbers.cast(pyarrow.float64(), safe=False)
+        doubles = doubles.filter(pyarrow.compute.invert(pyarrow.compute.is_nan(doubles)))
+        sums += [float(len(doubles)), pyarrow.compute.sum(doubles).as_py()]
     return pyarrow.table({"total": sums})
 
 

@@ -9,7 +9,8 @@ SETTINGS = "join_use_nulls = 1, group_by_use_nulls = 1, aggregate_functions_null
 
 def prepare(query: Query, threads: int) -> Run:
     session = Session()
-    session.query(f"SET max_threads = {threads}, {SETTINGS}")
+    # That cache would keep, from one run to the next, which row groups a filter passes.
+    session.query(f"SET max_threads = {threads}, use_query_condition_cache = 0, {SETTINGS}")
     for name, path in query.tables.items():
         rows = f"SELECT * FROM file({quoted(path)}, '{path.suffix[1:].capitalize()}')"
         is_loaded = query.is_loaded or path.suffix == ".arrow"

@@ -26,7 +26,9 @@ std::optional<Value> NamedOptions::take(Names names) {
     known_.emplace_back(name);
     const auto found = options_.find(name);
     if (found == options_.end()) continue;
-    if (value) fail_at(found->second.offset, ErrorKind::Binder, "The options {} and {} are the same", last_.text, name);
+    if (value)
+      fail_at(found->second.offset, ErrorKind::Binder, "The options {} and {} are the same", last_.text,
+              name);
     last_ = {found->first, found->second.offset};
     value = std::move(options_.extract(found).mapped().value);
     if (value->is_null()) refuse("a value, not NULL");
@@ -45,7 +47,8 @@ std::optional<int64_t> NamedOptions::take_integer(Names names, int64_t least) {
   const std::optional<Value> value = take(names);
   if (!value) return std::nullopt;
   const std::optional<Int128> number = parse_integer(value_text(*value));
-  if (!number || *number < least || *number > INT32_MAX) refuse(fmt::format("an integer from {} to {}", least, INT32_MAX));
+  if (!number || *number < least || *number > INT32_MAX)
+    refuse(fmt::format("an integer from {} to {}", least, INT32_MAX));
   return static_cast<int64_t>(*number);
 }
 
@@ -65,7 +68,8 @@ std::optional<char> NamedOptions::take_character(Names names) {
 
 std::optional<std::string> NamedOptions::take_choice(Names names, Names choices) {
   const std::optional<std::string> text = take_text(names);
-  if (text && std::ranges::count(choices, fold_case(*text)) == 0) refuse(fmt::format("one of {}", fmt::join(choices, ", ")));
+  if (text && std::ranges::count(choices, fold_case(*text)) == 0)
+    refuse(fmt::format("one of {}", fmt::join(choices, ", ")));
   return text ? std::optional(fold_case(*text)) : std::nullopt;
 }
 
@@ -83,7 +87,8 @@ void NamedOptions::refuse(std::string_view expectation) const {
 void NamedOptions::finish() const {
   if (options_.empty()) return;
   const auto& [name, option] = *options_.begin();
-  fail_at(option.offset, ErrorKind::Binder, "{} has no option named \"{}\"{}", owner_, name, suggestion(name, known_));
+  fail_at(option.offset, ErrorKind::Binder, "{} has no option named \"{}\"{}", owner_, name,
+          suggestion(name, known_));
 }
 
 std::optional<std::vector<std::string>> texts_in(const Value& value) {
@@ -98,7 +103,8 @@ std::optional<std::vector<std::string>> texts_in(const Value& value) {
 
 std::optional<std::string> take_separator(NamedOptions& options) {
   const std::optional<std::string> separator = options.take_text({"delim", "sep", "delimiter", "separator"});
-  if (separator && (separator->empty() || separator->find_first_of("\r\n") != std::string::npos)) options.refuse("characters other than line breaks");
+  if (separator && (separator->empty() || separator->find_first_of("\r\n") != std::string::npos))
+    options.refuse("characters other than line breaks");
   return separator == "\\t" ? "\t" : separator;
 }
 

@@ -6,8 +6,8 @@
 
 namespace thresher {
 
-/// The constant options of a table function or a COPY. Each is taken once, by any of its names, and an error about it
-/// points at it.
+/// The constant options of a table function or a COPY. Each is taken once, by any of its names, and an error
+/// about it points at it.
 class NamedOptions {
  public:
   using Names = std::initializer_list<std::string_view>;

@@ -7,7 +7,8 @@
 namespace thresher {
 
 Downloads::Downloads(const ScanRequest& request)
-    : request_(request), most_bytes_(std::min<size_t>(MemoryBudget::current()->manager().limit() / 4, size_t{1} << 30)) {}
+    : request_(request),
+      most_bytes_(std::min<size_t>(MemoryBudget::current()->manager().limit() / 4, size_t{1} << 30)) {}
 
 Supply Downloads::claim(TableScan& scan, Morsel& morsel, const Waker& wake) {
   const std::lock_guard lock(mutex_);
@@ -39,10 +40,11 @@ void Downloads::start_more(TableScan& scan) {
     ++fetching_;
     bytes_ += download.bytes;
     if (!download.run) continue;
-    pending.thread = std::async(std::launch::async, [this, &pending, download, budget = MemoryBudget::current()] {
-      const MemoryBudget::Scope scope(budget);
-      run(pending, download);
-    });
+    pending.thread =
+        std::async(std::launch::async, [this, &pending, download, budget = MemoryBudget::current()] {
+          const MemoryBudget::Scope scope(budget);
+          run(pending, download);
+        });
     pending.is_done = false;
   }
 }

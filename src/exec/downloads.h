@@ -9,8 +9,8 @@
 
 namespace thresher {
 
-/// Fetches the morsels of a remote source ahead of its scan, on threads of their own, so that no worker waits for the
-/// network. Thread-safe.
+/// Fetches the morsels of a remote source ahead of its scan, on threads of their own, so that no worker waits
+/// for the network. Thread-safe.
 class Downloads {
  public:
   struct Morsel {

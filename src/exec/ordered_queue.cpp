@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/memory_budget.h"
 #include "base/memory_manager.h"
 #include "kernels/column_codec.h"
@@ -58,8 +59,13 @@ class OrderedQueue::Writer final : public SinkState {
       return;
     }
     const MemoryBudget::Scope uncharged(nullptr);
-    if (const std::optional<Batch> first = std::exchange(first_, std::nullopt)) packer_->append(*first);
-    packer_->append(batch);
+    try {
+      if (const std::optional<Batch> first = std::exchange(first_, std::nullopt)) packer_->append(*first);
+      packer_->append(batch);
+    } catch (const Error& error) {
+      // As when the reader packs the rows.
+      fail(ErrorKind::InvalidInput, "{}", error.what());
+    }
     if (packer_->is_full()) flush(sequence);
   }
   void end_morsel(uint64_t sequence) override {

@@ -6,8 +6,9 @@ namespace thresher {
 
 class FileWriter;
 
-/// Takes the rows of the queue and has the writer encode them in parallel. Its morsels are the writer's pieces, and
-/// have no rows.
-std::shared_ptr<Source> make_write_source(QueryContext& context, std::shared_ptr<OrderedQueue> rows, std::shared_ptr<FileWriter> writer);
+/// Takes the rows of the queue and has the writer encode them in parallel. Its morsels are the writer's
+/// pieces, and have no rows.
+std::shared_ptr<Source> make_write_source(QueryContext& context, std::shared_ptr<OrderedQueue> rows,
+                                          std::shared_ptr<FileWriter> writer);
 
 }  // namespace thresher

@@ -32,9 +32,10 @@ class LocalFile final : public InputFile {
   void read(uint64_t offset, size_t bytes, void* out) const override {
     const Descriptor reopened = kept_ ? Descriptor() : reopen();
     for (size_t done = 0; done < bytes;) {
-      const ssize_t count = pread((kept_ ? kept_ : reopened).get(), static_cast<char*>(out) + done, bytes - done,
-                                  static_cast<off_t>(offset + done));
-      if (count == 0) fail(ErrorKind::IO, "Cannot read '{}': it is truncated at byte {}", path_, offset + done);
+      const ssize_t count = pread((kept_ ? kept_ : reopened).get(), static_cast<char*>(out) + done,
+                                  bytes - done, static_cast<off_t>(offset + done));
+      if (count == 0)
+        fail(ErrorKind::IO, "Cannot read '{}': it is truncated at byte {}", path_, offset + done);
       if (count < 0 && errno != EINTR) fail_with_errno("read", path_);
       if (count > 0) done += count;
     }

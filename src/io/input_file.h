@@ -30,7 +30,8 @@ class InputFile {
 
   /// Whether each read is a request over a network.
   virtual bool is_remote() const { return false; }
-  /// Reads these ranges of a remote file with few requests, and serves reads from them while the result lives.
+  /// Reads these ranges of a remote file with few requests, and serves reads from them while the result
+  /// lives.
   virtual std::shared_ptr<const void> hold(std::vector<ByteRange> /*ranges*/) const { return nullptr; }
 
  protected:
@@ -45,7 +46,8 @@ using InputFilePtr = std::shared_ptr<const InputFile>;
 /// Opens a regular file.
 InputFilePtr open_local_file(std::string path);
 
-/// Raises an IO error such as "Cannot open 'x': No such file or directory", with the reason that `errno` gives.
+/// Raises an IO error such as "Cannot open 'x': No such file or directory", with the reason that `errno`
+/// gives.
 [[noreturn]] void fail_with_errno(std::string_view verb, const std::string& path);
 
 /// Closes a file descriptor.

@@ -24,7 +24,8 @@ struct ScanNeeds {
   };
 
   std::vector<Column> columns;
-  /// The scan applies these, so the source may leave out rows that they reject. They may refer to other columns.
+  /// The scan applies these, so the source may leave out rows that they reject. They may refer to other
+  /// columns.
   ExprList filters;
 };
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+import thresher
+
 ROWS = """
 SELECT i, nullif(i % 256 - 128, 3) AS byte, i % 257 AS past_byte, -9223372036854775808 + i % 65536 AS lowest,
        9223372036854775807 - i % 2 * 4294967295 AS highest, i % 2 * 4294967296 AS past_word,
@@ -37,3 +39,10 @@ def test_a_large_result_keeps_its_order_as_arrow(con, duck, where):
     actual = con.sql(sql).to_arrow()
     actual.validate(full=True)
     assert actual.equals(duck.sql(sql).to_arrow_table().cast(actual.schema))
+
+
+@pytest.mark.parametrize("rows", [10, 400_000])
+def test_a_value_that_arrow_cannot_hold_is_one_error_at_any_size(con, rows):
+    sql = f"SELECT to_hours(if(i = {rows - 1}, 2000000000, i)) FROM range({rows}) r(i)"
+    with pytest.raises(thresher.InvalidInputError, match="does not fit"):
+        con.sql(sql).to_arrow()

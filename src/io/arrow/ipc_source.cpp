@@ -23,19 +23,24 @@ arrow::ipc::IpcReadOptions ipc_options(std::vector<int> columns) {
 
 class IpcSource final : public TableSource {
  public:
-  explicit IpcSource(InputFilePtr file) : file_(std::move(file)), is_stream_(file_->read_text(0, 6) != "ARROW1") {
+  explicit IpcSource(InputFilePtr file)
+      : file_(std::move(file)), is_stream_(file_->read_text(0, 6) != "ARROW1") {
     const std::string action = fmt::format("read '{}' as Arrow", name());
     std::shared_ptr<arrow::Schema> schema;
     if (is_stream_) {
-      schema = checked(arrow::ipc::RecordBatchStreamReader::Open(library_file(file_), ipc_options({})), action)->schema();
+      schema =
+          checked(arrow::ipc::RecordBatchStreamReader::Open(library_file(file_), ipc_options({})), action)
+              ->schema();
     } else {
-      const auto reader = checked(arrow::ipc::RecordBatchFileReader::Open(library_file(file_), ipc_options({})), action);
+      const auto reader =
+          checked(arrow::ipc::RecordBatchFileReader::Open(library_file(file_), ipc_options({})), action);
       schema = reader->schema();
       morsel_count_ = reader->num_record_batches();
     }
     fields_ = layout_of(*schema, fmt::format("'{}'", name())).fields();
     for (const Field& field : fields_) {
-      if (!is_valid_utf8(field.name)) fail(ErrorKind::IO, "Cannot {}: a column's name is not valid UTF-8", action);
+      if (!is_valid_utf8(field.name))
+        fail(ErrorKind::IO, "Cannot {}: a column's name is not valid UTF-8", action);
     }
   }
 
@@ -58,20 +63,26 @@ class IpcSource final : public TableSource {
 
 class IpcReader final : public MorselReader {
  public:
-  IpcReader(const IpcSource& source, std::span<const size_t> columns) : source_(source), included_(columns.begin(), columns.end()) {
+  IpcReader(const IpcSource& source, std::span<const size_t> columns)
+      : source_(source), included_(columns.begin(), columns.end()) {
     // To the library, no columns means all.
     if (included_.empty()) included_.push_back(0);
     std::ranges::sort(included_);
-    for (const size_t column : columns) places_.push_back(std::ranges::lower_bound(included_, static_cast<int>(column)) - included_.begin());
+    for (const size_t column : columns)
+      places_.push_back(std::ranges::lower_bound(included_, static_cast<int>(column)) - included_.begin());
   }
 
   void open(size_t morsel) override {
     next_batch_ = static_cast<int>(morsel);
     end_batch_ = next_batch_ + 1;
     if (source_.is_stream_) {
-      stream_ = checked(arrow::ipc::RecordBatchStreamReader::Open(library_file(source_.file_), ipc_options(included_)), action());
+      stream_ = checked(
+          arrow::ipc::RecordBatchStreamReader::Open(library_file(source_.file_), ipc_options(included_)),
+          action());
     } else if (!file_) {
-      file_ = checked(arrow::ipc::RecordBatchFileReader::Open(library_file(source_.file_), ipc_options(included_)), action());
+      file_ = checked(
+          arrow::ipc::RecordBatchFileReader::Open(library_file(source_.file_), ipc_options(included_)),
+          action());
     }
   }
 
@@ -92,7 +103,9 @@ class IpcReader final : public MorselReader {
   }
 
  private:
-  std::string action() const { return fmt::format("read record batch {} of '{}'", next_batch_, source_.name()); }
+  std::string action() const {
+    return fmt::format("read record batch {} of '{}'", next_batch_, source_.name());
+  }
 
   const IpcSource& source_;
   std::vector<int> included_;

@@ -64,13 +64,16 @@ class LibraryFile final : public arrow::io::RandomAccessFile {
     return count;
   }
   arrow::Result<std::shared_ptr<arrow::Buffer>> Read(int64_t wanted) override {
-    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> bytes, arrow::AllocateBuffer(available(wanted), budgeted_pool()));
+    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> bytes,
+                          arrow::AllocateBuffer(available(wanted), budgeted_pool()));
     ARROW_RETURN_NOT_OK(Read(wanted, bytes->mutable_data()));
     return bytes;
   }
 
  private:
-  int64_t available(int64_t wanted) const { return std::clamp<int64_t>(wanted, 0, static_cast<int64_t>(file_->size() - position_)); }
+  int64_t available(int64_t wanted) const {
+    return std::clamp<int64_t>(wanted, 0, static_cast<int64_t>(file_->size() - position_));
+  }
 
   InputFilePtr file_;
   uint64_t position_ = 0;
@@ -79,7 +82,9 @@ class LibraryFile final : public arrow::io::RandomAccessFile {
 }  // namespace
 
 void checked(const arrow::Status& status, std::string_view action) {
-  if (!status.ok()) fail(status.IsOutOfMemory() ? ErrorKind::OutOfMemory : ErrorKind::IO, "Cannot {}: {}", action, status.message());
+  if (!status.ok())
+    fail(status.IsOutOfMemory() ? ErrorKind::OutOfMemory : ErrorKind::IO, "Cannot {}: {}", action,
+         status.message());
 }
 
 arrow::MemoryPool* budgeted_pool() {
@@ -98,11 +103,13 @@ TableLayout layout_of(const arrow::Schema& schema, const std::string& subject) {
   return {exported, subject};
 }
 
-ImportedBatch::ImportedBatch(const arrow::RecordBatch& batch, const TableLayout& layout, std::string_view action) {
+ImportedBatch::ImportedBatch(const arrow::RecordBatch& batch, const TableLayout& layout,
+                             std::string_view action) {
   checked(batch.ValidateFull(), action);
   checked(arrow::ExportRecordBatch(batch, array_.get()), action);
   layout.check(*array_);
-  for (size_t column = 0; column < layout.fields().size(); ++column) readers_.push_back(layout.reader(column));
+  for (size_t column = 0; column < layout.fields().size(); ++column)
+    readers_.push_back(layout.reader(column));
 }
 
 void ImportedBatch::read(size_t column, size_t first_row, size_t count, Rows wanted, Vector& out) {

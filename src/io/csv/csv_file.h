@@ -9,7 +9,9 @@ namespace thresher {
 class CsvFile final : public TextFile {
  public:
   using TextFile::TextFile;
-  size_t guess_start(std::string_view text, size_t from) const override { return guess_csv_start(dialect, text, from); }
+  size_t guess_start(std::string_view text, size_t from) const override {
+    return guess_csv_start(dialect, text, from);
+  }
 
   CsvDialect dialect;
   /// Above the header.

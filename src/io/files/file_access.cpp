@@ -47,7 +47,8 @@ InputFilePtr FileAccess::open_seekable(const FileEntry& file) {
 
 InputFilePtr FileAccess::open(const FileEntry& file) {
   if (file.kind != FileEntry::Kind::Pipe) return storages_.of(file.path)->open(file);
-  return file.path == "/dev/stdin" ? history_.standard_input() : kept(file.path, [&] { return spool_pipe(file.path); });
+  return file.path == "/dev/stdin" ? history_.standard_input()
+                                   : kept(file.path, [&] { return spool_pipe(file.path); });
 }
 
 InputFilePtr FileAccess::open_text(const FileEntry& file, const std::string& encoding) {
@@ -56,7 +57,8 @@ InputFilePtr FileAccess::open_text(const FileEntry& file, const std::string& enc
   });
 }
 
-void FileAccess::report_rejected(const std::string& path, uint64_t count, std::vector<RejectedRecord> listed) {
+void FileAccess::report_rejected(const std::string& path, uint64_t count,
+                                 std::vector<RejectedRecord> listed) {
   if (rejected_counts_.emplace(path, count).second) std::ranges::move(listed, std::back_inserter(rejected_));
 }
 
@@ -66,8 +68,9 @@ void FileAccess::publish_rejected() {
   std::vector<std::string> warnings;
   if (!rejected_.empty()) {
     const RejectedRecord& first = rejected_[0];
-    warnings.push_back(fmt::format("ignore_errors skipped {} {}, which the table reject_errors lists. Line {} of '{}': {}",
-                                   total, total == 1 ? "row" : "rows", first.line, first.path, first.problem));
+    warnings.push_back(
+        fmt::format("ignore_errors skipped {} {}, which the table reject_errors lists. Line {} of '{}': {}",
+                    total, total == 1 ? "row" : "rows", first.line, first.path, first.problem));
   }
   history_.set_rejected(rejected_, std::move(warnings));
 }

@@ -39,7 +39,9 @@ std::optional<LogicalType> widened(const LogicalType& left, const LogicalType& r
   if (left.is_nested() || right.is_nested()) {
     if (left.id() != right.id()) return std::nullopt;
     std::vector<Field> children(left.children().begin(), left.children().end());
-    return unite(children, right.children()) == nullptr ? std::optional(left.with_children(std::move(children))) : std::nullopt;
+    return unite(children, right.children()) == nullptr
+               ? std::optional(left.with_children(std::move(children)))
+               : std::nullopt;
   }
   const LogicalType common = common_type({left}, {right}).value_or(TypeId::Varchar);
   // A FLOAT would round integers of over seven digits.
@@ -52,12 +54,15 @@ class StatedFormat final : public FileFormat {
   StatedFormat(FileKind kind, const Lesson& lesson) : kind_(kind) {
     const auto files = lesson.files.first(lesson.options.unites_by_name ? lesson.files.size() : 1);
     std::vector<TableSourcePtr> sources(files.size());
-    lesson.access.for_each(files, files.size(), [&](size_t i) { sources[i] = open(files[i], lesson.access); });
+    lesson.access.for_each(files, files.size(),
+                           [&](size_t i) { sources[i] = open(files[i], lesson.access); });
     fields_ = sources[0]->fields();
     for (size_t i = 0; i < files.size(); ++i) {
       if (const Field* odd = i > 0 ? unite(fields_, sources[i]->fields()) : nullptr) {
-        fail(ErrorKind::InvalidInput, "Column \"{}\" is {} in '{}' and {} in the files before it, and no type holds both",
-             odd->name, odd->type.to_string(), files[i].path, fields_[find_field(fields_, odd->name).value()].type.to_string());
+        fail(ErrorKind::InvalidInput,
+             "Column \"{}\" is {} in '{}' and {} in the files before it, and no type holds both", odd->name,
+             odd->type.to_string(), files[i].path,
+             fields_[find_field(fields_, odd->name).value()].type.to_string());
       }
       opened_.emplace(files[i].path, sources[i]);
     }
@@ -65,7 +70,8 @@ class StatedFormat final : public FileFormat {
 
   TableSourcePtr open(const FileEntry& file, FileAccess& access) const override {
     if (const auto known = opened_.find(file.path); known != opened_.end()) return known->second;
-    return kind_ == FileKind::Parquet ? open_parquet(access.open_seekable(file)) : open_arrow_ipc(access.open(file));
+    return kind_ == FileKind::Parquet ? open_parquet(access.open_seekable(file))
+                                      : open_arrow_ipc(access.open(file));
   }
 
  private:
@@ -90,8 +96,9 @@ std::string data_extension(std::string_view path) {
 std::optional<FileKind> kind_by_extension(std::string_view path) {
   using enum FileKind;
   static constexpr std::pair<std::string_view, FileKind> kExtensions[] = {
-      {".parquet", Parquet}, {".pq", Parquet}, {".csv", Csv}, {".tsv", Csv}, {".json", Json}, {".jsonl", Json},
-      {".ndjson", Json}, {".arrow", Arrow}, {".arrows", Arrow}, {".feather", Arrow}, {".ipc", Arrow}};
+      {".parquet", Parquet}, {".pq", Parquet},    {".csv", Csv},     {".tsv", Csv},
+      {".json", Json},       {".jsonl", Json},    {".ndjson", Json}, {".arrow", Arrow},
+      {".arrows", Arrow},    {".feather", Arrow}, {".ipc", Arrow}};
   const std::string extension = data_extension(path);
   for (const auto& [known, kind] : kExtensions) {
     if (extension == known) return kind;
@@ -103,12 +110,16 @@ FileKind detect_kind(const FileEntry& file, FileAccess& access) {
   if (const auto kind = kind_by_extension(file.path)) return *kind;
   constexpr size_t kEnough = 256;
   std::string head;
-  access.for_each({&file, 1}, 1, [&](size_t /*index*/) { head = access.open_text(file, "")->read_text(0, kEnough); });
+  access.for_each({&file, 1}, 1,
+                  [&](size_t /*index*/) { head = access.open_text(file, "")->read_text(0, kEnough); });
   if (head.starts_with("PAR1")) return FileKind::Parquet;
   if (head.starts_with("ARROW1") || head.starts_with("\xFF\xFF\xFF\xFF")) return FileKind::Arrow;
   // A line of a log may start with a bracket too.
-  std::erase_if(head, [](char byte) { return static_cast<uint8_t>(byte) <= ' ' || static_cast<uint8_t>(byte) >= 0x80; });
-  const bool is_json = head.starts_with("{\"") || head.starts_with("{}") || head.starts_with("[{") || head.starts_with("[[") || head.starts_with("[\"");
+  std::erase_if(head, [](char byte) {
+    return static_cast<uint8_t>(byte) <= ' ' || static_cast<uint8_t>(byte) >= 0x80;
+  });
+  const bool is_json = head.starts_with("{\"") || head.starts_with("{}") || head.starts_with("[{") ||
+                       head.starts_with("[[") || head.starts_with("[\"");
   return is_json ? FileKind::Json : FileKind::Csv;
 }
 
@@ -121,7 +132,9 @@ std::string lower_case(std::string_view name) {
 std::optional<size_t> find_field(std::span<const Field> fields, std::string_view name) {
   auto found = std::ranges::find(fields, name, &Field::name);
   if (found == fields.end()) {
-    found = std::ranges::find_if(fields, [lower = lower_case(name)](const Field& field) { return equals_ignoring_case(field.name, lower); });
+    found = std::ranges::find_if(fields, [lower = lower_case(name)](const Field& field) {
+      return equals_ignoring_case(field.name, lower);
+    });
   }
   return found == fields.end() ? std::nullopt : std::optional<size_t>(found - fields.begin());
 }
@@ -131,7 +144,8 @@ void make_names_distinct(std::vector<std::string>& names) {
   std::map<std::string, size_t> repeats;
   for (std::string& name : names) {
     const std::string stem = name;
-    while (!taken.insert(lower_case(name)).second) name = fmt::format("{}_{}", stem, ++repeats[lower_case(stem)]);
+    while (!taken.insert(lower_case(name)).second)
+      name = fmt::format("{}_{}", stem, ++repeats[lower_case(stem)]);
   }
 }
 

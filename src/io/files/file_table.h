@@ -8,11 +8,13 @@
 
 namespace thresher {
 
-/// Files as a statement is bound to them: their columns, then their paths, then their partitions. It has looked at as
-/// few as it could, and has no rows until it is narrowed, which lists and opens those that the filters leave.
+/// Files as a statement is bound to them: their columns, then their paths, then their partitions. It has
+/// looked at as few as it could, and has no rows until it is narrowed, which lists and opens those that the
+/// filters leave.
 class FileTable final : public TableSource {
  public:
-  /// Being thorough, it reads whatever its columns could depend on. `access` outlives the last call of `narrowed`.
+  /// Being thorough, it reads whatever its columns could depend on. `access` outlives the last call of
+  /// `narrowed`.
   FileTable(ReadOptions options, Listing listing, bool is_thorough, FileAccess& access);
 
   std::string name() const override;

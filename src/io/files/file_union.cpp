@@ -23,7 +23,8 @@ std::vector<size_t> stored_columns(const UnionMember& member, std::span<const si
 
 class FileUnion::Reader final : public MorselReader {
  public:
-  Reader(const FileUnion& table, std::span<const size_t> columns) : table_(table), columns_(columns.begin(), columns.end()) {}
+  Reader(const FileUnion& table, std::span<const size_t> columns)
+      : table_(table), columns_(columns.begin(), columns.end()) {}
 
   void open(size_t morsel) override {
     const Place& place = table_.morsels_[morsel];
@@ -48,7 +49,8 @@ class FileUnion::Reader final : public MorselReader {
     try {
       slot.cast->apply(count, wanted, out);
     } catch (const Error& error) {
-      fail(error.kind(), "In column \"{}\" of '{}': {}", table_.fields_[columns_[index]].name, member_->source->name(), error.what());
+      fail(error.kind(), "In column \"{}\" of '{}': {}", table_.fields_[columns_[index]].name,
+           member_->source->name(), error.what());
     }
   }
 
@@ -87,7 +89,8 @@ class FileUnion::Reader final : public MorselReader {
 FileUnion::FileUnion(std::string name, std::vector<Field> fields, std::vector<UnionMember> members)
     : name_(std::move(name)), fields_(std::move(fields)), members_(std::move(members)) {
   for (const UnionMember& member : members_) {
-    for (size_t morsel = 0; morsel < member.source->morsel_count(); ++morsel) morsels_.push_back({&member, morsel});
+    for (size_t morsel = 0; morsel < member.source->morsel_count(); ++morsel)
+      morsels_.push_back({&member, morsel});
   }
 }
 

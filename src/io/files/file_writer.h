@@ -7,8 +7,8 @@
 
 namespace thresher {
 
-/// Writes the rows of one COPY: cuts them into pieces, which workers encode at once and append in order. Nothing of it
-/// is seen before `publish`.
+/// Writes the rows of one COPY: cuts them into pieces, which workers encode at once and append in order.
+/// Nothing of it is seen before `publish`.
 class FileWriter {
  public:
   struct File {

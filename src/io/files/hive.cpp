@@ -20,7 +20,8 @@ std::string percent_decoded(std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     uint8_t byte = 0;
     const char* digits = text.data() + at + 1;
-    const bool is_escape = text[at] == '%' && at + 2 < text.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    const bool is_escape = text[at] == '%' && at + 2 < text.size() &&
+                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
     bytes += is_escape ? static_cast<char>(byte) : text[at];
     at += is_escape ? 2 : 0;
   }
@@ -31,7 +32,8 @@ std::string percent_decoded(std::string_view text) {
 std::string percent_encoded(std::string_view bytes) {
   std::string text;
   for (const char byte : bytes) {
-    const bool is_plain = (ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z') || (byte >= '0' && byte <= '9') ||
+    const bool is_plain = (ascii_lower(byte) >= 'a' && ascii_lower(byte) <= 'z') ||
+                          (byte >= '0' && byte <= '9') ||
                           std::string_view("-_.~").find(byte) != std::string_view::npos;
     text += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<uint8_t>(byte));
   }
@@ -52,7 +54,8 @@ std::map<std::string, std::optional<std::string>> partition_values(std::string_v
     const size_t mark = name.find('=');
     if (mark == 0 || mark == std::string_view::npos) continue;
     const std::string_view value = name.substr(mark + 1);
-    values[percent_decoded(name.substr(0, mark))] = spells_null(value) ? std::nullopt : std::optional(percent_decoded(value));
+    values[percent_decoded(name.substr(0, mark))] =
+        spells_null(value) ? std::nullopt : std::optional(percent_decoded(value));
   }
   return values;
 }
@@ -62,7 +65,8 @@ std::string partition_folder(std::string_view key, const std::optional<std::stri
   const std::string name = percent_encoded(key);
   const std::string text = value ? percent_encoded(*value) : std::string(kNullPartition);
   const bool seems_null = value && (spells_null(text) || equals_ignoring_case(text, "null"));
-  return (name.starts_with('.') ? with_first_encoded(name) : name) + "=" + (seems_null ? with_first_encoded(text) : text);
+  return (name.starts_with('.') ? with_first_encoded(name) : name) + "=" +
+         (seems_null ? with_first_encoded(text) : text);
 }
 
 }  // namespace thresher

@@ -25,7 +25,9 @@ bool matches_segment(const FileEntry& entry, std::string_view glob) {
   return entry.name() == glob || (!is_passed_over(entry, glob) && matches_glob(entry.name(), glob));
 }
 
-[[noreturn]] void fail_no_files(const std::string& pattern) { fail(ErrorKind::IO, "No files match '{}'", pattern); }
+[[noreturn]] void fail_no_files(const std::string& pattern) {
+  fail(ErrorKind::IO, "No files match '{}'", pattern);
+}
 
 }  // namespace
 
@@ -50,7 +52,8 @@ Listing::Listing(const std::vector<std::string>& paths, Storages& storages) {
       pattern.root.path = path.substr(0, start);
       for (size_t end = 0; start <= path.size(); start = end + 1) {
         end = std::min(path.find('/', start), path.size());
-        if (end > start || end == path.size()) pattern.segments.push_back(end > start ? path.substr(start, end - start) : "**");
+        if (end > start || end == path.size())
+          pattern.segments.push_back(end > start ? path.substr(start, end - start) : "**");
       }
     }
     if (pattern.segments.empty()) continue;
@@ -79,7 +82,8 @@ std::vector<FileEntry> Listing::all(const FolderTest& test) {
       files.push_back(pattern.root);
       continue;
     }
-    if (pattern.storage->is_remote() && pattern.segments.size() > 1 && test(pattern.root.path) == Verdict::All)
+    if (pattern.storage->is_remote() && pattern.segments.size() > 1 &&
+        test(pattern.root.path) == Verdict::All)
       list_ahead(*pattern.storage, {{pattern.root.path, true}});
     Walk state{pattern, test};
     walk(state, pattern.root.path, 0);
@@ -130,15 +134,17 @@ const std::vector<FileEntry>& Listing::entries(Storage& storage, const std::stri
   return folders_.at(folder);
 }
 
-/// Lists remote folders at once, and some to any depth, which takes a request for each 1,000 keys and not for each
-/// folder.
+/// Lists remote folders at once, and some to any depth, which takes a request for each 1,000 keys and not for
+/// each folder.
 void Listing::list_ahead(Storage& storage, const std::vector<std::pair<std::string, bool>>& folders) {
   std::vector<std::vector<FileEntry>> listed(folders.size());
-  for_each_remote(folders.size(), [&](size_t i) { listed[i] = storage.list(folders[i].first, folders[i].second); });
+  for_each_remote(folders.size(),
+                  [&](size_t i) { listed[i] = storage.list(folders[i].first, folders[i].second); });
   std::map<std::string, std::vector<FileEntry>> found;
   for (std::vector<FileEntry>& each : listed) {
     std::ranges::sort(each, {}, &FileEntry::path);
-    for (FileEntry& entry : each) found[entry.path.substr(0, entry.path.rfind('/'))].push_back(std::move(entry));
+    for (FileEntry& entry : each)
+      found[entry.path.substr(0, entry.path.rfind('/'))].push_back(std::move(entry));
   }
   folders_.merge(found);
 }

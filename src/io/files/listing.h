@@ -7,7 +7,8 @@
 
 namespace thresher {
 
-/// The files that paths, globs and folders stand for, in order. A folder is listed only when it is needed, and once.
+/// The files that paths, globs and folders stand for, in order. A folder is listed only when it is needed,
+/// and once.
 class Listing {
  public:
   /// Which of the files below a folder are wanted.

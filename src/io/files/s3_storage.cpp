@@ -59,8 +59,8 @@ class S3Input final : public InputFile {
   }
 
   std::shared_ptr<const void> hold(std::vector<ByteRange> ranges) const override {
-    // A gap this small arrives sooner than another answer begins, and one connection takes a part this large in a
-    // few times that.
+    // A gap this small arrives sooner than another answer begins, and one connection takes a part this large
+    // in a few times that.
     constexpr uint64_t kLargestGap = 64 << 10;
     constexpr uint64_t kLargestPart = 8 << 20;
     std::ranges::sort(ranges, {}, &ByteRange::begin);
@@ -74,11 +74,13 @@ class S3Input final : public InputFile {
     std::vector<std::pair<const Held*, uint64_t>> parts;
     for (Held& held : *all) {
       held.bytes = Buffer(held.range.end - held.range.begin);
-      for (uint64_t at = held.range.begin; at < held.range.end; at += kLargestPart) parts.emplace_back(&held, at);
+      for (uint64_t at = held.range.begin; at < held.range.end; at += kLargestPart)
+        parts.emplace_back(&held, at);
     }
     for_each_remote(parts.size(), [&](size_t part) {
       const auto [held, at] = parts[part];
-      request(at, std::min(kLargestPart, held->range.end - at), held->bytes.data() + (at - held->range.begin));
+      request(at, std::min(kLargestPart, held->range.end - at),
+              held->bytes.data() + (at - held->range.begin));
     });
     const std::lock_guard lock(mutex_);
     std::erase_if(held_, [](const auto& each) { return each.expired(); });
@@ -95,7 +97,8 @@ class S3Input final : public InputFile {
   std::shared_ptr<const Held> find_held(uint64_t offset, size_t bytes) const {
     const std::lock_guard lock(mutex_);
     for (const auto& each : held_) {
-      if (auto held = each.lock(); held && held->range.begin <= offset && offset + bytes <= held->range.end) return held;
+      if (auto held = each.lock(); held && held->range.begin <= offset && offset + bytes <= held->range.end)
+        return held;
     }
     return nullptr;
   }
@@ -159,7 +162,8 @@ class S3Storage final : public Storage {
   }
 
   InputFilePtr open(const FileEntry& file) override {
-    if (file.kind != FileEntry::Kind::File) fail(ErrorKind::IO, "Cannot open '{}': there is no such object", file.path);
+    if (file.kind != FileEntry::Kind::File)
+      fail(ErrorKind::IO, "Cannot open '{}': there is no such object", file.path);
     arrow::fs::FileInfo info(key_of(file.path), arrow::fs::FileType::File);
     info.set_size(static_cast<int64_t>(file.size));
     return std::make_shared<S3Input>(file, check_s3(bucket_->OpenInputFile(info), "open", file.path));
@@ -178,7 +182,8 @@ class S3Storage final : public Storage {
 
   void remove(const FileEntry& entry) override {
     const std::string key = key_of(entry.path);
-    check_s3(entry.kind == FileEntry::Kind::Folder ? bucket_->DeleteDir(key) : bucket_->DeleteFile(key), "remove", entry.path);
+    check_s3(entry.kind == FileEntry::Kind::Folder ? bucket_->DeleteDir(key) : bucket_->DeleteFile(key),
+             "remove", entry.path);
   }
 
  private:
@@ -188,7 +193,10 @@ class S3Storage final : public Storage {
 
   static FileEntry entry_of(const arrow::fs::FileInfo& info) {
     using enum FileEntry::Kind;
-    return {std::string(kS3Scheme) + info.path(), info.IsFile() ? File : info.IsDirectory() ? Folder : Missing,
+    return {std::string(kS3Scheme) + info.path(),
+            info.IsFile()        ? File
+            : info.IsDirectory() ? Folder
+                                 : Missing,
             static_cast<uint64_t>(std::max<int64_t>(info.size(), 0))};
   }
 

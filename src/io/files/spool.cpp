@@ -45,7 +45,8 @@ class Spool final : public InputFile {
   }
 
   void read(uint64_t offset, size_t bytes, void* out) const override {
-    if (offset + bytes > size_) fail(ErrorKind::IO, "Cannot read '{}': it is truncated at byte {}", path_, size_);
+    if (offset + bytes > size_)
+      fail(ErrorKind::IO, "Cannot read '{}': it is truncated at byte {}", path_, size_);
     for (size_t done = 0; done < bytes;) {
       const RowSet page = pages_[(offset + done) / kSpoolPageBytes]->read();
       const size_t first = (offset + done) % kSpoolPageBytes;
@@ -67,7 +68,8 @@ class Spool final : public InputFile {
   size_t filled_ = 0;
 };
 
-/// Has `convert(input, is_last, spool)` take what it can of each part of a file, and return how much that was.
+/// Has `convert(input, is_last, spool)` take what it can of each part of a file, and return how much that
+/// was.
 template <typename Convert>
 InputFilePtr spool_converted(const InputFile& file, Convert convert) {
   const auto spool = std::make_shared<Spool>(file.path());
@@ -85,7 +87,8 @@ InputFilePtr spool_converted(const InputFile& file, Convert convert) {
 
 InputFilePtr spool_pipe(const std::string& path) {
   constexpr int kMillisecondsBetweenChecks = 50;
-  const Descriptor pipe(path == "/dev/stdin" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  const Descriptor pipe(path == "/dev/stdin" ? dup(STDIN_FILENO)
+                                             : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!pipe) fail_with_errno("open", path);
   const auto spool = std::make_shared<Spool>(path);
   for (ssize_t count = -1; count != 0; spool->advance(std::max<ssize_t>(count, 0))) {
@@ -104,14 +107,17 @@ InputFilePtr decompressed(InputFilePtr file) {
   const bool is_gzip = magic.starts_with("\x1F\x8B");
   if (!is_gzip && magic != "\x28\xB5\x2F\xFD") return file;
   const std::string action = fmt::format("decompress '{}'", file->path());
-  const auto codec = checked(arrow::util::Codec::Create(is_gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD), action);
+  const auto codec = checked(
+      arrow::util::Codec::Create(is_gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD), action);
   const auto decoder = checked(codec->MakeDecompressor(), action);
   return spool_converted(*file, [&](std::span<char> input, bool is_last, Spool& spool) {
     for (std::span<char> rest = input; !rest.empty() || (is_last && !decoder->IsFinished());) {
       // A file may be several streams, one after another.
       if (decoder->IsFinished()) checked(decoder->Reset(), action);
-      const auto step = checked(decoder->Decompress(std::ssize(rest), reinterpret_cast<uint8_t*>(rest.data()), std::ssize(spool.room()),
-                                      reinterpret_cast<uint8_t*>(spool.room().data())), action);
+      const auto step = checked(
+          decoder->Decompress(std::ssize(rest), reinterpret_cast<uint8_t*>(rest.data()),
+                              std::ssize(spool.room()), reinterpret_cast<uint8_t*>(spool.room().data())),
+          action);
       if (step.bytes_read == 0 && step.bytes_written == 0 && !decoder->IsFinished())
         fail(ErrorKind::IO, "Cannot {}: it is truncated", action);
       rest = rest.subspan(step.bytes_read);
@@ -123,7 +129,8 @@ InputFilePtr decompressed(InputFilePtr file) {
 
 InputFilePtr transcoded(const InputFilePtr& file, const std::string& encoding) {
   iconv_t opened = iconv_open("UTF-8", encoding == "latin-1" ? "latin1" : encoding.c_str());
-  if (reinterpret_cast<intptr_t>(opened) == -1) fail(ErrorKind::InvalidInput, "There is no encoding named '{}'", encoding);
+  if (reinterpret_cast<intptr_t>(opened) == -1)
+    fail(ErrorKind::InvalidInput, "There is no encoding named '{}'", encoding);
   const std::unique_ptr<void, int (*)(iconv_t)> converter(opened, iconv_close);
   uint64_t offset = 0;
   return spool_converted(*file, [&](std::span<char> input, bool is_last, Spool& spool) {

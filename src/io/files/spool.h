@@ -4,8 +4,8 @@
 
 namespace thresher {
 
-// Bytes that can only be made from front to back are kept in pages, which move to disk when memory runs short, so
-// that workers can read them anywhere and more than once.
+// Bytes that can only be made from front to back are kept in pages, which move to disk when memory runs
+// short, so that workers can read them anywhere and more than once.
 
 /// Reads a pipe to its end.
 InputFilePtr spool_pipe(const std::string& path);

@@ -7,7 +7,8 @@
 
 namespace thresher {
 
-StagedFolder::StagedFolder(std::shared_ptr<Storage> storage, std::string target, WriteOptions::Existing existing)
+StagedFolder::StagedFolder(std::shared_ptr<Storage> storage, std::string target,
+                           WriteOptions::Existing existing)
     : storage_(std::move(storage)), target_(std::move(target)), existing_(existing) {
   while (target_.size() > 1 && target_.ends_with('/')) target_.pop_back();
   const FileEntry::Kind kind = storage_->look_up(target_).kind;
@@ -29,22 +30,29 @@ StagedFolder::~StagedFolder() {
 
 void StagedFolder::refuse_existing() const {
   if (existing_ == WriteOptions::Existing::Refuse &&
-      !std::ranges::all_of(storage_->list(target_, false), [](const FileEntry& entry) { return entry.name().starts_with(kPartialPrefix); })) {
-    fail(ErrorKind::IO, "The folder '{}' is not empty. OVERWRITE replaces all that is in it, and APPEND adds to it", target_);
+      !std::ranges::all_of(storage_->list(target_, false),
+                           [](const FileEntry& entry) { return entry.name().starts_with(kPartialPrefix); })) {
+    fail(ErrorKind::IO,
+         "The folder '{}' is not empty. OVERWRITE replaces all that is in it, and APPEND adds to it",
+         target_);
   }
 }
 
-std::string StagedFolder::add(const std::string& relative_path) { return join_path(staging_, files_.emplace_back(relative_path)); }
+std::string StagedFolder::add(const std::string& relative_path) {
+  return join_path(staging_, files_.emplace_back(relative_path));
+}
 
 void StagedFolder::publish() {
   refuse_existing();
-  const bool keeps_old = existing_ == WriteOptions::Existing::Overlay || existing_ == WriteOptions::Existing::Append;
+  const bool keeps_old =
+      existing_ == WriteOptions::Existing::Overlay || existing_ == WriteOptions::Existing::Append;
   if (keeps_old || !storage_->exchange_folders(staging_, target_)) publish_file_by_file();
 }
 
 void StagedFolder::publish_file_by_file() {
   std::set<std::string> old;
-  for (const FileEntry& entry : existing_ == WriteOptions::Existing::Replace ? storage_->list(target_, true) : std::vector<FileEntry>()) {
+  for (const FileEntry& entry : existing_ == WriteOptions::Existing::Replace ? storage_->list(target_, true)
+                                                                             : std::vector<FileEntry>()) {
     if (entry.kind == FileEntry::Kind::File && !entry.path.starts_with(staging_)) old.insert(entry.path);
   }
   storage_->make_folder(target_);

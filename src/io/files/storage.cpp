@@ -8,11 +8,13 @@
 namespace thresher {
 
 std::shared_ptr<Storage> Storages::of(const std::string& path) {
-  if (path.find('\0') != std::string::npos) fail(ErrorKind::InvalidInput, "A path cannot have a NUL character");
+  if (path.find('\0') != std::string::npos)
+    fail(ErrorKind::InvalidInput, "A path cannot have a NUL character");
   const size_t colon = path.find("://");
   if (colon == std::string::npos || path.find('/') < colon) return local_storage();
   if (!path.starts_with("s3://"))
-    fail(ErrorKind::NotImplemented, "Not supported: {}:// URLs. A path is local, or starts with s3://", path.substr(0, colon));
+    fail(ErrorKind::NotImplemented, "Not supported: {}:// URLs. A path is local, or starts with s3://",
+         path.substr(0, colon));
   const size_t start = colon + 3;
   const std::string bucket = path.substr(start, path.find('/', start) - start);
   if (bucket.empty() || bucket.find_first_of(":@?*") != std::string::npos) {

@@ -36,7 +36,8 @@ class TaskSource::Caller final : public MorselReader {
     raise_if_cancelled();
     tasks_.body_(morsel);
   }
-  void read(size_t /*slot*/, uint64_t /*first_row*/, size_t /*count*/, Rows /*wanted*/, Vector& /*out*/) override {}
+  void read(size_t /*slot*/, uint64_t /*first_row*/, size_t /*count*/, Rows /*wanted*/,
+            Vector& /*out*/) override {}
 
  private:
   const TaskSource& tasks_;
@@ -52,7 +53,8 @@ void TaskSource::close() {
 }
 
 void raise_if_cancelled() {
-  if (task_is_cancelled != nullptr && *task_is_cancelled) fail(ErrorKind::Interrupted, "the query was interrupted");
+  if (task_is_cancelled != nullptr && *task_is_cancelled)
+    fail(ErrorKind::Interrupted, "the query was interrupted");
 }
 
 size_t remote_concurrency() { return std::max<size_t>(16, size_t{2} * std::thread::hardware_concurrency()); }
@@ -73,7 +75,8 @@ void for_each_remote(size_t count, const TaskBody& body) {
     }
   };
   std::vector<std::future<void>> others;
-  while (others.size() + 1 < std::min(count, remote_concurrency())) others.push_back(std::async(std::launch::async, work));
+  while (others.size() + 1 < std::min(count, remote_concurrency()))
+    others.push_back(std::async(std::launch::async, work));
   work();
   for (std::future<void>& other : others) other.get();
 }

@@ -12,8 +12,8 @@ using TaskBody = std::function<void(size_t index)>;
 /// Calls the body with each index below a count, in parallel, and waits. A body may not call it again.
 using ForEach = std::function<void(size_t count, const TaskBody& body)>;
 
-/// A table without rows whose morsels are calls. Scanning it gives work that comes before a query the engine's
-/// workers, memory limit and interrupts.
+/// A table without rows whose morsels are calls. Scanning it gives work that comes before a query the
+/// engine's workers, memory limit and interrupts.
 class TaskSource final : public TableSource {
  public:
   TaskSource(size_t count, const TaskBody& body) : count_(count), body_(body) {}

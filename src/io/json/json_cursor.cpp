@@ -35,7 +35,8 @@ std::string_view JsonCursor::number() {
 
 std::string_view JsonCursor::word() {
   const char* first = next_;
-  if (!accept_exactly("null") && !accept_exactly("true") && !accept_exactly("false")) fail_expecting("a value");
+  if (!accept_exactly("null") && !accept_exactly("true") && !accept_exactly("false"))
+    fail_expecting("a value");
   return {first, next_};
 }
 
@@ -108,10 +109,12 @@ void JsonCursor::fail_expecting(std::string_view expected) const {
   if (!window_.is_last && end() - next_ < kLongestToken) throw EndOfWindow();
   const std::string_view rest(next_, end());
   refuse(next_, rest.empty() ? fmt::format("the file ends where the JSON needs {}", expected)
-                             : fmt::format("the JSON needs {} at {}", expected, quoted_excerpt(rest.substr(0, rest.find('\n', 1)))));
+                             : fmt::format("the JSON needs {} at {}", expected,
+                                           quoted_excerpt(rest.substr(0, rest.find('\n', 1)))));
 }
 
-void JsonCursor::refuse(const char* at, const std::string& problem, const std::string& column, ErrorKind kind) const {
+void JsonCursor::refuse(const char* at, const std::string& problem, const std::string& column,
+                        ErrorKind kind) const {
   throw BadRecord(window_.offset_of(at), problem, column, kind);
 }
 

@@ -27,7 +27,9 @@ class JsonCursor {
 
   /// The next byte that is not white space; 0 at the end.
   char peek() {
-    while (static_cast<uint8_t>(*next_) <= ' ' && (*next_ == ' ' || *next_ == '\n' || *next_ == '\r' || *next_ == '\t')) ++next_;
+    while (static_cast<uint8_t>(*next_) <= ' ' &&
+           (*next_ == ' ' || *next_ == '\n' || *next_ == '\r' || *next_ == '\t'))
+      ++next_;
     return *next_;
   }
   bool accept(char symbol) {
@@ -37,7 +39,8 @@ class JsonCursor {
   }
   /// Passes over `text` if it comes next, to the byte.
   bool accept_exactly(std::string_view text) {
-    if (text.size() > static_cast<size_t>(end() - next_) || std::memcmp(next_, text.data(), text.size()) != 0) return false;
+    if (text.size() > static_cast<size_t>(end() - next_) || std::memcmp(next_, text.data(), text.size()) != 0)
+      return false;
     next_ += text.size();
     return true;
   }
@@ -84,7 +87,8 @@ class JsonCursor {
   std::string_view key();
 
   [[noreturn]] void fail_expecting(std::string_view expected) const;
-  [[noreturn]] void refuse(const char* at, const std::string& problem, const std::string& column = {}, ErrorKind kind = ErrorKind::IO) const;
+  [[noreturn]] void refuse(const char* at, const std::string& problem, const std::string& column = {},
+                           ErrorKind kind = ErrorKind::IO) const;
 
  private:
   const char* end() const { return window_.bytes.data<char>() + window_.size; }

@@ -29,12 +29,15 @@ JsonFile::JsonFile(InputFilePtr file, const ReadOptions& options)
   JsonCursor cursor(window);
   is_array_ = options.json.is_array.value_or(cursor.peek() == '[' && !has_second_value(window));
   if (is_array_) {
-    if (!cursor.accept('[')) raise(BadRecord(window.offset_of(cursor.position()), "it does not start an array"));
+    if (!cursor.accept('['))
+      raise(BadRecord(window.offset_of(cursor.position()), "it does not start an array"));
     records.begin = window.offset_of(cursor.position());
-    const uint64_t first = std::max(records.begin, records.end - std::min<uint64_t>(records.end, kJsonGlanceBytes));
+    const uint64_t first =
+        std::max(records.begin, records.end - std::min<uint64_t>(records.end, kJsonGlanceBytes));
     const std::string tail = input->read_text(first, kJsonGlanceBytes);
     const size_t last = tail.find_last_not_of(kJsonSpace);
-    if (last == std::string::npos || tail[last] != ']') raise(BadRecord(records.end, "the file does not end with the ] of its array"));
+    if (last == std::string::npos || tail[last] != ']')
+      raise(BadRecord(records.end, "the file does not end with the ] of its array"));
     records.end = first + last;
   }
   try {

@@ -11,7 +11,8 @@ class JsonFile final : public TextFile {
   JsonFile(InputFilePtr file, const ReadOptions& options);
   size_t guess_start(std::string_view text, size_t from) const override;
 
-  /// As `RecordTaker::take`. `take` reads a record from the cursor, and `keep` follows once it has proved whole.
+  /// As `RecordTaker::take`. `take` reads a record from the cursor, and `keep` follows once it has proved
+  /// whole.
   template <typename Take, typename Keep>
   size_t take_records(const TextWindow& window, JsonCursor& cursor, Take take, Keep keep) const {
     const char* const first = window.bytes.data<char>();
@@ -33,8 +34,6 @@ class JsonFile final : public TextFile {
   bool is_array() const { return is_array_; }
 
  private:
-  
-
   /// Moves to the start of the next record.
   void end_record(const TextWindow& window, JsonCursor& cursor) const;
 

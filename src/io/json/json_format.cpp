@@ -11,7 +11,8 @@ namespace {
 class JsonSurveyor final : public Surveyor {
  public:
   /// `given` is null unless the user has chosen the columns.
-  JsonSurveyor(const JsonFile& file, const ReadOptions& options, const JsonRules& rules, const JsonColumn* given)
+  JsonSurveyor(const JsonFile& file, const ReadOptions& options, const JsonRules& rules,
+               const JsonColumn* given)
       : shape(rules), file_(file), ignores_errors_(options.ignores_errors), is_given_(given != nullptr) {
     if (given != nullptr && ignores_errors_) builder_.emplace(*given, "", options.conventions);
   }
@@ -62,7 +63,8 @@ class JsonSurveyor final : public Surveyor {
       bad_record_ = record.empty() ? rest.substr(0, rest.find('\n')) : record;
       why_ = why;
       cursor.move_to(bad_record_.data() + bad_record_.size());
-      if (const size_t comma = rest.find_first_not_of(" \t\r\n", bad_record_.size()); file_.is_array() && comma < rest.size() && rest[comma] == ',')
+      if (const size_t comma = rest.find_first_not_of(" \t\r\n", bad_record_.size());
+          file_.is_array() && comma < rest.size() && rest[comma] == ',')
         bad_record_ = rest.substr(0, comma + 1);
       return {};
     }
@@ -82,7 +84,8 @@ class JsonFormat final : public FileFormat {
   explicit JsonFormat(const Lesson& lesson) : reading_(std::make_shared<Reading>(lesson.options)) {
     const ReadOptions& options = lesson.options;
     std::vector<std::shared_ptr<JsonFile>> files(lesson.files.size());
-    lesson.access.for_each(lesson.files, files.size(), [&](size_t i) { files[i] = open_file(lesson.files[i], lesson.access); });
+    lesson.access.for_each(lesson.files, files.size(),
+                           [&](size_t i) { files[i] = open_file(lesson.files[i], lesson.access); });
     std::vector<TextFile*> texts;
     for (const auto& file : files) texts.push_back(file.get());
 
@@ -91,7 +94,9 @@ class JsonFormat final : public FileFormat {
     const bool is_given = !options.columns.empty();
     if (is_given) root = JsonColumn::of_type("", LogicalType::structure(options.columns), rules.strings);
     JsonShape shape(rules);
-    const auto make_surveyor = [&](size_t i) { return std::make_unique<JsonSurveyor>(*files[i], options, rules, is_given ? &root : nullptr); };
+    const auto make_surveyor = [&](size_t i) {
+      return std::make_unique<JsonSurveyor>(*files[i], options, rules, is_given ? &root : nullptr);
+    };
     for (const auto& parts : survey(lesson, texts, make_surveyor)) {
       for (const auto& part : parts) shape.add(static_cast<const JsonSurveyor&>(*part).shape);
     }
@@ -104,18 +109,22 @@ class JsonFormat final : public FileFormat {
 
     const bool is_struct = root.type.id() == TypeId::Struct;
     if (options.json.has_records == true && !is_struct)
-      fail(ErrorKind::InvalidInput, "The records of '{}' are not all objects with keys. Use records = false", lesson.files[0].path);
+      fail(ErrorKind::InvalidInput, "The records of '{}' are not all objects with keys. Use records = false",
+           lesson.files[0].path);
     reading_->has_records = is_struct && options.json.has_records != false;
-    fields_ = reading_->has_records ? std::vector(root.type.children().begin(), root.type.children().end()) : std::vector<Field>{{"json", root.type}};
+    fields_ = reading_->has_records ? std::vector(root.type.children().begin(), root.type.children().end())
+                                    : std::vector<Field>{{"json", root.type}};
   }
 
   bool is_guess() const override { return is_guess_; }
 
   TableSourcePtr open(const FileEntry& entry, FileAccess& access) const override {
     const auto known = files_.find(entry.path);
-    const std::shared_ptr<const JsonFile> file = known != files_.end() ? known->second : open_file(entry, access);
+    const std::shared_ptr<const JsonFile> file =
+        known != files_.end() ? known->second : open_file(entry, access);
     return make_text_source(file, fields_, [file, reading = reading_](std::span<const size_t> columns) {
-      return make_json_parser(*file, reading->root, reading->has_records, columns, reading->options.conventions);
+      return make_json_parser(*file, reading->root, reading->has_records, columns,
+                              reading->options.conventions);
     });
   }
 
@@ -138,6 +147,8 @@ class JsonFormat final : public FileFormat {
 
 }  // namespace
 
-std::unique_ptr<const FileFormat> learn_json(const Lesson& lesson) { return std::make_unique<JsonFormat>(lesson); }
+std::unique_ptr<const FileFormat> learn_json(const Lesson& lesson) {
+  return std::make_unique<JsonFormat>(lesson);
+}
 
 }  // namespace thresher

@@ -22,7 +22,8 @@ void lend_json_strings(const TextWindow& window, const JsonCursor& cursor, Vecto
 
 class JsonParser final : public RecordParser {
  public:
-  JsonParser(const JsonFile& file, const JsonColumn& root, bool has_records, std::span<const size_t> columns, const TextConventions& conventions)
+  JsonParser(const JsonFile& file, const JsonColumn& root, bool has_records, std::span<const size_t> columns,
+             const TextConventions& conventions)
       : file_(file), root_(root, has_records ? "" : "json", conventions) {
     if (has_records) root_.keep_only(columns);
     for (const size_t column : columns) slots_.push_back(has_records ? &root_.field(column) : &root_);
@@ -53,13 +54,18 @@ class JsonParser final : public RecordParser {
 
 }  // namespace
 
-JsonBuilder::JsonBuilder(const JsonColumn& column, std::string name, const TextConventions& conventions) : column_(&column), name_(std::move(name)) {
-  const bool is_plain = std::ranges::none_of(column.key, [](char byte) { return byte == '"' || byte == '\\' || static_cast<uint8_t>(byte) < ' '; });
+JsonBuilder::JsonBuilder(const JsonColumn& column, std::string name, const TextConventions& conventions)
+    : column_(&column), name_(std::move(name)) {
+  const bool is_plain = std::ranges::none_of(
+      column.key, [](char byte) { return byte == '"' || byte == '\\' || static_cast<uint8_t>(byte) < ' '; });
   if (is_plain) written_key_ = '"' + column.key + "\":";
   if (!column.type.is_nested()) parser_.emplace(column.format, conventions);
   for (const JsonColumn& child : column.children) {
     places_.emplace(child.key, children_.size());
-    children_.emplace_back(child, name_.empty() || column.type.id() != TypeId::Struct ? name_ + child.key : name_ + "." + child.key, conventions);
+    children_.emplace_back(
+        child,
+        name_.empty() || column.type.id() != TypeId::Struct ? name_ + child.key : name_ + "." + child.key,
+        conventions);
   }
 }
 
@@ -87,7 +93,9 @@ void JsonBuilder::add(JsonCursor& cursor, size_t row) {
   }
   if (!column_->takes(kind)) {
     const std::string value = quoted_excerpt(cursor.value());
-    cursor.refuse(start, name_.empty() ? value + " is not an object" : fmt::format("{} is not of the type {}", value, column_->type.to_string()),
+    cursor.refuse(start,
+                  name_.empty() ? value + " is not an object"
+                                : fmt::format("{} is not of the type {}", value, column_->type.to_string()),
                   name_, ErrorKind::Conversion);
   }
   if (cells_.size() > row) cursor.refuse(start, "an object has the key twice", name_);
@@ -106,12 +114,15 @@ void JsonBuilder::add_fields(JsonCursor& cursor, size_t row) {
   size_t place = 0;
   cursor.for_each('}', [&] {
     cursor.peek();
-    if (place >= children_.size() || children_[place].written_key_.empty() || !cursor.accept_exactly(children_[place].written_key_)) {
+    if (place >= children_.size() || children_[place].written_key_.empty() ||
+        !cursor.accept_exactly(children_[place].written_key_)) {
       const char* start = cursor.position();
       const std::string_view key = cursor.key();
       const auto known = places_.find(key);
       if (known == places_.end()) {
-        if (!column_->is_given) cursor.refuse(start, fmt::format("the key {} is not among the columns", quoted_excerpt(key)), name_);
+        if (!column_->is_given)
+          cursor.refuse(start, fmt::format("the key {} is not among the columns", quoted_excerpt(key)),
+                        name_);
         cursor.value();
         return;
       }
@@ -148,19 +159,23 @@ void JsonBuilder::read_all(const TextWindow& window, const JsonCursor& cursor, s
   }
 }
 
-void JsonBuilder::read(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count, std::span<const uint32_t> wanted, Vector& out) {
+void JsonBuilder::read(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count,
+                       std::span<const uint32_t> wanted, Vector& out) {
   if (cells_.size() < first + count) cells_.resize(first + count, {});
   if (!parser_) return read_nested(window, cursor, first, count, wanted, out);
   if (const auto bad = parser_->parse({&cells_[first], count}, wanted, out)) {
     const std::string_view cell = cells_[first + *bad];
     // One that had escapes is not in the window.
-    const bool is_in_window = std::less_equal()(window.text().data(), cell.data()) && std::less()(cell.data(), window.text().data() + window.size);
-    cursor.refuse(is_in_window ? cell.data() : window.text().data(), parser_->problem_with(cell), name_, ErrorKind::Conversion);
+    const bool is_in_window = std::less_equal()(window.text().data(), cell.data()) &&
+                              std::less()(cell.data(), window.text().data() + window.size);
+    cursor.refuse(is_in_window ? cell.data() : window.text().data(), parser_->problem_with(cell), name_,
+                  ErrorKind::Conversion);
   }
   if (out.type().is_string()) lend_json_strings(window, cursor, out);
 }
 
-void JsonBuilder::read_nested(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count, std::span<const uint32_t> wanted, Vector& out) {
+void JsonBuilder::read_nested(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count,
+                              std::span<const uint32_t> wanted, Vector& out) {
   const LogicalType& type = column_->type;
   const bool is_struct = type.id() == TypeId::Struct;
   auto* entries = out.reset<NestedEntry>(type, count);
@@ -171,7 +186,8 @@ void JsonBuilder::read_nested(const TextWindow& window, const JsonCursor& cursor
   }
   std::vector<Vector> children(children_.size());
   if (is_struct) {
-    for (size_t i = 0; i < children.size(); ++i) children_[i].read(window, cursor, first, count, wanted, children[i]);
+    for (size_t i = 0; i < children.size(); ++i)
+      children_[i].read(window, cursor, first, count, wanted, children[i]);
     return out.set_children(std::move(children));
   }
   if (!items_) {
@@ -191,7 +207,8 @@ void JsonBuilder::read_nested(const TextWindow& window, const JsonCursor& cursor
   out.set_children({*items_});
 }
 
-std::unique_ptr<RecordParser> make_json_parser(const JsonFile& file, const JsonColumn& root, bool has_records, std::span<const size_t> columns,
+std::unique_ptr<RecordParser> make_json_parser(const JsonFile& file, const JsonColumn& root, bool has_records,
+                                               std::span<const size_t> columns,
                                                const TextConventions& conventions) {
   return std::make_unique<JsonParser>(file, root, has_records, columns, conventions);
 }

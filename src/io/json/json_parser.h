@@ -10,8 +10,8 @@
 
 namespace thresher {
 
-/// Gathers the values of one column of a window. It only notes where their texts are, and converts those that are
-/// asked for.
+/// Gathers the values of one column of a window. It only notes where their texts are, and converts those that
+/// are asked for.
 class JsonBuilder {
  public:
   /// `column` outlives it. `name` is for messages.
@@ -25,13 +25,15 @@ class JsonBuilder {
   /// Takes the next value. Rows ascend, and those that are passed over are NULL.
   void add(JsonCursor& cursor, size_t row);
   /// As `MorselReader::read`, for any number of rows.
-  void read(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count, std::span<const uint32_t> wanted, Vector& out);
+  void read(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count,
+            std::span<const uint32_t> wanted, Vector& out);
   void read_all(const TextWindow& window, const JsonCursor& cursor, size_t count, Vector& out);
 
  private:
   void add_fields(JsonCursor& cursor, size_t row);
   void add_entries(JsonCursor& cursor, size_t row);
-  void read_nested(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count, std::span<const uint32_t> wanted, Vector& out);
+  void read_nested(const TextWindow& window, const JsonCursor& cursor, size_t first, size_t count,
+                   std::span<const uint32_t> wanted, Vector& out);
 
   const JsonColumn* column_;
   std::string name_;
@@ -53,7 +55,8 @@ class JsonBuilder {
 };
 
 /// Reads the given fields of `root`, or if it does not `have_records`, `root` as the one column.
-std::unique_ptr<RecordParser> make_json_parser(const JsonFile& file, const JsonColumn& root, bool has_records, std::span<const size_t> columns,
+std::unique_ptr<RecordParser> make_json_parser(const JsonFile& file, const JsonColumn& root, bool has_records,
+                                               std::span<const size_t> columns,
                                                const TextConventions& conventions);
 
 }  // namespace thresher

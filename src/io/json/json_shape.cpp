@@ -27,7 +27,8 @@ JsonColumn JsonColumn::of_type(std::string key, const LogicalType& type, const C
   if (type.id() == TypeId::Union || (is_map && children[0].type.id() != TypeId::Varchar))
     fail(ErrorKind::NotImplemented, "Not supported: reading JSON as {}", type.to_string());
   column.kinds = kind_bit(type.id() == TypeId::List ? JsonKind::Array : JsonKind::Object);
-  for (const Field& child : children.subspan(is_map ? 1 : 0)) column.children.push_back(of_type(child.name, child.type, strings));
+  for (const Field& child : children.subspan(is_map ? 1 : 0))
+    column.children.push_back(of_type(child.name, child.type, strings));
   return column;
 }
 
@@ -82,7 +83,8 @@ void JsonShape::add(const JsonShape& other) {
   }
   if (other.is_map_) become_map();
   size_t expected = 0;
-  for (size_t i = 0; i < other.members_.size(); ++i) member(other.is_map_ ? std::string_view() : other.keys_[i], expected).add(other.members_[i]);
+  for (size_t i = 0; i < other.members_.size(); ++i)
+    member(other.is_map_ ? std::string_view() : other.keys_[i], expected).add(other.members_[i]);
 }
 
 JsonColumn JsonShape::column(std::string key) const {
@@ -91,7 +93,8 @@ JsonColumn JsonShape::column(std::string key) const {
     column.format.type = TypeId::Boolean;
   } else if (kinds_ == kind_bit(JsonKind::String)) {
     column.format = rules_->strings.choose({&strings_, 1})[0];
-  } else if (kinds_ == kind_bit(JsonKind::Number) && rules_->numbers.choose({&numbers_, 1})[0].type.is_numeric()) {
+  } else if (kinds_ == kind_bit(JsonKind::Number) &&
+             rules_->numbers.choose({&numbers_, 1})[0].type.is_numeric()) {
     column.format = rules_->numbers.choose({&numbers_, 1})[0];
   } else if (kinds_ == kind_bit(JsonKind::Array) && !items_.empty()) {
     column.children = {items_[0].column("")};
@@ -104,7 +107,8 @@ JsonColumn JsonShape::column(std::string key) const {
     for (size_t i = 0; i < names.size(); ++i) names[i] = names[i].empty() ? fmt::format("C{}", i) : names[i];
     make_names_distinct(names);
     std::vector<Field> fields;
-    for (size_t i = 0; i < names.size(); ++i) fields.push_back({names[i], column.children.emplace_back(members_[i].column(keys_[i])).type});
+    for (size_t i = 0; i < names.size(); ++i)
+      fields.push_back({names[i], column.children.emplace_back(members_[i].column(keys_[i])).type});
     column.format.type = LogicalType::structure(std::move(fields));
   } else {
     column.format.type = TypeId::Json;

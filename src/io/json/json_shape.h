@@ -44,7 +44,10 @@ class JsonShape {
  public:
   /// The rules outlive it.
   explicit JsonShape(const JsonRules& rules, size_t depth = 0)
-      : rules_(&rules), depth_(depth), numbers_(rules.numbers.no_evidence()), strings_(rules.strings.no_evidence()) {}
+      : rules_(&rules),
+        depth_(depth),
+        numbers_(rules.numbers.no_evidence()),
+        strings_(rules.strings.no_evidence()) {}
 
   /// Takes the next value.
   void add(JsonCursor& cursor);
@@ -56,7 +59,6 @@ class JsonShape {
  private:
   JsonShape& member(std::string_view key, size_t& expected);
   void become_map();
-  
 
   const JsonRules* rules_;
   size_t depth_;

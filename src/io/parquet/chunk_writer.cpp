@@ -50,16 +50,25 @@ class LeafWriter {
 
   void end_batch(bool is_last) {
     const Mark now{defined_.size(), values_->size(), values_->bytes()};
-    if (is_last || now.levels - marks_.back().levels >= kPageLevels || now.bytes - marks_.back().bytes >= kPageBytes) marks_.push_back(now);
+    if (is_last || now.levels - marks_.back().levels >= kPageLevels ||
+        now.bytes - marks_.back().bytes >= kPageBytes)
+      marks_.push_back(now);
   }
 
   WrittenChunk finish(Compressor& compressor) {
     WrittenChunk chunk{.level_count = defined_.size(), .null_count = defined_.size() - values_->size()};
     TextBuffer body;
     const auto add_page = [&](PageType type, const ThriftWriter& details) {
-      if (body.size() > INT32_MAX / 2) fail(ErrorKind::OutOfRange, "A batch of column \"{}\" is too large for a Parquet page", leaf_.path[0]);
+      if (body.size() > INT32_MAX / 2)
+        fail(ErrorKind::OutOfRange, "A batch of column \"{}\" is too large for a Parquet page",
+             leaf_.path[0]);
       const std::string_view stored = compressor.compress(body.text());
-      const std::string header = ThriftWriter().i32(1, type).i32(2, body.size()).i32(3, stored.size()).structure(type == PageType::Data ? 5 : 7, details).finish();
+      const std::string header = ThriftWriter()
+                                     .i32(1, type)
+                                     .i32(2, body.size())
+                                     .i32(3, stored.size())
+                                     .structure(type == PageType::Data ? 5 : 7, details)
+                                     .finish();
       (chunk.pages += header) += stored;
       chunk.uncompressed_size += header.size() + body.size();
       body.clear();
@@ -74,16 +83,21 @@ class LeafWriter {
     for (size_t page = 1; page < marks_.size(); ++page) {
       const Mark& first = marks_[page - 1];
       const Mark& end = marks_[page];
-      if (leaf_.repeated > 0) append_levels({&repeated_[first.levels], end.levels - first.levels}, leaf_.repeated, body);
+      if (leaf_.repeated > 0)
+        append_levels({&repeated_[first.levels], end.levels - first.levels}, leaf_.repeated, body);
       append_levels({&defined_[first.levels], end.levels - first.levels}, leaf_.defined, body);
       if (places) {
         const unsigned width = std::bit_width((values_->size() - 1) | 1);
-        append_runs<uint32_t>({places->data() + first.values, end.values - first.values}, width, body += static_cast<char>(width));
+        append_runs<uint32_t>({places->data() + first.values, end.values - first.values}, width,
+                              body += static_cast<char>(width));
       } else {
         values_->append_plain(first.values, end.values, body);
       }
-      add_page(PageType::Data, ThriftWriter().i32(1, end.levels - first.levels).i32(2, places ? PageEncoding::RunLengthDictionary : PageEncoding::Plain)
-                                   .i32(3, PageEncoding::RunLength).i32(4, PageEncoding::RunLength));
+      add_page(PageType::Data, ThriftWriter()
+                                   .i32(1, end.levels - first.levels)
+                                   .i32(2, places ? PageEncoding::RunLengthDictionary : PageEncoding::Plain)
+                                   .i32(3, PageEncoding::RunLength)
+                                   .i32(4, PageEncoding::RunLength));
     }
     return chunk;
   }
@@ -117,9 +131,10 @@ size_t count_leaves(const LogicalType& type) {
   return count;
 }
 
-/// Gives each leaf below `source` its levels and values, as in Melnik and others, "Dremel". A map's entries and keys
-/// are required, and all else is optional.
-void shred(const Vector& source, const LevelSlots& levels, bool is_required, bool is_entry, LeafWriter*& next_leaf) {
+/// Gives each leaf below `source` its levels and values, as in Melnik and others, "Dremel". A map's entries
+/// and keys are required, and all else is optional.
+void shred(const Vector& source, const LevelSlots& levels, bool is_required, bool is_entry,
+           LeafWriter*& next_leaf) {
   const LogicalType& type = source.type();
   if (!type.is_nested()) return next_leaf++->add(source, levels);
   const bool is_struct = type.id() == TypeId::Struct;
@@ -132,21 +147,25 @@ void shred(const Vector& source, const LevelSlots& levels, bool is_required, boo
       below.slots.push_back({is_struct ? entry.row : kNoRow, present, repeated});
     } else {
       for (uint32_t item = 0; item < entry.length; ++item)
-        below.slots.push_back({entry.row + item, static_cast<uint8_t>(present + 1), item == 0 ? repeated : below.list_depth});
+        below.slots.push_back(
+            {entry.row + item, static_cast<uint8_t>(present + 1), item == 0 ? repeated : below.list_depth});
     }
   }
   const bool is_map = type.id() == TypeId::Map;
   for (size_t child = 0; child < type.children().size(); ++child) {
     // A vector of nothing but NULLs may have no children.
     const Vector absent(type.children()[child].type);
-    shred(source.children().empty() ? absent : source.children()[child], below, is_map || (is_entry && child == 0), is_map, next_leaf);
+    shred(source.children().empty() ? absent : source.children()[child], below,
+          is_map || (is_entry && child == 0), is_map, next_leaf);
   }
 }
 
 }  // namespace
 
 std::string WrittenChunk::describe(const WrittenLeaf& leaf, Codec codec, uint64_t offset) const {
-  const auto number = [](PageEncoding encoding) { return ThriftWriter::zigzag(static_cast<int64_t>(encoding)); };
+  const auto number = [](PageEncoding encoding) {
+    return ThriftWriter::zigzag(static_cast<int64_t>(encoding));
+  };
   std::vector<std::string> encodings{number(PageEncoding::Plain), number(PageEncoding::RunLength)};
   if (dictionary_size > 0) encodings.push_back(number(PageEncoding::RunLengthDictionary));
   std::vector<std::string> path;
@@ -156,13 +175,18 @@ std::string WrittenChunk::describe(const WrittenLeaf& leaf, Codec codec, uint64_
   if (bounds) statistics.binary(5, bounds->second).binary(6, bounds->first);
 
   ThriftWriter column;
-  column.i32(1, leaf.stored).list(2, Wire::I32, encodings).list(3, Wire::Binary, path).i32(4, codec).i64(5, level_count);
+  column.i32(1, leaf.stored)
+      .list(2, Wire::I32, encodings)
+      .list(3, Wire::Binary, path)
+      .i32(4, codec)
+      .i64(5, level_count);
   column.i64(6, uncompressed_size).i64(7, pages.size()).i64(9, offset + dictionary_size);
   if (dictionary_size > 0) column.i64(11, offset);
   return ThriftWriter().i64(2, 0).structure(3, column.structure(12, statistics)).finish();
 }
 
-std::vector<WrittenChunk> write_column_chunks(std::span<const Batch> batches, size_t column, const WrittenLeaf* leaves, Compressor& compressor) {
+std::vector<WrittenChunk> write_column_chunks(std::span<const Batch> batches, size_t column,
+                                              const WrittenLeaf* leaves, Compressor& compressor) {
   std::vector<LeafWriter> writers(leaves, leaves + count_leaves(batches[0].columns[column].type()));
   for (const Batch& batch : batches) {
     const Vector& source = batch.columns[column];

@@ -20,6 +20,7 @@ struct WrittenChunk {
 };
 
 /// Encodes one column of a row group: a chunk for each of its leaves, the first of which is `leaves[0]`.
-std::vector<WrittenChunk> write_column_chunks(std::span<const Batch> batches, size_t column, const WrittenLeaf* leaves, Compressor& compressor);
+std::vector<WrittenChunk> write_column_chunks(std::span<const Batch> batches, size_t column,
+                                              const WrittenLeaf* leaves, Compressor& compressor);
 
 }  // namespace thresher::parquet

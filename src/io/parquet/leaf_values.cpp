@@ -44,7 +44,9 @@ class StoredValues : public LeafValues {
   explicit StoredValues(const WrittenLeaf& leaf) : leaf_(leaf) {}
 
   size_t size() const override { return values_.size(); }
-  size_t bytes() const override { return kIsText ? text_bytes_ + size() * sizeof(uint32_t) : size() * sizeof(Stored); }
+  size_t bytes() const override {
+    return kIsText ? text_bytes_ + size() * sizeof(uint32_t) : size() * sizeof(Stored);
+  }
 
   std::optional<Array<uint32_t>> make_dictionary() override {
     // Where nearly all of the first values differ, the rest will too.
@@ -61,7 +63,8 @@ class StoredValues : public LeafValues {
     for (size_t i = 0; i < places.size(); ++i) {
       const Stored& value = values_[i];
       size_t slot = dictionary_hash(value) >> shift;
-      while (slots[slot] != UINT32_MAX && !is_same_value(entries[slots[slot]], value)) slot = (slot + 1) & (slots.size() - 1);
+      while (slots[slot] != UINT32_MAX && !is_same_value(entries[slots[slot]], value))
+        slot = (slot + 1) & (slots.size() - 1);
       if (slots[slot] == UINT32_MAX) {
         if (count == most || (count == kTrial && i < kTrial + kTrial / 16)) return std::nullopt;
         entries[count] = value;
@@ -95,7 +98,8 @@ class StoredValues : public LeafValues {
   }
 
   std::optional<std::pair<std::string, std::string>> bounds() const override {
-    if (values_.empty() || (leaf_.stored == StoredType::FixedBytes && leaf_.type.id() != TypeId::Uuid)) return std::nullopt;
+    if (values_.empty() || (leaf_.stored == StoredType::FixedBytes && leaf_.type.id() != TypeId::Uuid))
+      return std::nullopt;
     Stored least = values_[0];
     Stored greatest = least;
     bool has_nan = false;
@@ -167,7 +171,8 @@ class FixedValues final : public StoredValues<StringView> {
     const TypeId type = leaf_.type.id();
     if (type == TypeId::Uuid || type == TypeId::Decimal) {
       // A UUID is held with its first bit flipped.
-      const UuidBytes bytes = bytes_of_uuid(source.at<Int128>(row) ^ (type == TypeId::Decimal ? kInt128Min : 0));
+      const UuidBytes bytes =
+          bytes_of_uuid(source.at<Int128>(row) ^ (type == TypeId::Decimal ? kInt128Min : 0));
       return heap_.add(Text(bytes.data(), bytes.size()));
     }
     if (type == TypeId::WideDecimal) {
@@ -177,11 +182,16 @@ class FixedValues final : public StoredValues<StringView> {
     }
     const Interval span = source.at<Interval>(row);
     const int64_t per_milli = type == TypeId::IntervalNs ? 1'000'000 : 1000;
-    if (span.months < 0 || span.days < 0 || span.micros < 0 || span.micros % per_milli != 0 || span.micros / per_milli > UINT32_MAX) {
-      fail(ErrorKind::OutOfRange, "Parquet cannot hold the interval '{}' in column \"{}\": its parts must be whole milliseconds, not "
-           "negative, and its time under 49 days. Cast it, or write Arrow", value_text(source.value_at(row)), leaf_.path[0]);
+    if (span.months < 0 || span.days < 0 || span.micros < 0 || span.micros % per_milli != 0 ||
+        span.micros / per_milli > UINT32_MAX) {
+      fail(
+          ErrorKind::OutOfRange,
+          "Parquet cannot hold the interval '{}' in column \"{}\": its parts must be whole milliseconds, not "
+          "negative, and its time under 49 days. Cast it, or write Arrow",
+          value_text(source.value_at(row)), leaf_.path[0]);
     }
-    const std::array parts{static_cast<uint32_t>(span.months), static_cast<uint32_t>(span.days), static_cast<uint32_t>(span.micros / per_milli)};
+    const std::array parts{static_cast<uint32_t>(span.months), static_cast<uint32_t>(span.days),
+                           static_cast<uint32_t>(span.micros / per_milli)};
     return {reinterpret_cast<const char*>(parts.data()), sizeof(parts)};
   }
 

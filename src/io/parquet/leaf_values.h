@@ -21,7 +21,8 @@ class LeafValues {
   /// About what they take in the plain encoding.
   virtual size_t bytes() const = 0;
 
-  /// If the values repeat enough, keeps only the distinct ones, and returns each former one's place among them.
+  /// If the values repeat enough, keeps only the distinct ones, and returns each former one's place among
+  /// them.
   virtual std::optional<Array<uint32_t>> make_dictionary() = 0;
   virtual void append_plain(size_t first, size_t end, TextBuffer& out) const = 0;
   /// The least and the greatest, as statistics hold them.

@@ -39,7 +39,8 @@ class LibraryFooter {
 /// As `ColumnReader`. The fields whose leaves it is not given are NULL.
 class LibraryColumn {
  public:
-  LibraryColumn(const InputFilePtr& file, const LibraryFooter& footer, std::vector<int> leaves, LogicalType type);
+  LibraryColumn(const InputFilePtr& file, const LibraryFooter& footer, std::vector<int> leaves,
+                LogicalType type);
   LibraryColumn(LibraryColumn&&) noexcept;
   ~LibraryColumn();
 

@@ -12,7 +12,8 @@ namespace thresher::parquet {
 namespace {
 
 Array<uint8_t> read_index(const InputFile& file, ChunkMetadata::Extent index) {
-  expect(index.offset <= file.size() && index.size <= file.size() - index.offset, "an index lies outside the file");
+  expect(index.offset <= file.size() && index.size <= file.size() - index.offset,
+         "an index lies outside the file");
   Array<uint8_t> bytes(index.size);
   file.read(index.offset, index.size, bytes.data());
   return bytes;
@@ -42,7 +43,9 @@ std::vector<PageSummary> read_summaries(const Array<uint8_t>& index, size_t page
 
 ColumnStatistics page_statistics(const PageSummary& page, uint64_t rows, const ColumnLayout& layout) {
   // A writer that keeps no statistics may call every page NULL, with a count that is not the page's.
-  if (page.is_all_null) return {.null_count = static_cast<uint64_t>(page.null_count) == rows ? std::optional(rows) : std::nullopt};
+  if (page.is_all_null)
+    return {.null_count =
+                static_cast<uint64_t>(page.null_count) == rows ? std::optional(rows) : std::nullopt};
   ColumnStatistics statistics = decode_bounds(page.bounds, layout);
   if (page.null_count >= 0) statistics.null_count = page.null_count;
   return statistics;
@@ -57,8 +60,9 @@ std::vector<RowRange> intersection(const std::vector<RowRange>& left, const std:
   return both;
 }
 
-std::vector<RowRange> select_pages(const InputFile& file, const ChunkMetadata& stored, const ChunkLocation& chunk,
-                                   const ColumnLayout& layout, const Expr& filter) {
+std::vector<RowRange> select_pages(const InputFile& file, const ChunkMetadata& stored,
+                                   const ChunkLocation& chunk, const ColumnLayout& layout,
+                                   const Expr& filter) {
   const std::vector<PagePlace> places = read_page_places(file, stored, chunk);
   if (places.size() < 2) return {{0, chunk.row_count}};
   const Array<uint8_t> index = read_index(file, stored.column_index);
@@ -67,7 +71,9 @@ std::vector<RowRange> select_pages(const InputFile& file, const ChunkMetadata& s
   for (size_t i = 0; i < pages.size(); ++i) {
     const RowRange rows = places[i].rows;
     const ColumnStatistics statistics = page_statistics(pages[i], rows.end - rows.begin, layout);
-    if (!may_match(filter, rows.end - rows.begin, [&](ColumnId /*column*/) { return ColumnStatistics(statistics); })) continue;
+    if (!may_match(filter, rows.end - rows.begin,
+                   [&](ColumnId /*column*/) { return ColumnStatistics(statistics); }))
+      continue;
     if (selected.empty() || selected.back().end != rows.begin) selected.push_back(rows);
     selected.back().end = rows.end;
   }
@@ -76,7 +82,8 @@ std::vector<RowRange> select_pages(const InputFile& file, const ChunkMetadata& s
 
 }  // namespace
 
-std::vector<PagePlace> read_page_places(const InputFile& file, const ChunkMetadata& stored, const ChunkLocation& chunk) {
+std::vector<PagePlace> read_page_places(const InputFile& file, const ChunkMetadata& stored,
+                                        const ChunkLocation& chunk) {
   std::vector<PagePlace> pages;
   if (stored.offset_index.size == 0) return pages;
   const Array<uint8_t> index = read_index(file, stored.offset_index);
@@ -89,26 +96,34 @@ std::vector<PagePlace> read_page_places(const InputFile& file, const ChunkMetada
         if (field.id == 3) page.rows.begin = field.integer();
       });
       const bool follows = pages.empty() ? page.rows.begin == 0 && page.bytes.begin >= chunk.begin
-                                         : page.rows.begin >= pages.back().rows.begin && page.bytes.begin > pages.back().bytes.begin;
-      expect(follows && page.bytes.begin < chunk.end && page.rows.begin <= chunk.row_count, "its offset index is malformed");
-      if (!pages.empty()) pages.back() = {{pages.back().bytes.begin, page.bytes.begin}, {pages.back().rows.begin, page.rows.begin}};
+                                         : page.rows.begin >= pages.back().rows.begin &&
+                                               page.bytes.begin > pages.back().bytes.begin;
+      expect(follows && page.bytes.begin < chunk.end && page.rows.begin <= chunk.row_count,
+             "its offset index is malformed");
+      if (!pages.empty())
+        pages.back() = {{pages.back().bytes.begin, page.bytes.begin},
+                        {pages.back().rows.begin, page.rows.begin}};
       pages.push_back(page);
     }
   });
   return pages;
 }
 
-std::vector<RowRange> select_rows(const InputFile& file, const Footer& footer, size_t row_group, const ScanNeeds& needs) {
+std::vector<RowRange> select_rows(const InputFile& file, const Footer& footer, size_t row_group,
+                                  const ScanNeeds& needs) {
   std::vector<RowRange> selected = {{0, footer.row_group_sizes()[row_group]}};
   for (const ExprPtr& filter : needs.filters) {
     const ColumnSet ids = columns_of(*filter);
-    const auto column = ids.size() == 1 ? std::ranges::find(needs.columns, *ids.begin(), &ScanNeeds::Column::id) : needs.columns.end();
+    const auto column = ids.size() == 1
+                            ? std::ranges::find(needs.columns, *ids.begin(), &ScanNeeds::Column::id)
+                            : needs.columns.end();
     if (column == needs.columns.end() || !footer.layout(column->field).is_flat()) continue;
     const ColumnLayout& layout = footer.layout(column->field);
     const ChunkMetadata stored = footer.chunk(row_group, layout.leaf);
     if (!bloom_filter_admits(file, stored, layout, *filter)) return {};
     if (stored.column_index.size == 0 || layout.usable_bounds != UsableBounds::TypeDefined) continue;
-    selected = intersection(selected, select_pages(file, stored, footer.locate(row_group, layout.leaf), layout, *filter));
+    selected = intersection(
+        selected, select_pages(file, stored, footer.locate(row_group, layout.leaf), layout, *filter));
     if (selected.empty()) break;
   }
   return selected;

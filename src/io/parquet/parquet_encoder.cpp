@@ -11,8 +11,9 @@ namespace {
 constexpr std::string_view kFileMagic = "PAR1";
 
 Codec codec_named(const std::string& name) {
-  static const std::map<std::string, Codec> codecs = {{"", Codec::None}, {"snappy", Codec::Snappy}, {"gzip", Codec::Gzip},
-                                                      {"brotli", Codec::Brotli}, {"zstd", Codec::Zstd}, {"lz4_raw", Codec::Lz4Raw}};
+  static const std::map<std::string, Codec> codecs = {{"", Codec::None},     {"snappy", Codec::Snappy},
+                                                      {"gzip", Codec::Gzip}, {"brotli", Codec::Brotli},
+                                                      {"zstd", Codec::Zstd}, {"lz4_raw", Codec::Lz4Raw}};
   return codecs.at(name);
 }
 
@@ -25,7 +26,9 @@ class ParquetEncoder final : public FileEncoder {
     const auto chunks = std::make_shared<std::vector<WrittenChunk>>();
     Compressor compressor(options_);
     for (size_t column = 0; column < options_.fields.size() && !piece.batches.empty(); ++column)
-      std::ranges::move(write_column_chunks(piece.batches, column, &schema_.leaves[chunks->size()], compressor), std::back_inserter(*chunks));
+      std::ranges::move(
+          write_column_chunks(piece.batches, column, &schema_.leaves[chunks->size()], compressor),
+          std::back_inserter(*chunks));
     uint64_t rows = 0;
     for (const Batch& batch : piece.batches) rows += batch.row_count;
     return [=, this, is_first = piece.is_first, is_last = piece.is_last](OutputFile& file) {
@@ -40,19 +43,25 @@ class ParquetEncoder final : public FileEncoder {
     std::vector<std::string> columns;
     uint64_t uncompressed_size = 0;
     for (const WrittenChunk& chunk : chunks) {
-      columns.push_back(chunk.describe(schema_.leaves[columns.size()], codec_named(options_.compression), offset_));
+      columns.push_back(
+          chunk.describe(schema_.leaves[columns.size()], codec_named(options_.compression), offset_));
       file.write(chunk.pages.text());
       offset_ += chunk.pages.size();
       uncompressed_size += chunk.uncompressed_size;
     }
-    row_groups_.push_back(ThriftWriter().list(1, Wire::Struct, columns).i64(2, uncompressed_size).i64(3, rows).finish());
+    row_groups_.push_back(
+        ThriftWriter().list(1, Wire::Struct, columns).i64(2, uncompressed_size).i64(3, rows).finish());
     row_count_ += rows;
   }
 
   std::string footer() const {
-    const std::vector<std::string> orders_by_type(schema_.leaves.size(), ThriftWriter().structure(1).finish());
+    const std::vector<std::string> orders_by_type(schema_.leaves.size(),
+                                                  ThriftWriter().structure(1).finish());
     ThriftWriter metadata;
-    metadata.i32(1, 2).list(2, Wire::Struct, schema_.elements).i64(3, row_count_).list(4, Wire::Struct, row_groups_);
+    metadata.i32(1, 2)
+        .list(2, Wire::Struct, schema_.elements)
+        .i64(3, row_count_)
+        .list(4, Wire::Struct, row_groups_);
     std::string bytes = metadata.binary(6, "Thresher").list(7, Wire::Struct, orders_by_type).finish();
     const auto size = static_cast<uint32_t>(bytes.size());
     return bytes.append(reinterpret_cast<const char*>(&size), sizeof(size)).append(kFileMagic);

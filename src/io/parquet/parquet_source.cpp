@@ -28,12 +28,16 @@ struct ParquetFile {
       const uint64_t rows = footer.row_group_sizes()[group];
       // A remote row group is fetched once, as a whole.
       for (uint64_t first = 0; first < rows; first += morsels.back().row_count)
-        morsels.push_back({group, first, rows - first < 2 * kMorselRows || input->is_remote() ? rows - first : kMorselRows});
+        morsels.push_back(
+            {group, first,
+             rows - first < 2 * kMorselRows || input->is_remote() ? rows - first : kMorselRows});
     }
   }
 
   std::string place(size_t row_group, std::optional<size_t> column) const {
-    return fmt::format("{}row group {} of '{}'", column ? fmt::format("column \"{}\" in ", footer.fields()[*column].name) : "", row_group, input->path());
+    return fmt::format("{}row group {} of '{}'",
+                       column ? fmt::format("column \"{}\" in ", footer.fields()[*column].name) : "",
+                       row_group, input->path());
   }
 
   template <typename Read>
@@ -58,7 +62,9 @@ bool is_all_of(const std::vector<RowRange>& ranges, uint64_t rows) {
 class ParquetSource final : public TableSource {
  public:
   ParquetSource(std::shared_ptr<const ParquetFile> file, ScanNeeds needs)
-      : file_(std::move(file)), needs_(std::move(needs)), downloaded_rows_(is_remote() ? morsel_count() : 0) {}
+      : file_(std::move(file)),
+        needs_(std::move(needs)),
+        downloaded_rows_(is_remote() ? morsel_count() : 0) {}
 
   std::string name() const override { return file_->input->path(); }
   const std::vector<Field>& fields() const override { return file_->footer.fields(); }
@@ -70,13 +76,16 @@ class ParquetSource final : public TableSource {
     ColumnStatistics statistics = file_->footer.statistics(morsel.row_group, column);
     const uint64_t group_rows = file_->footer.row_group_sizes()[morsel.row_group];
     if (morsel.row_count < group_rows && statistics.null_count != 0) {
-      statistics.null_count = statistics.null_count == group_rows ? std::optional(morsel.row_count) : std::nullopt;
+      statistics.null_count =
+          statistics.null_count == group_rows ? std::optional(morsel.row_count) : std::nullopt;
     }
     return statistics;
   }
 
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
-  TableSourcePtr narrowed(const ScanNeeds& needs) const override { return std::make_shared<ParquetSource>(file_, needs); }
+  TableSourcePtr narrowed(const ScanNeeds& needs) const override {
+    return std::make_shared<ParquetSource>(file_, needs);
+  }
 
   bool is_remote() const override { return file_->input->is_remote(); }
   Download download(size_t morsel, std::span<const size_t> columns) const override {
@@ -100,7 +109,8 @@ class ParquetSource final : public TableSource {
   std::vector<int> leaves(size_t column) const {
     if (file_->footer.layout(column).is_flat()) return {file_->footer.layout(column).leaf};
     const auto needed = std::ranges::find(needs_.columns, column, &ScanNeeds::Column::field);
-    return file_->library.leaves(column, needed != needs_.columns.end() ? needed->parts : NeededParts{.is_whole = true});
+    return file_->library.leaves(
+        column, needed != needs_.columns.end() ? needed->parts : NeededParts{.is_whole = true});
   }
 
   /// Holds the pages that have selected rows, and what finds them.
@@ -108,7 +118,8 @@ class ParquetSource final : public TableSource {
     const InputFile& input = *file_->input;
     const Footer& footer = file_->footer;
     const size_t group = file_->morsels[morsel].row_group;
-    const std::vector<RowRange>& rows = downloaded_rows_[morsel].emplace(select_rows(input, footer, group, needs_));
+    const std::vector<RowRange>& rows =
+        downloaded_rows_[morsel].emplace(select_rows(input, footer, group, needs_));
     if (rows.empty()) return nullptr;
     const bool is_whole = is_all_of(rows, morsel_rows(morsel));
     std::vector<ByteRange> ranges;
@@ -120,8 +131,12 @@ class ParquetSource final : public TableSource {
     for (const size_t column : columns) {
       for (const int leaf : leaves(column)) {
         const ChunkLocation chunk = footer.locate(group, leaf);
-        const auto pages = is_whole || !footer.layout(column).is_flat() ? std::vector<PagePlace>() : read_page_places(input, footer.chunk(group, leaf), chunk);
-        const auto add = [&](ByteRange bytes) { ranges.push_back({bytes.begin, std::min(bytes.end + PageReader::kReadAhead + 1, chunk.end)}); };
+        const auto pages = is_whole || !footer.layout(column).is_flat()
+                               ? std::vector<PagePlace>()
+                               : read_page_places(input, footer.chunk(group, leaf), chunk);
+        const auto add = [&](ByteRange bytes) {
+          ranges.push_back({bytes.begin, std::min(bytes.end + PageReader::kReadAhead + 1, chunk.end)});
+        };
         add({chunk.begin, pages.empty() ? chunk.end : pages[0].bytes.begin});
         for (const PagePlace& page : pages) {
           const auto next = std::ranges::upper_bound(rows, page.rows.begin, {}, &RowRange::end);
@@ -129,7 +144,8 @@ class ParquetSource final : public TableSource {
         }
       }
     }
-    return std::make_shared<std::array<std::shared_ptr<const void>, 2>>(std::array{indexes, input.hold(std::move(ranges))});
+    return std::make_shared<std::array<std::shared_ptr<const void>, 2>>(
+        std::array{indexes, input.hold(std::move(ranges))});
   }
 
   std::shared_ptr<const ParquetFile> file_;
@@ -140,11 +156,13 @@ class ParquetSource final : public TableSource {
 
 class ParquetReader final : public MorselReader {
  public:
-  ParquetReader(const ParquetSource& source, std::span<const size_t> columns) : source_(source), file_(*source.file_) {
+  ParquetReader(const ParquetSource& source, std::span<const size_t> columns)
+      : source_(source), file_(*source.file_) {
     slots_.reserve(columns.size());
     for (const size_t column : columns) {
       Slot& slot = slots_.emplace_back(Slot{column});
-      if (const ColumnLayout& layout = file_.footer.layout(column); layout.is_flat()) slot.flat.emplace(*file_.input, layout);
+      if (const ColumnLayout& layout = file_.footer.layout(column); layout.is_flat())
+        slot.flat.emplace(*file_.input, layout);
     }
   }
 
@@ -191,8 +209,11 @@ class ParquetReader final : public MorselReader {
     constexpr size_t kPatience = 3;
     constexpr size_t kRetryInterval = 16;
     const uint64_t rows = file_.footer.row_group_sizes()[row_group];
-    if (source_.needs_.filters.empty() || (++fruitless_ > kPatience && fruitless_ % kRetryInterval != 0)) return {{0, rows}};
-    auto selected = file_.naming_place(row_group, std::nullopt, [&] { return select_rows(*file_.input, file_.footer, row_group, source_.needs_); });
+    if (source_.needs_.filters.empty() || (++fruitless_ > kPatience && fruitless_ % kRetryInterval != 0))
+      return {{0, rows}};
+    auto selected = file_.naming_place(row_group, std::nullopt, [&] {
+      return select_rows(*file_.input, file_.footer, row_group, source_.needs_);
+    });
     if (!is_all_of(selected, rows)) fruitless_ = 0;
     return selected;
   }
@@ -203,9 +224,12 @@ class ParquetReader final : public MorselReader {
     if (slot.flat) {
       const ChunkLocation chunk = file_.footer.locate(group, layout.leaf);
       const bool skips_pages = !is_all_of(selected_, chunk.row_count);
-      return slot.flat->open(chunk, skips_pages ? read_page_places(*file_.input, file_.footer.chunk(group, layout.leaf), chunk) : std::vector<PagePlace>());
+      return slot.flat->open(
+          chunk, skips_pages ? read_page_places(*file_.input, file_.footer.chunk(group, layout.leaf), chunk)
+                             : std::vector<PagePlace>());
     }
-    if (!slot.nested) slot.nested.emplace(file_.input, file_.library, source_.leaves(slot.column), layout.type);
+    if (!slot.nested)
+      slot.nested.emplace(file_.input, file_.library, source_.leaves(slot.column), layout.type);
     slot.nested->open(group, "read " + file_.place(group, slot.column));
   }
 
@@ -230,7 +254,8 @@ TableSourcePtr open_parquet(InputFilePtr file) {
   // One request mostly brings the whole footer.
   constexpr uint64_t kTailBytes = 32 << 10;
   const auto tail = file->hold({{file->size() - std::min(file->size(), kTailBytes), file->size()}});
-  return std::make_shared<parquet::ParquetSource>(std::make_shared<parquet::ParquetFile>(std::move(file)), ScanNeeds());
+  return std::make_shared<parquet::ParquetSource>(std::make_shared<parquet::ParquetFile>(std::move(file)),
+                                                  ScanNeeds());
 }
 
 }  // namespace thresher

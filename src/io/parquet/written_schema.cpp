@@ -24,14 +24,17 @@ struct Meaning {
 Meaning integer_meaning(const LogicalType& type) {
   constexpr int kUnsigned8 = 11;
   constexpr int kSigned8 = 15;
-  return {type.width() == 8 ? StoredType::Int64 : StoredType::Int32, (type.is_unsigned() ? kUnsigned8 : kSigned8) + std::countr_zero(type.width()), 10,
+  return {type.width() == 8 ? StoredType::Int64 : StoredType::Int32,
+          (type.is_unsigned() ? kUnsigned8 : kSigned8) + std::countr_zero(type.width()), 10,
           ThriftWriter().byte(1, static_cast<int>(8 * type.width())).boolean(2, !type.is_unsigned())};
 }
 
 Meaning time_meaning(TypeId type) {
   const int converted = is_in_nanos(type) ? -1 : is_time(type) ? 8 : 10;
   return {StoredType::Int64, converted, is_time(type) ? 7 : 8,
-          ThriftWriter().boolean(1, is_zoned(type)).structure(2, ThriftWriter().structure(is_in_nanos(type) ? 3 : 2))};
+          ThriftWriter()
+              .boolean(1, is_zoned(type))
+              .structure(2, ThriftWriter().structure(is_in_nanos(type) ? 3 : 2))};
 }
 
 Meaning meaning_of(const LogicalType& type) {
@@ -51,7 +54,11 @@ Meaning meaning_of(const LogicalType& type) {
     case TypeId::Interval:
     case TypeId::IntervalNs: return {FixedBytes, 21, 0, {}, 12};
     case TypeId::WideDecimal: return {FixedBytes, 5, 5, digits, 32};
-    case TypeId::Decimal: return {type.precision() <= 9 ? Int32 : type.fits_int64() ? Int64 : FixedBytes, 5, 5, digits, type.fits_int64() ? 0 : 16};
+    case TypeId::Decimal:
+      return {type.precision() <= 9 ? Int32
+              : type.fits_int64()   ? Int64
+                                    : FixedBytes,
+              5, 5, digits, type.fits_int64() ? 0 : 16};
     default: return {Int32, -1, 11};
   }
 }
@@ -71,8 +78,13 @@ class SchemaWriter {
       for (const Field& field : type.children()) add(field.name, field.type, Repetition::Optional, place);
       return;
     }
-    schema_.elements.push_back(group(name, repetition, 1).i32(6, is_map ? 1 : 3).structure(10, ThriftWriter().structure(is_map ? 2 : 3)).finish());
-    schema_.elements.push_back(group(place.path.emplace_back(is_map ? "key_value" : "list"), Repetition::Repeated, is_map ? 2 : 1).finish());
+    schema_.elements.push_back(group(name, repetition, 1)
+                                   .i32(6, is_map ? 1 : 3)
+                                   .structure(10, ThriftWriter().structure(is_map ? 2 : 3))
+                                   .finish());
+    schema_.elements.push_back(
+        group(place.path.emplace_back(is_map ? "key_value" : "list"), Repetition::Repeated, is_map ? 2 : 1)
+            .finish());
     ++place.defined;
     ++place.repeated;
     const LogicalType& item = type.children()[0].type;
@@ -93,7 +105,8 @@ class SchemaWriter {
     element.i32(3, repetition).binary(4, leaf.path.back());
     if (meaning.converted >= 0) element.i32(6, meaning.converted);
     if (type.precision() > 0) element.i32(7, type.scale()).i32(8, type.precision());
-    if (meaning.logical > 0) element.structure(10, ThriftWriter().structure(meaning.logical, meaning.details));
+    if (meaning.logical > 0)
+      element.structure(10, ThriftWriter().structure(meaning.logical, meaning.details));
     schema_.elements.push_back(element.finish());
     leaf.type = type;
     leaf.stored = meaning.stored;
@@ -122,7 +135,8 @@ LogicalType parquet_storage_type(const LogicalType& type) {
   std::vector<Field> children;
   for (const Field& child : type.children()) {
     const bool needs_name = type.id() == TypeId::Struct && child.name.empty();
-    children.push_back({needs_name ? fmt::format("v{}", children.size() + 1) : child.name, parquet_storage_type(child.type)});
+    children.push_back({needs_name ? fmt::format("v{}", children.size() + 1) : child.name,
+                        parquet_storage_type(child.type)});
   }
   return type.with_children(std::move(children));
 }

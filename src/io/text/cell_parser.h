@@ -13,9 +13,11 @@ class CellParser {
   /// If it `trims`, values other than strings may be padded, and padding alone is NULL.
   CellParser(CellFormat format, const TextConventions& conventions, bool trims = false);
 
-  /// Makes `out` a flat vector with an entry for each cell, and sets those in `rows`. A cell without data is NULL.
-  /// Strings point to the cells, which are padded as a `Buffer` is. Returns the first row that is no value, if any.
-  std::optional<size_t> parse(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out) const;
+  /// Makes `out` a flat vector with an entry for each cell, and sets those in `rows`. A cell without data is
+  /// NULL. Strings point to the cells, which are padded as a `Buffer` is. Returns the first row that is no
+  /// value, if any.
+  std::optional<size_t> parse(std::span<const std::string_view> cells, std::span<const uint32_t> rows,
+                              Vector& out) const;
   /// Nothing if the text is no value.
   std::optional<Value> value_of(std::string_view text) const;
   /// Why it is none.
@@ -23,9 +25,12 @@ class CellParser {
 
  private:
   template <typename T, typename Read>
-  std::optional<size_t> parse_each(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out, Read read) const;
-  std::optional<size_t> parse_integers(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out) const;
-  std::optional<size_t> cast_each(std::span<const std::string_view> cells, std::span<const uint32_t> rows, Vector& out) const;
+  std::optional<size_t> parse_each(std::span<const std::string_view> cells, std::span<const uint32_t> rows,
+                                   Vector& out, Read read) const;
+  std::optional<size_t> parse_integers(std::span<const std::string_view> cells,
+                                       std::span<const uint32_t> rows, Vector& out) const;
+  std::optional<size_t> cast_each(std::span<const std::string_view> cells, std::span<const uint32_t> rows,
+                                  Vector& out) const;
   bool read_moment(std::string_view text, CellMoment& out) const;
   bool read_timestamp(std::string_view text, int64_t& out) const;
   /// One row, which is NULL if the cast fails.

@@ -21,7 +21,8 @@ struct SurveyedPart {
   std::optional<BadRecord> problem;
 };
 
-void report_rejects(TextFile& file, std::span<const std::unique_ptr<Surveyor>> surveyors, FileAccess& access) {
+void report_rejects(TextFile& file, std::span<const std::unique_ptr<Surveyor>> surveyors,
+                    FileAccess& access) {
   std::vector<RejectedRecord> listed;
   std::vector<uint64_t> offsets;
   for (const auto& surveyor : surveyors) {
@@ -47,12 +48,14 @@ void Surveyor::reject(const TextWindow& window, std::string_view record, const B
   rejects.back().why.offset = begin;
 }
 
-std::vector<std::vector<std::unique_ptr<Surveyor>>> survey(const Lesson& lesson, std::span<TextFile* const> files,
-                                                           const std::function<std::unique_ptr<Surveyor>(size_t file)>& make_surveyor) {
+std::vector<std::vector<std::unique_ptr<Surveyor>>> survey(
+    const Lesson& lesson, std::span<TextFile* const> files,
+    const std::function<std::unique_ptr<Surveyor>(size_t file)>& make_surveyor) {
   std::vector<SurveyedPart> parts;
   for (size_t file = 0; file < files.size(); ++file) {
     const size_t count = files[file]->morsel_count();
-    for (size_t morsel = 0; morsel < (lesson.is_thorough ? count : std::min<size_t>(count, 1)); ++morsel) parts.push_back({file, morsel});
+    for (size_t morsel = 0; morsel < (lesson.is_thorough ? count : std::min<size_t>(count, 1)); ++morsel)
+      parts.push_back({file, morsel});
   }
   const auto read = [&](SurveyedPart& part, std::optional<uint64_t> start) {
     const TextFile& file = *files[part.file];
@@ -63,7 +66,8 @@ std::vector<std::vector<std::unique_ptr<Surveyor>>> survey(const Lesson& lesson,
     part.surveyor = make_surveyor(part.file);
     part.problem.reset();
     try {
-      for (TextWindow window; part.end < range.end;) file.advance(part.end, range.end, window, *part.surveyor, !lesson.options.ignores_errors);
+      for (TextWindow window; part.end < range.end;)
+        file.advance(part.end, range.end, window, *part.surveyor, !lesson.options.ignores_errors);
     } catch (const BadRecord& bad) {
       part.problem = bad;
     }
@@ -79,14 +83,16 @@ std::vector<std::vector<std::unique_ptr<Surveyor>>> survey(const Lesson& lesson,
       if (part.morsel > 0 && part.start != parts[i - 1].end) read(part, parts[i - 1].end);
       if (part.problem) file.raise(*part.problem);
       if (part.morsel == 0 && part.surveyor->record_count > 0)
-        file.record_bytes = static_cast<double>(part.end - part.start) / static_cast<double>(part.surveyor->record_count);
+        file.record_bytes =
+            static_cast<double>(part.end - part.start) / static_cast<double>(part.surveyor->record_count);
       surveyors[part.file].push_back(std::move(part.surveyor));
       if (!lesson.is_thorough && part.end < file.records.end) continue;
       file.starts.resize(file.morsel_count() + 1, file.records.end);
       file.starts[part.morsel] = part.start;
     }
     if (!lesson.options.ignores_errors) return;
-    for (size_t file = 0; file < files.size(); ++file) report_rejects(*files[file], surveyors[file], lesson.access);
+    for (size_t file = 0; file < files.size(); ++file)
+      report_rejects(*files[file], surveyors[file], lesson.access);
     lesson.access.publish_rejected();
   });
   return surveyors;

@@ -26,10 +26,11 @@ class Surveyor : public RecordTaker {
   std::vector<Reject> rejects;
 };
 
-/// For each of the lesson's files, surveyors that have read its start, or all of it if the lesson is thorough, in
-/// order. A file that they have read to its end has its `starts` and `holes` set. Raises the first error in the order
-/// of the records.
-std::vector<std::vector<std::unique_ptr<Surveyor>>> survey(const Lesson& lesson, std::span<TextFile* const> files,
-                                                           const std::function<std::unique_ptr<Surveyor>(size_t file)>& make_surveyor);
+/// For each of the lesson's files, surveyors that have read its start, or all of it if the lesson is
+/// thorough, in order. A file that they have read to its end has its `starts` and `holes` set. Raises the
+/// first error in the order of the records.
+std::vector<std::vector<std::unique_ptr<Surveyor>>> survey(
+    const Lesson& lesson, std::span<TextFile* const> files,
+    const std::function<std::unique_ptr<Surveyor>(size_t file)>& make_surveyor);
 
 }  // namespace thresher

@@ -25,9 +25,11 @@ struct TextWindow {
   uint64_t offset_of(const char* byte) const { return offset + (byte - bytes.data<char>()); }
 };
 
-/// What is wrong with a record. It becomes an error that names the file and the line, or a row of `reject_errors`.
+/// What is wrong with a record. It becomes an error that names the file and the line, or a row of
+/// `reject_errors`.
 struct BadRecord : std::runtime_error {
-  BadRecord(uint64_t at, const std::string& problem, std::string column_name = {}, ErrorKind error_kind = ErrorKind::IO)
+  BadRecord(uint64_t at, const std::string& problem, std::string column_name = {},
+            ErrorKind error_kind = ErrorKind::IO)
       : std::runtime_error(problem), offset(at), column(std::move(column_name)), kind(error_kind) {}
 
   uint64_t offset;
@@ -39,15 +41,15 @@ struct BadRecord : std::runtime_error {
 class RecordTaker {
  public:
   virtual ~RecordTaker() = default;
-  /// Takes the whole records that start before the window's limit, and returns where the next one starts: 0 if the
-  /// window does not hold the first. Raises `BadRecord`.
+  /// Takes the whole records that start before the window's limit, and returns where the next one starts: 0
+  /// if the window does not hold the first. Raises `BadRecord`.
   virtual size_t take(const TextWindow& window) = 0;
 };
 
 /// A file of records in text, cut into morsels by its bytes. A morsel has the records that start in it.
 ///
-/// A line break may be inside a record, so where a morsel's first one starts is a guess. The guess is checked against
-/// where the morsel before ends. A survey of the whole file leaves no guesses.
+/// A line break may be inside a record, so where a morsel's first one starts is a guess. The guess is checked
+/// against where the morsel before ends. A survey of the whole file leaves no guesses.
 class TextFile {
  public:
   static constexpr uint64_t kMorselBytes = 4 << 20;
@@ -64,9 +66,10 @@ class TextFile {
   /// Has a remote file fetch what reading the range will need.
   std::shared_ptr<const void> hold(ByteRange range) const;
 
-  /// Gives `taker` the next window of the records from `position` that start before `stop`, and moves past what it
-  /// takes. Raises `BadRecord` for text that is not UTF-8, unless the taker is to judge that.
-  void advance(uint64_t& position, uint64_t stop, TextWindow& window, RecordTaker& taker, bool checks_encoding = true) const;
+  /// Gives `taker` the next window of the records from `position` that start before `stop`, and moves past
+  /// what it takes. Raises `BadRecord` for text that is not UTF-8, unless the taker is to judge that.
+  void advance(uint64_t& position, uint64_t stop, TextWindow& window, RecordTaker& taker,
+               bool checks_encoding = true) const;
 
   /// The lines that these offsets, which ascend, are on.
   std::vector<uint64_t> lines_at(const std::vector<uint64_t>& offsets) const;

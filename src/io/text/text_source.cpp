@@ -9,7 +9,10 @@ namespace {
 class TextSource final : public TableSource {
  public:
   TextSource(std::shared_ptr<const TextFile> file, std::vector<Field> fields, MakeRecordParser make_parser)
-      : file_(std::move(file)), fields_(std::move(fields)), make_parser_(std::move(make_parser)), seams_(file_->morsel_count() + 1) {}
+      : file_(std::move(file)),
+        fields_(std::move(fields)),
+        make_parser_(std::move(make_parser)),
+        seams_(file_->morsel_count() + 1) {}
 
   std::string name() const override { return file_->input->path(); }
   const std::vector<Field>& fields() const override { return fields_; }
@@ -32,7 +35,8 @@ class TextSource final : public TableSource {
   /// Notes where a morsel starts, or where the one before it ends. Whichever comes second must agree.
   void meet(size_t morsel, uint64_t offset) const {
     if (uint64_t other = 0; !seams_[morsel].compare_exchange_strong(other, offset) && other != offset)
-      fail(ErrorKind::IO, "Cannot read '{}': it is unclear where the record at byte {} starts", name(), offset);
+      fail(ErrorKind::IO, "Cannot read '{}': it is unclear where the record at byte {} starts", name(),
+           offset);
   }
 
   std::shared_ptr<const TextFile> file_;
@@ -94,7 +98,8 @@ std::unique_ptr<MorselReader> TextSource::make_reader(std::span<const size_t> co
 
 }  // namespace
 
-TableSourcePtr make_text_source(std::shared_ptr<const TextFile> file, std::vector<Field> fields, MakeRecordParser make_parser) {
+TableSourcePtr make_text_source(std::shared_ptr<const TextFile> file, std::vector<Field> fields,
+                                MakeRecordParser make_parser) {
   return std::make_shared<TextSource>(std::move(file), std::move(fields), std::move(make_parser));
 }
 

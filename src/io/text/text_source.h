@@ -18,6 +18,7 @@ class RecordParser : public RecordTaker {
 
 using MakeRecordParser = std::function<std::unique_ptr<RecordParser>(std::span<const size_t> columns)>;
 
-TableSourcePtr make_text_source(std::shared_ptr<const TextFile> file, std::vector<Field> fields, MakeRecordParser make_parser);
+TableSourcePtr make_text_source(std::shared_ptr<const TextFile> file, std::vector<Field> fields,
+                                MakeRecordParser make_parser);
 
 }  // namespace thresher
