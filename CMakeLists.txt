@@ -16,7 +16,7 @@ include(cmake/arrow.cmake)
 
 # One static library per folder of src/. Each links the layer below it, so the order here is the rank,
 # which scripts/check_layers.py enforces on includes.
-set(THRESHER_LAYERS base types vector kernels functions expr io syntax plan binder optimizer exec api)
+set(THRESHER_LAYERS base types vector kernels functions expr io syntax plan binder optimizer exec cluster api)
 set(layer_below Threads::Threads fmt::fmt)
 foreach(layer IN LISTS THRESHER_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)

@@ -1,4 +1,4 @@
-"""Fail if a layer of src/ includes a layer above it, or a library that belongs to another layer."""
+"""Fail if a layer of src/ includes a layer above it or another layer's library, or if two types share a name."""
 
 import re
 import sys
@@ -39,10 +39,27 @@ def violations(path: Path, ranks: dict[str, int]) -> Iterator[str]:
             yield f"{path}:{number}: {folder} is not a layer below {layer}"
 
 
+def namesakes(headers: list[Path]) -> Iterator[str]:
+    """The linker silently gives two types of one name the same destructor."""
+    places: dict[str, Path] = {}
+    for path in headers:
+        scopes: list[str] = []
+        for line in path.read_text().splitlines():
+            if opened := re.match(r"namespace (\S+) \{", line):
+                scopes.append(opened[1])
+            elif line.startswith("}  // namespace"):
+                scopes.pop()
+            elif defined := re.match(r"(?:class|struct) (\w+)(?: final)? [{:]", line):
+                name = "::".join([*scopes, defined[1]])
+                if places.setdefault(name, path) != path:
+                    yield f"{path}: {name} is also defined in {places[name]}"
+
+
 def main() -> int:
     ranks = layer_ranks()
     sources = sorted(path for path in (ROOT / "src").rglob("*") if path.suffix in (".h", ".cpp"))
     problems = [problem for path in sources for problem in violations(path, ranks)]
+    problems += namesakes([path for path in sources if path.suffix == ".h"])
     print("\n".join(problems) or f"layers: {len(sources)} files include only what lies below them")
     return 1 if problems else 0
 

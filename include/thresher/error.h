@@ -22,6 +22,7 @@ enum class ErrorKind : uint8_t {
   NotImplemented,  ///< The statement uses something that the engine lacks.
   Internal,        ///< A bug in the engine.
   Constraint,      ///< A statement would put NULL into a NOT NULL column.
+  Cluster,         ///< The cluster is missing, lacks what a task needs, or keeps losing its work.
 };
 
 /// Ends a statement or a call, never the process. The connection stays usable.

@@ -56,6 +56,7 @@ from thresher.dbapi import (
 from thresher.errors import (
     BinderError,
     CatalogError,
+    ClusterError,
     ConstraintError,
     ConversionError,
     DatabaseError,
@@ -100,6 +101,7 @@ __all__ = [
     "BinderError",
     "Boolean",
     "CatalogError",
+    "ClusterError",
     "Connection",
     "ConstraintError",
     "ConversionError",

@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Literal, Self, TypeVar, get_args
 
 from thresher import _engine, errors
+from thresher._arguments import one_of
 from thresher._arrow import ArrowStreamable, stream_of
 from thresher._dataframe import DataFrame
 from thresher._progress import progress_bar
@@ -29,6 +30,7 @@ _ROWS_AHEAD = 100_000
 
 #: The values of `?` and `$1` by position, or of `$name` by name.
 Parameters = Sequence[object] | Mapping[str, object]
+Runner = Literal["local", "ray"]
 
 
 def connect(
@@ -38,8 +40,10 @@ def connect(
     memory_limit: str | int | None = None,
     temp_directory: str | PathLike[str] | None = None,
     max_temp_directory_size: str | int | None = None,
+    runner: Runner = "local",
+    address: str | None = None,
 ) -> Connection:
-    """Open a new, empty in-memory database. `SET` changes each of these later.
+    """Open a new, empty in-memory database. `SET` changes the threads and the limits later.
 
     Args:
         database: There is no kind but ":memory:".
@@ -48,6 +52,8 @@ def connect(
             in bytes; by default 80% of the machine's or the container's memory.
         temp_directory: Where spill files go; by default the system's. "" forbids spilling.
         max_temp_directory_size: What spill files may take together; by default there is no limit.
+        runner: With "ray", queries run on a Ray cluster, and the threads and the limits are those of each task.
+        address: Of that cluster; by default the one that Ray has joined, or else finds on this machine.
     """
     if database != ":memory:":
         raise NotSupportedError(
@@ -58,6 +64,8 @@ def connect(
         memory_limit=memory_limit,
         temp_directory=temp_directory,
         max_temp_directory_size=max_temp_directory_size,
+        runner=runner,
+        address=address,
     )
 
 
@@ -85,8 +93,10 @@ class Connection(Sources):
         memory_limit: str | int | None = None,
         temp_directory: str | PathLike[str] | None = None,
         max_temp_directory_size: str | int | None = None,
+        runner: Runner = "local",
+        address: str | None = None,
     ) -> None:
-        self._native: _engine.Connection | None = _engine.Connection()
+        self._native: _engine.Connection | None = _engine.Connection(_cluster(runner, address))
         settings = {
             "threads": threads,
             "memory_limit": memory_limit,
@@ -204,6 +214,16 @@ class Connection(Sources):
         for statement in statements[:-1]:
             _attempt(self._open().run, statement, variables)
         return statements[-1]
+
+
+def _cluster(runner: Runner, address: str | None) -> object | None:
+    if one_of("runner", runner, get_args(Runner)) == "ray":
+        from thresher._ray import RayCluster
+
+        return RayCluster(address)
+    if address is not None:
+        raise InvalidInputError('An address is that of a cluster, and needs runner="ray"')
+    return None
 
 
 def _attempt(

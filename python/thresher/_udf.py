@@ -11,6 +11,7 @@ import time
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from thresher import _engine
@@ -32,10 +33,17 @@ _lock = threading.Lock()
 _numbers: defaultdict[str, Iterator[int]] = defaultdict(lambda: itertools.count(1))
 #: Each thread that is running, and the calls that it answers.
 _threads: dict[threading.Thread, _engine.Calls] = {}
+#: Of the functions that are in use, by the engine's names for them.
+definitions: dict[str, Definition] = {}
 
 
 def udf(
-    *, return_type: DataType, batch_size: int = 16_384, max_concurrency: int | None = None
+    *,
+    return_type: DataType,
+    batch_size: int = 16_384,
+    max_concurrency: int | None = None,
+    num_cpus: float = 1,
+    num_gpus: float = 0,
 ) -> Callable[[Callable[..., Any]], Function]:
     """Make a function of Arrow arrays, or a class whose instances are such functions, callable in queries.
 
@@ -47,6 +55,8 @@ def udf(
         return_type: As "DOUBLE", `float` or `pyarrow.float64()`.
         batch_size: The most rows in a call.
         max_concurrency: The most threads; by default one for a class, and otherwise one for each processor.
+        num_cpus: On a cluster, what Ray gives each task that calls it.
+        num_gpus: Likewise.
     """
 
     def decorate(target: Callable[..., Any]) -> Function:
@@ -54,11 +64,47 @@ def udf(
         threads = in_range(
             "max_concurrency", default if max_concurrency is None else max_concurrency, 1, 1024
         )
-        return Function(
-            target, _arrow_type(return_type), in_range("batch_size", batch_size, 1, 2**24), threads
+        definition = Definition(
+            getattr(target, "__name__", "function"),
+            target if isinstance(target, type) else lambda: target,
+            _arrow_type(return_type),
+            in_range("batch_size", batch_size, 1, 2**24),
+            threads,
+            _amount("num_cpus", num_cpus, 0.01),
+            _amount("num_gpus", num_gpus, 0),
         )
+        return Function(target, definition)
 
     return decorate
+
+
+def _amount(name: str, value: float, least: float) -> float:
+    if not least <= value <= 1024 or (value > 1 and value % 1):
+        raise InvalidInputError(f"{name} must be {least} to 1024, and whole if it is above 1, not {value}")
+    return value
+
+
+@dataclass(frozen=True)
+class Definition:
+    """All that a process needs in order to compute a function."""
+
+    name: str
+    set_up: Callable[[], Callable[..., Any]]
+    return_type: pyarrow.DataType
+    batch_size: int
+    max_concurrency: int
+    num_cpus: float
+    num_gpus: float
+
+    def start(self) -> _engine.Function:
+        with _lock:
+            number = next(_numbers[self.name])
+        name = f"python.{self.name}" + (f"#{number}" if number > 1 else "")
+        sizes = self.batch_size, self.max_concurrency, self.num_cpus, self.num_gpus
+        native = _engine.Function.make(name, empty_stream(self.return_type), *sizes)
+        definitions[name] = self
+        _Workers(native, self).add()
+        return native
 
 
 class Function:
@@ -66,24 +112,12 @@ class Function:
 
     __name__: str
 
-    def __init__(
-        self,
-        target: Callable[..., Any],
-        return_type: pyarrow.DataType,
-        batch_size: int,
-        max_concurrency: int,
-        set_up: Callable[[], Callable[..., Any]] | None = None,
-    ) -> None:
-        self.__name__ = "function"
+    def __init__(self, target: Callable[..., Any], definition: Definition) -> None:
+        self.__name__ = definition.name
         functools.update_wrapper(self, target, updated=())
         self._target = target
-        self._options = return_type, batch_size, max_concurrency
-        with _lock:
-            number = next(_numbers[self.__name__])
-        name = f"python.{self.__name__}" + (f"#{number}" if number > 1 else "")
-        self._native = _engine.Function.make(name, empty_stream(return_type), batch_size, max_concurrency)
-        set_up = set_up or (target if isinstance(target, type) else lambda: target)
-        _Workers(self._native.calls(), self.__name__, set_up, return_type, max_concurrency).add()
+        self._definition = definition
+        self._native = definition.start()
 
     def __call__(self, *arguments: object) -> Expr:
         """The expression that calls it. A string among the arguments is a constant."""
@@ -98,25 +132,20 @@ class Function:
         """Of a class: another function, whose instances are made with these arguments."""
         if not isinstance(self._target, type):
             raise TypeError(f"{self.__name__} is not a class")
-        return Function(self._target, *self._options, functools.partial(self._target, *args, **kwargs))
+        set_up = functools.partial(self._target, *args, **kwargs)
+        return Function(self._target, replace(self._definition, set_up=set_up))
 
 
 class _Workers:
     """The threads of a function. They end when neither Python nor a query refers to the function any more."""
 
-    def __init__(
-        self,
-        calls: _engine.Calls,
-        name: str,
-        set_up: Callable[[], Callable[..., Any]],
-        return_type: pyarrow.DataType,
-        most: int,
-    ) -> None:
-        self._calls = calls
-        self._name = name
-        self._set_up = set_up
-        self._return_type = return_type
-        self._unstarted = most
+    def __init__(self, native: _engine.Function, definition: Definition) -> None:
+        self._calls = native.calls()
+        self._native_name = native.name()
+        self._name = definition.name
+        self._set_up = definition.set_up
+        self._return_type = definition.return_type
+        self._unstarted = definition.max_concurrency
 
     def add(self) -> None:
         with _lock:
@@ -138,6 +167,7 @@ class _Workers:
                 call.fail(error, "".join(traceback.format_exception(error)).encode(errors="replace"))
         with _lock:
             del _threads[threading.current_thread()]
+            definitions.pop(self._native_name, None)
 
     def _answer(self, call: _engine.Call, function: Callable[[], Callable[..., Any]]) -> None:
         import pyarrow

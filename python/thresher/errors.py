@@ -76,6 +76,10 @@ class InterruptError(OperationalError):
     """`Connection.interrupt` stopped the query."""
 
 
+class ClusterError(OperationalError):
+    """The cluster is missing, lacks what a task needs, or keeps losing its work."""
+
+
 class NotSupportedError(DatabaseError):
     """The statement uses something that the engine lacks."""
 

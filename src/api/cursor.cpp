@@ -2,13 +2,12 @@
 
 #include "base/error.h"
 #include "base/memory_budget.h"
-#include "exec/query.h"
 #include "kernels/column_codec.h"
 #include "vector/vector.h"
 
 namespace thresher {
 
-Cursor::Cursor(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check)
+Cursor::Cursor(std::vector<Field> fields, std::shared_ptr<RunningQuery> query, InterruptCheck check)
     : fields_(std::move(fields)), query_(std::move(query)), check_(std::move(check)) {}
 
 Cursor::Cursor(Kind kind, std::vector<Field> fields, const std::vector<Value>& row)
@@ -78,14 +77,7 @@ void Cursor::raise_if_failed() const {
 }
 
 void Cursor::pull() {
-  do {
-    if (const auto now = std::chrono::steady_clock::now(); check_ && now - last_check_ >= kCheckInterval) {
-      last_check_ = now;
-      check_(query_->progress());
-    }
-  } while (!query_->wait(kCheckInterval));
-
-  if (std::optional<ResultPart> rows = query_->next()) {
+  if (std::optional<ResultPart> rows = query_->next(check_)) {
     append(std::move(*rows));
   } else {
     query_.reset();

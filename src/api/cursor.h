@@ -1,28 +1,17 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <exception>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "io/arrow/array_packer.h"
+#include "exec/running_query.h"
 #include "types/value.h"
 #include "vector/batch.h"
 
 namespace thresher {
-
-class Query;
-
-/// Called several times a second on a thread that waits for a statement, with the estimated share of its work
-/// that is done if a progress bar may show it. What it throws ends the statement.
-using InterruptCheck = std::function<void(std::optional<double> progress)>;
-
-/// Between two such calls. Too short for a person to notice, and too long to cost a query anything.
-inline constexpr std::chrono::milliseconds kCheckInterval{50};
 
 /// The rows of a statement. Those of a query are computed as they are read, and destroying the cursor stops
 /// it. One thread uses a cursor at a time. It may outlive its database.
@@ -36,7 +25,7 @@ class Cursor {
     Status,
   };
 
-  Cursor(std::vector<Field> fields, std::shared_ptr<Query> query, InterruptCheck check);
+  Cursor(std::vector<Field> fields, std::shared_ptr<RunningQuery> query, InterruptCheck check);
   /// One row, or none if `row` is empty.
   Cursor(Kind kind, std::vector<Field> fields, const std::vector<Value>& row);
   // NOLINTNEXTLINE(performance-noexcept-move-constructor): moving a deque allocates.
@@ -68,9 +57,8 @@ class Cursor {
 
   Kind kind_ = Kind::Rows;
   std::vector<Field> fields_;
-  std::shared_ptr<Query> query_;
+  std::shared_ptr<RunningQuery> query_;
   InterruptCheck check_;
-  std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
   bool packs_arrays_ = false;
   std::deque<ResultPart> ready_;
   size_t ready_rows_ = 0;

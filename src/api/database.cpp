@@ -28,12 +28,6 @@ auto showing_errors_in(const std::string& sql, const Action& action) {
   }
 }
 
-std::vector<Field> fields_of(const Plan& plan) {
-  std::vector<Field> fields;
-  for (const PlanColumn& column : plan.result) fields.push_back({column.name, column.type});
-  return fields;
-}
-
 void check_parameters(const Statement& statement) {
   for (const std::string& name : statement.tree->parameters) {
     if (!statement.parameters.contains(name))
@@ -86,8 +80,10 @@ std::vector<Statement> parse_statements(std::string sql) {
   return statements;
 }
 
-Database::Database(InterruptCheck check)
-    : check_(std::move(check)), budget_(std::make_shared<MemoryBudget>()) {
+Database::Database(InterruptCheck check, std::shared_ptr<Cluster> cluster)
+    : check_(std::move(check)),
+      cluster_(cluster ? std::optional<ClusterLink>(std::move(cluster)) : std::nullopt),
+      budget_(std::make_shared<MemoryBudget>()) {
   configure(budget_->manager(), settings_);
 }
 
@@ -97,10 +93,12 @@ auto Database::in_context(const Statement& statement, const Action& action) {
   const MemoryBudget::Scope scope(budget_);
   const auto now = std::chrono::time_point_cast<std::chrono::microseconds>(std::chrono::system_clock::now());
   OpenFiles files(std::bind_front(&Database::run_tasks, this), file_history_);
+  // UPDATE and DELETE find their rows by place, which only the driver's own scan tells.
+  files.access().is_distributed = cluster() && !std::holds_alternative<syntax::Edit>(statement.tree->node);
   const BindContext context{catalog_,
                             settings().dialect,
                             now.time_since_epoch().count(),
-                            [this](Plan plan) { return boxed(start(std::move(plan))); },
+                            [&](Plan plan) { return boxed(start(std::move(plan), context)); },
                             statement.parameters,
                             files};
   const ClockScope clock({TimeZone::named(context.dialect.time_zone), context.start_time});
@@ -151,7 +149,7 @@ std::vector<Field> Database::describe(const Statement& statement) {
   const syntax::QueryPtr& query = explain ? explain->query : std::get<syntax::QueryPtr>(statement.tree->node);
   const Plan plan =
       in_context(statement, [&](const BindContext& context) { return plan_query(*query, context); });
-  return explain ? explain_fields() : fields_of(plan);
+  return explain ? explain_fields() : plan.fields();
 }
 
 void Database::set(std::string_view name, const std::optional<std::string>& value) {
@@ -167,16 +165,18 @@ void Database::register_source(TableSourcePtr source) {
 }
 
 void Database::unregister_source(const std::string& name) {
-  const std::optional<CatalogEntry> entry = catalog_.find(name);
+  std::optional<CatalogEntry> entry = catalog_.find(name);
   if (entry && entry->kind == CatalogEntry::Kind::Registered)
     catalog_.drop({syntax::Drop::Kind::View, {name}, true});
+  entry.reset();
+  prune_cluster();
 }
 
 void Database::interrupt() {
   std::unique_lock lock(mutex_);
-  const std::vector<std::weak_ptr<Query>> queries = queries_;
+  const std::vector<std::weak_ptr<RunningQuery>> queries = queries_;
   lock.unlock();
-  for (const std::weak_ptr<Query>& query : queries) {
+  for (const std::weak_ptr<RunningQuery>& query : queries) {
     if (const auto running = query.lock()) running->interrupt();
   }
 }
@@ -195,7 +195,12 @@ Database::PreparedPlan Database::prepare(Plan plan) {
   return {std::move(plan), settings.execution, std::move(pass_times)};
 }
 
-std::shared_ptr<Query> Database::launch(PreparedPlan prepared) {
+std::shared_ptr<RunningQuery> Database::launch(PreparedPlan prepared, const BindContext& context) {
+  return is_for_cluster(prepared.plan, context) ? launch_on_cluster(prepared)
+                                                : launch_here(std::move(prepared));
+}
+
+std::shared_ptr<RunningQuery> Database::launch_here(PreparedPlan prepared) {
   std::shared_ptr<Scheduler> retired;
   std::unique_lock lock(mutex_);
   if (scheduler_ && !scheduler_->has_workers()) scheduler_ = nullptr;
@@ -205,20 +210,23 @@ std::shared_ptr<Query> Database::launch(PreparedPlan prepared) {
   std::shared_ptr<Scheduler> scheduler = scheduler_;
   lock.unlock();
 
-  Profiler* const profiler = Profiler::current();
-  prepared.options.profile |= profiler != nullptr;
+  prepared.options.profile |= Profiler::current() != nullptr;
   auto query = std::make_shared<Query>(std::move(prepared.plan), prepared.options, std::move(scheduler),
                                        std::make_shared<MemoryBudget>(budget_));
-  if (profiler != nullptr) profiler->watch(query);
-  const std::lock_guard registering(mutex_);
-  std::erase_if(queries_, [](const std::weak_ptr<Query>& each) { return each.expired(); });
-  queries_.push_back(query);
+  watch(query);
   return query;
 }
 
-Cursor Database::start(Plan plan) {
-  std::vector<Field> fields = fields_of(plan);
-  return {std::move(fields), launch(prepare(std::move(plan))), check_};
+void Database::watch(const std::shared_ptr<RunningQuery>& query) {
+  if (Profiler* profiler = Profiler::current()) profiler->watch(query);
+  const std::lock_guard lock(mutex_);
+  std::erase_if(queries_, [](const std::weak_ptr<RunningQuery>& each) { return each.expired(); });
+  queries_.push_back(query);
+}
+
+Cursor Database::start(Plan plan, const BindContext& context) {
+  std::vector<Field> fields = plan.fields();
+  return {std::move(fields), launch(prepare(std::move(plan)), context), check_};
 }
 
 Cursor Database::done() { return {Cursor::Kind::Status, {{"Success", TypeId::Boolean}}, {}}; }
@@ -229,10 +237,14 @@ Cursor Database::perform(const syntax::QueryPtr& query, const BindContext& conte
 
 Cursor Database::perform(const syntax::Explain& explain, const BindContext& context) {
   PreparedPlan prepared = prepare(plan_query(*explain.query, context));
-  if (!explain.analyze) return explained("physical_plan", explain_plan(prepared.plan));
+  if (!explain.analyze) {
+    return explained("physical_plan", is_for_cluster(prepared.plan, context)
+                                          ? launch_on_cluster(prepared)->explain()
+                                          : explain_plan(prepared.plan));
+  }
   const std::string pass_times = pass_times_text(prepared.pass_times);
   prepared.options.profile = true;
-  const std::shared_ptr<Query> query = launch(std::move(prepared));
+  const std::shared_ptr<RunningQuery> query = launch(std::move(prepared), context);
   discard(Cursor({}, query, check_));
   return explained("analyzed_plan", profile_text(query->profile()) + pass_times);
 }

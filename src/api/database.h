@@ -9,6 +9,7 @@
 #include "api/cursor.h"
 #include "api/settings.h"
 #include "binder/bind_context.h"
+#include "cluster/cluster_query.h"
 #include "io/files/file_access.h"
 #include "plan/catalog.h"
 
@@ -38,7 +39,8 @@ std::vector<Statement> parse_statements(std::string sql);
 /// `Error` changes nothing, and a running query sees its tables as they were when it started.
 class Database {
  public:
-  explicit Database(InterruptCheck check = {});
+  /// With a `cluster`, its queries run there.
+  explicit Database(InterruptCheck check = {}, std::shared_ptr<Cluster> cluster = nullptr);
 
   /// Starts a query; runs any other statement to its end.
   Cursor execute(const Statement& statement);
@@ -90,8 +92,12 @@ class Database {
   template <typename Action>
   auto in_context(const Statement& statement, const Action& action);
   PreparedPlan prepare(Plan plan);
-  std::shared_ptr<Query> launch(PreparedPlan prepared);
-  Cursor start(Plan plan);
+  /// On the cluster, if the statement's files were opened for one and the plan is worth it.
+  std::shared_ptr<RunningQuery> launch(PreparedPlan prepared, const BindContext& context);
+  std::shared_ptr<RunningQuery> launch_here(PreparedPlan prepared);
+  /// Lets interrupts and the thread's profiler reach the query.
+  void watch(const std::shared_ptr<RunningQuery>& query);
+  Cursor start(Plan plan, const BindContext& context);
 
   static Cursor done();
   static Cursor counted(uint64_t rows);
@@ -99,6 +105,13 @@ class Database {
   Cursor perform(const syntax::Explain& explain, const BindContext& context);
   Cursor perform(const syntax::Set& set, const BindContext& context);
   Cursor keep(const syntax::Prepare& prepare, const Statement& statement);
+
+  // database_cluster.cpp
+  std::optional<ClusterLink> cluster();
+  static bool is_for_cluster(const Plan& plan, const BindContext& context);
+  std::shared_ptr<ClusterQuery> launch_on_cluster(const PreparedPlan& prepared);
+  /// Frees what the cluster holds of tables that are gone.
+  void prune_cluster();
 
   // database_files.cpp
   /// A `ForEach`.
@@ -121,6 +134,7 @@ class Database {
   std::unique_lock<std::timed_mutex> take_turn_to_write();
 
   const InterruptCheck check_;
+  const std::optional<ClusterLink> cluster_;
   const std::shared_ptr<MemoryBudget> budget_;
   Catalog catalog_;
   FileHistory file_history_;
@@ -134,7 +148,9 @@ class Database {
   std::map<std::string, Statement> prepared_;
   /// Started by the first query that needs this many threads.
   std::shared_ptr<Scheduler> scheduler_;
-  std::vector<std::weak_ptr<Query>> queries_;
+  std::vector<std::weak_ptr<RunningQuery>> queries_;
+  /// By their number of nodes.
+  std::map<size_t, ClusterLink> local_clusters_;
 };
 
 }  // namespace thresher

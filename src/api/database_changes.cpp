@@ -78,7 +78,7 @@ Cursor Database::perform(const syntax::CreateFromQuery& create, const BindContex
     catalog_.create(std::move(entry), create.on_conflict);
     return done();
   }
-  Cursor rows = start(std::move(plan));
+  Cursor rows = start(std::move(plan), context);
   entry.source = std::make_shared<const MemoryTable>(entry.name, rows.fields(), settings().table_storage);
   const auto table = store(std::move(rows), entry, table_encoders());
   entry.source = table;
@@ -98,6 +98,7 @@ Cursor Database::perform(const syntax::CreateType& create, const BindContext& co
 
 Cursor Database::perform(const syntax::Drop& drop, const BindContext& /*context*/) {
   catalog_.drop(drop);
+  prune_cluster();
   return done();
 }
 
@@ -121,7 +122,7 @@ std::unique_lock<std::timed_mutex> Database::take_turn_to_write() {
 
 Cursor Database::perform(const syntax::Insert& insert, const BindContext& context) {
   const CatalogEntry before = table_to_write(insert.table);
-  const auto rows = store(start(plan_insert(insert, before, context)), before, table_encoders());
+  const auto rows = store(start(plan_insert(insert, before, context), context), before, table_encoders());
 
   const auto turn = take_turn_to_write();
   const CatalogEntry table = table_to_write(insert.table);
@@ -137,7 +138,7 @@ Cursor Database::perform(const syntax::Edit& edit, const BindContext& context) {
   const CatalogEntry table = table_to_write(edit.table);
   auto [fields, plan] = plan_edit(edit, table, context);
   TableEditor editor(stored_table(table), fields);
-  Cursor rows = start(std::move(plan));
+  Cursor rows = start(std::move(plan), context);
   while (const std::optional<Batch> batch = rows.next()) {
     for (size_t i = 0; i < fields.size(); ++i)
       check_required(table, fields[i], batch->columns[i], batch->row_count);

@@ -3,6 +3,7 @@
 #include "base/memory_budget.h"
 #include "binder/bind_copy.h"
 #include "binder/binder.h"
+#include "exec/query.h"
 #include "io/files/file_writer.h"
 #include "io/files/open_files.h"
 #include "plan/nodes.h"
@@ -14,12 +15,7 @@ namespace thresher {
 void Database::run_tasks(size_t count, const TaskBody& body) {
   // A profile is of the statement's query, and not of these.
   const Profiler unseen;
-  const auto tasks = std::make_shared<TaskSource>(count, body);
-  const std::unique_ptr<TaskSource, void (*)(TaskSource*)> closer(
-      tasks.get(), [](TaskSource* source) { source->close(); });
-  auto scan = std::make_unique<ScanNode>();
-  scan->source = tasks;
-  Cursor({}, launch({Plan{std::move(scan), {}, IdSource()}}), check_).next();
+  run_as_query(count, body, [&](Plan plan) { launch_here({std::move(plan)})->next(check_); });
 }
 
 ForEach Database::table_encoders() {
@@ -35,13 +31,21 @@ Cursor Database::start_streaming(const syntax::Query& query, const BindContext& 
   // A result of no more rows is waited for, so that a wrong guess can still be taken back.
   constexpr size_t kRowsHeldBack = 100'000;
   {
-    Cursor rows = start(plan_query(query, context));
+    PreparedPlan prepared = prepare(plan_query(query, context));
+    std::vector<Field> fields = prepared.plan.fields();
+    if (context.files.has_unread_guess() && is_for_cluster(prepared.plan, context)) {
+      // Settling would have the driver read the files. The object store can hold a result of any size.
+      const std::shared_ptr<ClusterQuery> running = launch_on_cluster(prepared);
+      running->run_to_end(check_);
+      return {std::move(fields), running, check_};
+    }
+    Cursor rows(std::move(fields), launch(std::move(prepared), context), check_);
     if (!context.files.has_unread_guess()) return rows;
     rows.prefetch(kRowsHeldBack);
     if (!rows.is_running() || !context.files.has_unread_guess()) return rows;
   }
   context.files.settle();
-  return start(plan_query(query, context));
+  return start(plan_query(query, context), context);
 }
 
 Cursor Database::perform(const syntax::Copy& copy, const BindContext& context) {
@@ -52,8 +56,10 @@ Cursor Database::perform(const syntax::Copy& copy, const BindContext& context) {
     if (context.files.settle()) return perform(copy, context);
   }
   PreparedPlan prepared = prepare(std::move(plan));
+  if (context.files.access().is_distributed)
+    return counted(launch_on_cluster(prepared)->write(options, check_));
   const auto writer = prepared.plan.writer = std::make_shared<FileWriter>(std::move(options));
-  Cursor({}, launch(std::move(prepared)), check_).next();
+  launch_here(std::move(prepared))->next(check_);
   return counted(writer->publish());
 }
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "exec/query.h"
+#include "exec/running_query.h"
 
 namespace thresher {
 

@@ -7,7 +7,7 @@
 
 namespace thresher {
 
-class Query;
+class RunningQuery;
 
 /// While it lives, the queries that this thread starts are profiled.
 class Profiler {
@@ -20,13 +20,13 @@ class Profiler {
   /// Null if the thread has none.
   static Profiler* current();
 
-  void watch(std::shared_ptr<Query> query) { last_ = std::move(query); }
+  void watch(std::shared_ptr<RunningQuery> query) { last_ = std::move(query); }
   /// Of the last query, if there was one. Call after its rows have been read to their end.
   std::optional<QueryProfile> profile() const;
 
  private:
   Profiler* outer_;
-  std::shared_ptr<Query> last_;
+  std::shared_ptr<RunningQuery> last_;
 };
 
 }  // namespace thresher

@@ -102,9 +102,15 @@ struct Setting {
 const std::vector<Setting>& all_settings() {
   static const std::vector<Setting> settings = {
       {"threads", std::to_string(available_processors()),
-       [](Settings& s, const Text& value) { s.threads = value.count(Settings::kMaxThreads); }},
+       [](Settings& s, const Text& value) {
+         s.threads = value.count(Settings::kMaxThreads);
+         s.cluster.threads = value.is_default ? std::nullopt : std::optional(s.threads);
+       }},
       {"memory_limit", std::to_string(default_memory_limit()),
-       [](Settings& s, const Text& value) { s.memory_limit = value.bytes(); }},
+       [](Settings& s, const Text& value) {
+         s.memory_limit = value.bytes();
+         s.cluster.memory_limit = value.is_default ? std::nullopt : std::optional(s.memory_limit);
+       }},
       {"temp_directory", "",
        [](Settings& s, const Text& value) {
          s.temp_directory = value.is_default ? std::nullopt : std::optional(value.text);
@@ -124,6 +130,10 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const Text& value) { s.execution.batch_size = value.count(kBatchCapacity); }},
       {"debug_build_side", "auto",
        [](Settings& s, const Text& value) { s.optimizer.build_side = value.side(); }},
+      {"debug_cluster_nodes", "0",
+       [](Settings& s, const Text& value) {
+         s.local_nodes = value.text == "0" ? 0 : value.count(Settings::kMaxThreads);
+       }},
       {"debug_colliding_hashes", "false",
        [](Settings& s, const Text& value) { s.execution.colliding_hashes = value.boolean(); }},
       {"debug_compaction", "auto",
@@ -134,6 +144,10 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const Text& value) { s.optimizer.disabled_passes = value.passes(); }},
       {"debug_encode_tables", "true",
        [](Settings& s, const Text& value) { s.table_storage.encodes = value.boolean(); }},
+      {"debug_join_exchange", "auto",
+       [](Settings& s, const Text& value) {
+         s.cluster.join_exchange = static_cast<JoinExchange>(value.choice({"auto", "broadcast", "shuffle"}));
+       }},
       {"debug_preaggregation", "auto",
        [](Settings& s, const Text& value) { s.execution.preaggregation = value.force(); }},
       {"debug_range_sort", "auto",
@@ -151,6 +165,10 @@ const std::vector<Setting>& all_settings() {
       {"debug_serialize_plans", "false",
        [](Settings& s, const Text& value) { s.serialize_plans = value.boolean(); }},
       {"debug_spill", "false", [](Settings& s, const Text& value) { s.force_spilling = value.boolean(); }},
+      {"debug_task_bytes", std::to_string(ClusterOptions().task_bytes),
+       [](Settings& s, const Text& value) { s.cluster.task_bytes = std::max<size_t>(value.bytes(), 1); }},
+      {"debug_task_rows", std::to_string(ClusterOptions().task_rows),
+       [](Settings& s, const Text& value) { s.cluster.task_rows = value.count(UINT32_MAX); }},
   };
   return settings;
 }

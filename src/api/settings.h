@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "binder/dialect.h"
+#include "cluster/options.h"
 #include "exec/options.h"
 #include "io/table/memory_table.h"
 #include "optimizer/optimizer.h"
@@ -36,6 +37,9 @@ struct Settings {
   Dialect dialect;
   OptimizerOptions optimizer;
   ExecutionOptions execution;
+  ClusterOptions cluster;
+  /// Setting `debug_cluster_nodes`: running as a cluster would, within the process. 0 for none.
+  size_t local_nodes = 0;
 };
 
 }  // namespace thresher

@@ -63,7 +63,7 @@ void* system_allocate(size_t size) {
   return is_mapped(size) ? map_huge_pages(size) : std::aligned_alloc(kCacheLine, size);
 }
 
-void system_free(Block block) {
+void system_free(RawBlock block) {
   if (is_mapped(block.size)) {
     munmap(block.data, block.size);
   } else {
@@ -77,20 +77,20 @@ class FreeLists {
   void* take(SizeClass wanted) {
     auto& list = lists_[wanted.index];
     if (list.empty()) return nullptr;
-    const Block block = list.back();
+    const RawBlock block = list.back();
     list.pop_back();
     bytes_ -= block.size;
     return block.data;
   }
 
-  void put(Block block) {
+  void put(RawBlock block) {
     lists_[size_class(block.size).index].push_back(block);
     bytes_ += block.size;
   }
 
   /// Removes blocks, largest first, until they add up to `bytes` or none is left.
-  std::vector<Block> evict(size_t bytes) {
-    std::vector<Block> evicted;
+  std::vector<RawBlock> evict(size_t bytes) {
+    std::vector<RawBlock> evicted;
     const size_t target = bytes_ - std::min(bytes, bytes_);
     for (size_t index = kClassCount; index-- > 0 && bytes_ > target;) {
       for (auto& list = lists_[index]; !list.empty() && bytes_ > target; list.pop_back()) {
@@ -104,7 +104,7 @@ class FreeLists {
   size_t bytes() const { return bytes_; }
 
  private:
-  std::array<std::vector<Block>, kClassCount> lists_;
+  std::array<std::vector<RawBlock>, kClassCount> lists_;
   size_t bytes_ = 0;
 };
 
@@ -113,7 +113,7 @@ class FreeLists {
 class SharedPool {
  public:
   void* acquire(SizeClass wanted, size_t ceiling) {
-    std::vector<Block> evicted;
+    std::vector<RawBlock> evicted;
     bool trims = false;
     {
       const std::lock_guard lock(mutex_);
@@ -122,7 +122,7 @@ class SharedPool {
       if (void* data = idle_.take(wanted)) return data;
       const size_t allowed = std::min(peak_ + peak_ / 4, ceiling);
       if (used_ + idle_.bytes() > allowed) evicted = idle_.evict(used_ + idle_.bytes() - allowed);
-      for (const Block block : evicted) untrimmed_ += is_mapped(block.size) ? 0 : block.size;
+      for (const RawBlock block : evicted) untrimmed_ += is_mapped(block.size) ? 0 : block.size;
       trims = allowed == ceiling && untrimmed_ >= kBytesBetweenTrims;
       if (trims) untrimmed_ = 0;
     }
@@ -136,7 +136,7 @@ class SharedPool {
     return data;
   }
 
-  void release(Block block) {
+  void release(RawBlock block) {
     {
       const std::lock_guard lock(mutex_);
       used_ -= block.size;
@@ -166,7 +166,7 @@ thread_local bool thread_cache_closed = false;
 struct ThreadCache : FreeLists {
   ~ThreadCache() {
     thread_cache_closed = true;
-    for (const Block block : evict(bytes())) shared_pool().release(block);
+    for (const RawBlock block : evict(bytes())) shared_pool().release(block);
   }
 };
 
@@ -190,7 +190,7 @@ void* acquire_block(size_t size, size_t ceiling) {
   return data != nullptr ? data : shared_pool().acquire(wanted, ceiling);
 }
 
-void release_block(Block block) {
+void release_block(RawBlock block) {
   if (!kPooling) return system_free(block);
   FreeLists* cache = thread_cache(block.size);
   if (cache != nullptr && cache->bytes() < kThreadCacheBytes) return cache->put(block);

@@ -5,7 +5,7 @@
 namespace thresher {
 
 /// Raw memory, aligned to a cache line.
-struct Block {
+struct RawBlock {
   void* data;
   size_t size;
 };
@@ -21,6 +21,6 @@ size_t block_size_for(size_t bytes);
 void* acquire_block(size_t size, size_t ceiling);
 
 /// Takes back what `acquire_block` gave, on any thread.
-void release_block(Block block);
+void release_block(RawBlock block);
 
 }  // namespace thresher

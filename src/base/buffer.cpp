@@ -52,7 +52,7 @@ void Buffer::grow(size_t bytes, size_t kept) {
 }
 
 void Buffer::destroy() {
-  const Block block{header_, header_->block_size};
+  const RawBlock block{header_, header_->block_size};
   if (header_->budget) header_->budget->release(block.size);
   header_->~Header();
   release_block(block);

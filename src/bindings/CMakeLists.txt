@@ -4,11 +4,19 @@ execute_process(
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_engine NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP 
-  module.cpp python_errors.cpp python_functions.cpp python_parameters.cpp python_streams.cpp python_syntax.cpp
-  python_values.cpp)
+  module.cpp python_cluster.cpp python_errors.cpp python_functions.cpp python_parameters.cpp python_streams.cpp
+  python_syntax.cpp python_values.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_engine PRIVATE Thresher::engine)
 target_compile_definitions(_engine PRIVATE THRESHER_VERSION="${PROJECT_VERSION}")
+# A driver and its workers must come from the same sources, which the version alone does not tell.
+file(GLOB_RECURSE engine_sources ${PROJECT_SOURCE_DIR}/src/*.cpp ${PROJECT_SOURCE_DIR}/src/*.h)
+foreach(source IN LISTS engine_sources)
+  file(SHA1 ${source} source_digest)
+  string(SHA1 engine_digest "${engine_digest}${source_digest}")
+endforeach()
+string(SUBSTRING ${engine_digest} 0 10 engine_digest)
+set_property(SOURCE python_cluster.cpp PROPERTY COMPILE_DEFINITIONS THRESHER_SOURCES="${engine_digest}")
 set_target_properties(_engine PROPERTIES INSTALL_RPATH "$ORIGIN/../pyarrow")
 
 if(SKBUILD)

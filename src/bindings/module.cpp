@@ -13,6 +13,7 @@
 #include "api/terminal_text.h"
 #include "api/text_table.h"
 #include "base/error.h"
+#include "bindings/python_cluster.h"
 #include "bindings/python_errors.h"
 #include "bindings/python_functions.h"
 #include "bindings/python_streams.h"
@@ -172,10 +173,13 @@ void define_result(nb::module_& module) {
 
 void define_connection(nb::module_& module) {
   nb::class_<ConnectionHandle>(module, "Connection")
-      .def("__init__",
-           [](ConnectionHandle* self) {
-             new (self) ConnectionHandle(std::make_shared<Database>(check_in_with_python));
-           })
+      .def(
+          "__init__",
+          [](ConnectionHandle* self, nb::handle cluster) {
+            new (self) ConnectionHandle(std::make_shared<Database>(
+                check_in_with_python, cluster.is_none() ? nullptr : adopt_cluster(cluster)));
+          },
+          nb::arg().none())
       .def(
           "execute",
           [](ConnectionHandle& self, const Statement& statement) {
@@ -244,6 +248,7 @@ NB_MODULE(_engine, module) {
   module.def("hash_rows", python::hash_capsule);
   module.def("partition", python::partition_stream);
   python::define_functions(module);
+  python::define_tasks(module);
   python::define_syntax(module);
   python::define_result(module);
   python::define_connection(module);

@@ -15,6 +15,9 @@ void translate_errors();
 /// readers and other libraries are told of it. Any thread may destroy it, without the GIL.
 std::exception_ptr carrying(nanobind::handle exception, const std::string& text);
 
+/// Throws the `Error` that an exception of `thresher.errors` stands for, or else what carries the exception.
+[[noreturn]] void rethrow_in_engine(const nanobind::python_error& error);
+
 /// If this is the main thread, runs Python's signal handlers and updates the progress bar, and throws what
 /// they raise. Takes the GIL.
 void check_in_with_python(std::optional<double> progress);

@@ -23,13 +23,15 @@ struct Call {
 };
 
 /// `results` is a stream of one column, of the result's type.
-Function make_function(const std::string& name, nb::handle results, size_t batch_size,
-                       size_t max_concurrency) {
+Function make_function(const std::string& name, nb::handle results, size_t batch_size, size_t max_concurrency,
+                       double cpus, double gpus) {
   const auto host = std::make_shared<HostFunction>();
   host->name = name;
   host->result_type = StreamReader(name, *stream_in(results)).table().fields().at(0).type;
   host->batch_size = batch_size;
   host->max_concurrency = max_concurrency;
+  host->cpus = cpus;
+  host->gpus = gpus;
   return {host};
 }
 

@@ -40,7 +40,7 @@ size_t place_in(ExprList& list, const ExprPtr& expr) {
   return place;
 }
 
-std::shared_ptr<Pipeline> PipelineBuilder::build(const Plan& plan, std::shared_ptr<OrderedQueue> queue) {
+std::shared_ptr<Pipeline> PipelineBuilder::build(const Plan& plan, std::shared_ptr<Sink> sink) {
   Stream stream = translate(*plan.root, {column_ids(plan.result)});
   ExprList result;
   for (const PlanColumn& column : plan.result) result.push_back(column.reference());
@@ -51,7 +51,7 @@ std::shared_ptr<Pipeline> PipelineBuilder::build(const Plan& plan, std::shared_p
     phase.source = make_write_source(context_, phase.queue, plan.writer);
   }
   stream.serial_rows.reset();
-  return end(std::move(stream), std::move(queue));
+  return end(std::move(stream), std::move(sink));
 }
 
 Stream PipelineBuilder::translate(const PlanNode& node, Demand demand) {

@@ -52,8 +52,8 @@ class PipelineBuilder {
  public:
   explicit PipelineBuilder(QueryContext& context) : context_(context) {}
 
-  /// The pipeline that puts the plan's result into `queue`.
-  std::shared_ptr<Pipeline> build(const Plan& plan, std::shared_ptr<OrderedQueue> queue);
+  /// The pipeline that puts the plan's result into `sink`.
+  std::shared_ptr<Pipeline> build(const Plan& plan, std::shared_ptr<Sink> sink);
   /// Filled only when the query is profiled.
   ProfilesByNode take_profiles() { return std::move(profiles_); }
 

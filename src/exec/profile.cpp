@@ -52,7 +52,7 @@ QueryProfile make_profile(const Plan& plan, const ProfilesByNode& operators, con
   return profile;
 }
 
-std::string profile_text(const QueryProfile& profile) {
+std::string tree_text(const QueryProfile& profile) {
   std::vector<OutlineNode> outline;
   for (const QueryProfile::Node& node : profile.nodes) {
     std::vector<std::string> lines = node.details;
@@ -63,7 +63,11 @@ std::string profile_text(const QueryProfile& profile) {
     }
     outline.push_back({node.title, node.estimated_rows, std::move(lines), node.inputs});
   }
-  return fmt::format("{}Peak memory: {}\nWall time: {:.2f} ms, serial: {:.2f} ms\n", outline_text(outline),
+  return outline_text(outline);
+}
+
+std::string profile_text(const QueryProfile& profile) {
+  return fmt::format("{}Peak memory: {}\nWall time: {:.2f} ms, serial: {:.2f} ms\n", tree_text(profile),
                      memory_text(profile.memory), profile.wall_time, profile.serial_time);
 }
 

@@ -65,6 +65,8 @@ using ProfilesByNode = std::unordered_map<const PlanNode*, std::vector<std::shar
 QueryProfile make_profile(const Plan& plan, const ProfilesByNode& operators, const Timeline& timeline,
                           const MemoryBudget& budget);
 
+/// The nodes alone, as an indented tree.
+std::string tree_text(const QueryProfile& profile);
 /// As EXPLAIN ANALYZE shows it.
 std::string profile_text(const QueryProfile& profile);
 

@@ -8,6 +8,7 @@
 #include "base/memory_manager.h"
 #include "exec/ordered_queue.h"
 #include "exec/pipeline_builder.h"
+#include "plan/nodes.h"
 
 namespace thresher {
 
@@ -65,13 +66,16 @@ struct Query::State {
 };
 
 Query::Query(Plan plan, const ExecutionOptions& options, std::shared_ptr<Scheduler> scheduler,
-             std::shared_ptr<MemoryBudget> budget)
+             std::shared_ptr<MemoryBudget> budget, std::shared_ptr<Sink> sink)
     : scheduler_(std::move(scheduler)),
       state_(std::make_unique<State>(std::move(plan), options, *scheduler_, std::move(budget))) {
   State& state = *state_;
   const MemoryBudget::Scope scope(state.budget);
   PipelineBuilder builder(state.context);
-  std::shared_ptr<Pipeline> pipeline = builder.build(state.plan, state.results);
+  const bool gives_rows = sink == nullptr;
+  std::shared_ptr<Pipeline> pipeline =
+      builder.build(state.plan, gives_rows ? state.results : std::move(sink));
+  if (!gives_rows) state.results->close();
   state.profiles = builder.take_profiles();
   state.context.on_stop([&state] { state.results->close(); });
   state.context.start(run_pipeline(state.context, std::move(pipeline)), [&state] { state.end(); });
@@ -109,11 +113,12 @@ bool Query::wait(std::chrono::milliseconds timeout) {
   return true;
 }
 
-void Query::pack_arrays(std::vector<Field> fields) { state_->results->pack_arrays(std::move(fields)); }
+void Query::pack_arrays(const std::vector<Field>& fields) { state_->results->pack_arrays(fields); }
 
-std::optional<ResultPart> Query::next() {
-  while (!wait(std::chrono::hours(1))) {
-  }
+std::optional<ResultPart> Query::next(const InterruptCheck& check) {
+  do {
+    check_in(check);
+  } while (!wait(kCheckInterval));
   state_->context.raise_if_stopped();
   return std::exchange(state_->ready, std::nullopt);
 }
@@ -133,6 +138,15 @@ std::optional<double> Query::progress() const {
 
 QueryProfile Query::profile() const {
   return make_profile(state_->plan, state_->profiles, *state_->context.timeline(), *state_->budget);
+}
+
+void run_as_query(size_t count, const TaskBody& body, const std::function<void(Plan)>& run) {
+  const auto tasks = std::make_shared<TaskSource>(count, body);
+  const std::unique_ptr<TaskSource, void (*)(TaskSource*)> closer(
+      tasks.get(), [](TaskSource* source) { source->close(); });
+  auto scan = std::make_unique<ScanNode>();
+  scan->source = tasks;
+  run({std::move(scan), {}, IdSource()});
 }
 
 }  // namespace thresher

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "functions/aggregate/accumulators.h"
+#include "functions/aggregate/halves.h"
 #include "functions/aggregate/table.h"
 
 namespace thresher {
@@ -27,6 +28,15 @@ const AggregateTable::Entry& entry_named(std::string_view name) {
   if (found == aggregates().entries.end())
     fail(ErrorKind::Catalog, "there is no aggregate function named {}", name);
   return found->second;
+}
+
+bool is_reproducible(const AggregateForm& form, const AggregateFunction& function) {
+  constexpr std::array<std::string_view, 4> kExactOnIntegers = {"sum", "avg", "min", "max"};
+  const auto is_exact = [](const LogicalType& type) {
+    return type.is_stored_as_integer() || type.is_string();
+  };
+  return function.is_count || (std::ranges::count(kExactOnIntegers, form.function) > 0 &&
+                               std::ranges::all_of(function.parameter_types, is_exact));
 }
 
 }  // namespace
@@ -57,6 +67,11 @@ AggregateSyntax aggregate_syntax(std::string_view function) { return entry_named
 
 std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_view name,
                                                                  std::vector<LogicalType> argument_types) {
+  for (const auto& [prefix, half] : {std::pair(kPartialHalf, &partial_half), {kFinalHalf, &final_half}}) {
+    if (name.starts_with(prefix))
+      return std::make_shared<const AggregateFunction>(
+          half(*bind_aggregate_function(name.substr(prefix.size()), argument_types)));
+  }
   const AggregateForm form = AggregateForm::parse(name);
   const AggregateTable::Entry& entry = entry_named(form.function);
   AggregateFunction function{
@@ -74,6 +89,7 @@ std::shared_ptr<const AggregateFunction> bind_aggregate_function(std::string_vie
     function.parameter_types.push_back(argument_types.back());
     function.make_accumulator = [make = function.make_accumulator] { return make_filtered(make()); };
   }
+  function.is_reproducible = is_reproducible(form, function);
   return std::make_shared<const AggregateFunction>(std::move(function));
 }
 

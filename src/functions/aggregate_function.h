@@ -58,6 +58,8 @@ struct AggregateFunction {
   bool is_holistic = false;
   /// Whether the result depends on the order in which rows come, which must then be that of the input.
   bool follows_input_order = false;
+  /// Whether the same rows give the same result in any order: it neither rounds as it goes nor breaks ties.
+  bool is_reproducible = false;
 };
 
 /// Resolves an aggregate by the text of its `AggregateForm`; `count` without arguments is count(*). Raises a

@@ -11,6 +11,8 @@ namespace thresher {
 struct ByteRange {
   uint64_t begin;
   uint64_t end;
+
+  void describe(auto& archive) { archive(begin, end); }
 };
 
 /// A file that is open for reading at any offset, by any thread. Failures raise IO errors that name it.

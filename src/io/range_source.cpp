@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "io/recipe.h"
+#include "types/archive.h"
 
 namespace thresher {
 
@@ -55,6 +57,22 @@ class RangeSource final : public TableSource {
 
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> /*columns*/) const override {
     return std::make_unique<RangeReader>(numbers_);
+  }
+
+  bool has_recipe() const override { return true; }
+  /// The morsels that are left out between those are pruned, and so can be again.
+  std::string recipe(std::span<const size_t> morsels) const override {
+    Progression part{numbers_.start, numbers_.step, 0};
+    if (!morsels.empty()) {
+      const uint64_t size = morsel_size_for(numbers_);
+      part.start = numbers_.at(morsels.front() * size);
+      part.count = (morsels.back() - morsels.front()) * size + morsel_rows(morsels.back());
+    }
+    Archive archive;
+    archive.pass(RecipeKind::Range);
+    archive.pass(fields_[0].name);
+    archive.plain(part);
+    return archive.take_bytes();
   }
 
  private:

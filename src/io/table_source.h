@@ -95,6 +95,15 @@ class TableSource {
   /// Whether morsels should be downloaded before they are opened.
   virtual bool is_remote() const { return false; }
   virtual Download download(size_t /*morsel*/, std::span<const size_t> /*columns*/) const { return {}; }
+
+  /// Whether another process can get at the rows without this one.
+  virtual bool has_recipe() const { return false; }
+  /// If not, not even a sample can be read in this one.
+  virtual bool is_readable_here() const { return true; }
+  /// What that process gives `follow_recipe` for a table of these morsels, which ascend.
+  virtual std::string recipe(std::span<const size_t> /*morsels*/) const { return {}; }
+  /// Says that the morsel before this one will be read here, and this one elsewhere.
+  virtual void stop_before(size_t /*morsel*/) const {}
 };
 
 using TableSourcePtr = std::shared_ptr<const TableSource>;

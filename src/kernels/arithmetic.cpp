@@ -51,7 +51,7 @@ HWY_INLINE double apply(double left, double right, uint64_t& /*doubt*/) {
 }
 
 template <Arithmetic kOperation, typename T>
-HWY_INLINE bool apply_all(Operand<T> left, Operand<T> right, size_t count, T* HWY_RESTRICT out) {
+HWY_INLINE bool apply_all(NumberOperand<T> left, NumberOperand<T> right, size_t count, T* HWY_RESTRICT out) {
   uint64_t doubt = 0;
   const T first_left = left.values[0];
   const T first_right = right.values[0];
@@ -68,7 +68,8 @@ HWY_INLINE bool apply_all(Operand<T> left, Operand<T> right, size_t count, T* HW
 }
 
 template <typename T>
-HWY_INLINE bool apply_any(Arithmetic operation, Operand<T> left, Operand<T> right, size_t count, T* out) {
+HWY_INLINE bool apply_any(Arithmetic operation, NumberOperand<T> left, NumberOperand<T> right, size_t count,
+                          T* out) {
   if (operation == Arithmetic::Add) return apply_all<Arithmetic::Add>(left, right, count, out);
   if (operation == Arithmetic::Subtract) return apply_all<Arithmetic::Subtract>(left, right, count, out);
   return apply_all<Arithmetic::Multiply>(left, right, count, out);
@@ -76,18 +77,18 @@ HWY_INLINE bool apply_any(Arithmetic operation, Operand<T> left, Operand<T> righ
 
 }  // namespace
 
-bool compute_int64(Arithmetic operation, Operand<int64_t> left, Operand<int64_t> right, size_t count,
-                   int64_t* out) {
+bool compute_int64(Arithmetic operation, NumberOperand<int64_t> left, NumberOperand<int64_t> right,
+                   size_t count, int64_t* out) {
   return apply_any(operation, left, right, count, out);
 }
 
-bool compute_int32(Arithmetic operation, Operand<int32_t> left, Operand<int32_t> right, size_t count,
-                   int32_t* out) {
+bool compute_int32(Arithmetic operation, NumberOperand<int32_t> left, NumberOperand<int32_t> right,
+                   size_t count, int32_t* out) {
   return apply_any(operation, left, right, count, out);
 }
 
-void compute_double(Arithmetic operation, Operand<double> left, Operand<double> right, size_t count,
-                    double* out) {
+void compute_double(Arithmetic operation, NumberOperand<double> left, NumberOperand<double> right,
+                    size_t count, double* out) {
   apply_any(operation, left, right, count, out);
 }
 
@@ -101,17 +102,18 @@ HWY_EXPORT(compute_int64);
 HWY_EXPORT(compute_int32);
 HWY_EXPORT(compute_double);
 
-bool compute_if_small(Arithmetic operation, Operand<int64_t> left, Operand<int64_t> right, size_t count,
-                      int64_t* out) {
+bool compute_if_small(Arithmetic operation, NumberOperand<int64_t> left, NumberOperand<int64_t> right,
+                      size_t count, int64_t* out) {
   return HWY_DYNAMIC_DISPATCH(compute_int64)(operation, left, right, count, out);
 }
 
-bool compute_if_small(Arithmetic operation, Operand<int32_t> left, Operand<int32_t> right, size_t count,
-                      int32_t* out) {
+bool compute_if_small(Arithmetic operation, NumberOperand<int32_t> left, NumberOperand<int32_t> right,
+                      size_t count, int32_t* out) {
   return HWY_DYNAMIC_DISPATCH(compute_int32)(operation, left, right, count, out);
 }
 
-void compute(Arithmetic operation, Operand<double> left, Operand<double> right, size_t count, double* out) {
+void compute(Arithmetic operation, NumberOperand<double> left, NumberOperand<double> right, size_t count,
+             double* out) {
   HWY_DYNAMIC_DISPATCH(compute_double)(operation, left, right, count, out);
 }
 

@@ -22,10 +22,15 @@ void Repartitioner::push(const Batch& batch) {
   const Rows rows = batch.rows();
   uint64_t* targets = hashes_.data();
   hash_keys(hasher_, seed_, batch.columns, key_channels_, rows, targets);
+  for (size_t i = 0; i < rows.count; ++i) targets[i] = partition_of(targets[i], partitions_.size());
+  route(batch, targets);
+}
+
+void Repartitioner::route(const Batch& batch, const uint64_t* targets) {
+  const Rows rows = batch.rows();
   // A counting sort over the partitions that occur, so that a batch's cost does not grow with their number.
   touched_.clear();
   for (size_t i = 0; i < rows.count; ++i) {
-    targets[i] = partition_of(targets[i], partitions_.size());
     if (tallies_[targets[i]]++ == 0) touched_.push_back(static_cast<uint32_t>(targets[i]));
   }
   uint32_t start = 0;

@@ -31,6 +31,8 @@ class Repartitioner {
 
   /// Copies the batch's selected rows, and puts out the partitions' batches as they fill.
   void push(const Batch& batch);
+  /// The same, with the partition of each selected row given.
+  void route(const Batch& batch, const uint64_t* targets);
   /// Puts out all that it holds.
   void flush();
 

@@ -107,10 +107,11 @@ bool Estimator::is_bounded(const Expr& term) const {
 }
 
 double Estimator::filtered_rows(ScanNode& scan, double rows) const {
+  const bool may_sample = samples_ && scan.source->is_readable_here();
   ExprList guessed;
   ExprList sampled;
   for (const ExprPtr& term : scan.filters)
-    (samples_ && !is_bounded(*term) && !can_fail(*term) ? sampled : guessed).push_back(term);
+    (may_sample && !is_bounded(*term) && !can_fail(*term) ? sampled : guessed).push_back(term);
   return std::max(std::min(rows, 1.0), rows * selectivity(guessed) * sample_selectivity(scan, sampled));
 }
 

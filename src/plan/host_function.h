@@ -74,6 +74,9 @@ struct HostFunction {
   size_t batch_size;
   /// The most calls that the host answers at once.
   size_t max_concurrency;
+  /// What a task that calls it asks of a cluster.
+  double cpus = 1;
+  double gpus = 0;
   const std::shared_ptr<HostCallQueue> calls = HostCallQueue::make();
 };
 

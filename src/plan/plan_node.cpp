@@ -44,6 +44,12 @@ class ColumnCensus final : public FieldVisitor {
 
 }  // namespace
 
+std::vector<Field> Plan::fields() const {
+  std::vector<Field> fields;
+  for (const PlanColumn& column : result) fields.push_back({column.name, column.type});
+  return fields;
+}
+
 ColumnSet column_ids(const std::vector<PlanColumn>& columns) {
   ColumnSet ids;
   for (const PlanColumn& column : columns) ids.insert(column.id);

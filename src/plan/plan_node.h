@@ -94,6 +94,9 @@ struct Plan {
   IdSource ids;
   /// If there is one, the result goes to it, and the query gives no rows.
   std::shared_ptr<FileWriter> writer;
+
+  /// Of the result.
+  std::vector<Field> fields() const;
 };
 
 ColumnSet column_ids(const std::vector<PlanColumn>& columns);

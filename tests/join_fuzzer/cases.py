@@ -27,6 +27,10 @@ SETTINGS = {
     "debug_preaggregation": FORCED,
     "debug_range_sort": ["auto", "always", "always"],
     "debug_runtime_filters": FORCED,
+    "debug_cluster_nodes": [0, 0, 0, 0, 1, 3],
+    "debug_task_rows": [1, 4, 30],
+    "debug_task_bytes": ["2KB", "256MB", "256MB"],
+    "debug_join_exchange": ["auto", "broadcast", "shuffle"],
 }
 
 
@@ -95,10 +99,10 @@ def make_case(seed, forced=()):
     return Case(seed, settings, statements, query.sql, len(query.columns), expected)
 
 
-def check(case):
+def check(case, connect=thresher.connect):
     """Runs the case. A failure's message is a script that reproduces it."""
     try:
-        with thresher.connect() as connection:
+        with connect() as connection:
             rows = Counter(
                 connection.execute(";".join([*case.settings, *case.statements, case.query])).fetchall()
             )

@@ -53,6 +53,14 @@ std::vector<Mode> all_modes() {
                            "debug_range_sort", "debug_rank_strings", "debug_runtime_filters"}) {
     for (const char* force : {"always", "never"}) modes.push_back({{four, {name, force}}});
   }
+  // Two rows to a task, so that small tables are cut into stages.
+  const std::pair<std::string, std::string> cluster = {"debug_cluster_nodes", "3"},
+                                            few_rows = {"debug_task_rows", "2"};
+  modes.push_back({{cluster, few_rows}});
+  modes.push_back({{cluster, few_rows, {"debug_join_exchange", "broadcast"}}});
+  modes.push_back(
+      {{cluster, few_rows, {"debug_join_exchange", "shuffle"}, {"debug_runtime_filters", "always"}}});
+  modes.push_back({{cluster, few_rows, spill, tiny}});
   return modes;
 }
 

@@ -17,7 +17,7 @@ namespace thresher {
 namespace {
 
 template <typename T>
-Operand<T> operand(const Vector& vector) {
+NumberOperand<T> operand(const Vector& vector) {
   return {vector.values<T>(), vector.is_constant()};
 }
 

@@ -13,6 +13,12 @@ class CsvFile final : public TextFile {
     return guess_csv_start(dialect, text, from);
   }
 
+  void describe(auto& archive) {
+    TextFile::describe(archive);
+    archive(dialect.separator, dialect.quote, dialect.escape, dialect.comment, dialect.trims, skipped_lines,
+            has_header, line_break, names, is_nameless);
+  }
+
   CsvDialect dialect;
   /// Above the header.
   size_t skipped_lines = 0;

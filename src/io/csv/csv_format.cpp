@@ -5,6 +5,7 @@
 #include "io/csv/csv_rows.h"
 #include "io/files/file_access.h"
 #include "io/text/survey.h"
+#include "types/archive.h"
 
 namespace thresher {
 
@@ -92,6 +93,7 @@ class CsvSurveyor final : public Surveyor {
 
 class CsvFormat final : public FileFormat {
  public:
+  CsvFormat() : options_(std::make_shared<ReadOptions>()) {}
   explicit CsvFormat(const Lesson& lesson) : options_(std::make_shared<ReadOptions>(lesson.options)) {
     std::vector<std::shared_ptr<CsvFile>> files(lesson.files.size());
     const auto sniff = [&](size_t i) {
@@ -145,6 +147,21 @@ class CsvFormat final : public FileFormat {
                               for (const size_t column : wanted) chosen.push_back(columns[column]);
                               return make_csv_parser(*file, *options, chosen, hidden);
                             });
+  }
+
+  void describe(Archive& archive) override { archive(fields_, *options_, formats_); }
+
+  std::string findings(const FileEntry& entry) const override {
+    const auto known = files_.find(entry.path);
+    return known == files_.end() ? "" : to_bytes(*known->second);
+  }
+
+  void adopt_findings(const FileEntry& entry, std::string_view findings, FileAccess& access) override {
+    const std::shared_ptr<CsvFile> file =
+        sniff_csv_file(access.open_text(entry, options_->encoding), *options_);
+    Archive archive(findings);
+    archive(*file);
+    files_.emplace(entry.path, file);
   }
 
   const CsvFile& first_file() const { return *first_; }
@@ -211,9 +228,9 @@ class CsvFormat final : public FileFormat {
 
 }  // namespace
 
-std::unique_ptr<const FileFormat> learn_csv(const Lesson& lesson) {
-  return std::make_unique<CsvFormat>(lesson);
-}
+std::unique_ptr<FileFormat> blank_csv_format() { return std::make_unique<CsvFormat>(); }
+
+std::unique_ptr<FileFormat> learn_csv(const Lesson& lesson) { return std::make_unique<CsvFormat>(lesson); }
 
 std::vector<std::pair<std::string, Value>> describe_csv(const Lesson& lesson) {
   const CsvFormat format(lesson);

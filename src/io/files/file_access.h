@@ -58,6 +58,9 @@ class FileAccess {
   /// Hands what has been reported to the history.
   void publish_rejected();
 
+  /// Whether other processes will read the rows. Set it before any file is opened.
+  bool is_distributed = false;
+
  private:
   InputFilePtr kept(const std::string& key, const std::function<InputFilePtr()>& make);
 

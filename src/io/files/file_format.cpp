@@ -10,6 +10,7 @@
 #include "io/files/file_access.h"
 #include "io/json/json_format.h"
 #include "io/parquet/parquet_source.h"
+#include "types/archive.h"
 #include "types/text_cursor.h"
 
 namespace thresher {
@@ -51,6 +52,7 @@ std::optional<LogicalType> widened(const LogicalType& left, const LogicalType& r
 /// Of files that state their columns.
 class StatedFormat final : public FileFormat {
  public:
+  explicit StatedFormat(FileKind kind) : kind_(kind) {}
   StatedFormat(FileKind kind, const Lesson& lesson) : kind_(kind) {
     const auto files = lesson.files.first(lesson.options.unites_by_name ? lesson.files.size() : 1);
     std::vector<TableSourcePtr> sources(files.size());
@@ -74,6 +76,8 @@ class StatedFormat final : public FileFormat {
                                       : open_arrow_ipc(access.open(file));
   }
 
+  void describe(Archive& archive) override { archive(fields_); }
+
  private:
   FileKind kind_;
   std::map<std::string, TableSourcePtr> opened_;
@@ -81,7 +85,13 @@ class StatedFormat final : public FileFormat {
 
 }  // namespace
 
-std::unique_ptr<const FileFormat> learn_format(FileKind kind, const Lesson& lesson) {
+std::unique_ptr<FileFormat> blank_format(FileKind kind) {
+  if (kind == FileKind::Csv) return blank_csv_format();
+  if (kind == FileKind::Json) return blank_json_format();
+  return std::make_unique<StatedFormat>(kind);
+}
+
+std::unique_ptr<FileFormat> learn_format(FileKind kind, const Lesson& lesson) {
   if (kind == FileKind::Csv) return learn_csv(lesson);
   if (kind == FileKind::Json) return learn_json(lesson);
   return std::make_unique<StatedFormat>(kind, lesson);

@@ -8,6 +8,7 @@
 
 namespace thresher {
 
+class Archive;
 class FileAccess;
 
 /// How to read the files of one table, as learned from some of them. Thread-safe.
@@ -20,6 +21,13 @@ class FileFormat {
   virtual bool is_guess() const { return false; }
   /// One file, with the columns that it has. An empty one may have none.
   virtual TableSourcePtr open(const FileEntry& file, FileAccess& access) const = 0;
+
+  // These carry a format to a blank one in another process.
+  virtual void describe(Archive& archive) = 0;
+  /// What it has learned of this file alone. Empty if that is nothing.
+  virtual std::string findings(const FileEntry& /*file*/) const { return {}; }
+  virtual void adopt_findings(const FileEntry& /*file*/, std::string_view /*findings*/,
+                              FileAccess& /*access*/) {}
 
  protected:
   std::vector<Field> fields_;
@@ -34,7 +42,8 @@ struct Lesson {
   FileAccess& access;
 };
 
-std::unique_ptr<const FileFormat> learn_format(FileKind kind, const Lesson& lesson);
+std::unique_ptr<FileFormat> learn_format(FileKind kind, const Lesson& lesson);
+std::unique_ptr<FileFormat> blank_format(FileKind kind);
 /// By its name, or else by its first bytes.
 FileKind detect_kind(const FileEntry& file, FileAccess& access);
 

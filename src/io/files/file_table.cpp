@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "expr/analysis.h"
 #include "expr/fold.h"
+#include "io/files/file_recipe.h"
 #include "io/files/hive.h"
 #include "io/scan_needs.h"
 #include "io/text/cell_parser.h"
@@ -29,19 +30,21 @@ FileTable::FileTable(ReadOptions options, Listing listing, bool is_thorough, Fil
       lists_all ? listing_.all([](const std::string& /*folder*/) { return Listing::Verdict::All; })
                 : std::vector{listing_.first([&](const std::string& folder) { folders.push_back(folder); })};
   for (const FileEntry& file : files) folders.push_back(folder_of(file));
-  first_path_ = files[0].path;
+  layout_.first_path = files[0].path;
 
   if (!options_.kind) options_.kind = detect_kind(files[0], access_);
-  format_ = learn_format(*options_.kind, {options_, files, is_thorough, access_});
-  fields_ = format_->fields();
+  layout_.kind = *options_.kind;
+  layout_.unites_by_name = options_.unites_by_name;
+  layout_.format = learn_format(*options_.kind, {options_, files, is_thorough, access_});
+  layout_.fields = layout_.format->fields();
   const bool is_text = options_.kind == FileKind::Csv || options_.kind == FileKind::Json;
-  has_guessed_text_ = format_->is_guess() || (is_text && !lists_all && !listing_.is_one_file());
-  if (fields_.empty() && !has_guessed_text_)
+  has_guessed_text_ = layout_.format->is_guess() || (is_text && !lists_all && !listing_.is_one_file());
+  if (layout_.fields.empty() && !has_guessed_text_)
     fail(ErrorKind::InvalidInput,
          "Cannot tell the columns of '{}': it is empty. The option columns gives them", name());
-  if (fields_.empty()) return;
+  if (layout_.fields.empty()) return;
   // The values of another file may not fit the first one's Arrow types.
-  for (Field& field : fields_) field.type = listing_.is_one_file() ? field.type : field.type.plain();
+  for (Field& field : layout_.fields) field.type = listing_.is_one_file() ? field.type : field.type.plain();
 
   reads_partitions_ =
       options_.has_partitions.value_or(!listing_.is_one_file() || !options_.partition_types.empty());
@@ -51,13 +54,13 @@ FileTable::FileTable(ReadOptions options, Listing listing, bool is_thorough, Fil
 
 void FileTable::add_path_columns(const std::vector<std::string>& folders) {
   if (!options_.filename_column.empty()) {
-    if (find_field(fields_, options_.filename_column)) {
+    if (find_field(layout_.fields, options_.filename_column)) {
       fail(ErrorKind::Binder,
            "'{}' has a column named \"{}\" already. Choose another name, as in filename = 'source'",
-           first_path_, options_.filename_column);
+           layout_.first_path, options_.filename_column);
     }
-    filename_field_ = fields_.size();
-    fields_.push_back({options_.filename_column, TypeId::Varchar});
+    filename_field_ = layout_.fields.size();
+    layout_.fields.push_back({options_.filename_column, TypeId::Varchar});
   }
   if (!reads_partitions_) return;
   const CellJudge judge({.zone = options_.conventions.zone}, CellJudge::Spellings::Partition);
@@ -71,19 +74,19 @@ void FileTable::add_path_columns(const std::vector<std::string>& folders) {
   size_t given_count = 0;
   for (const auto& [key, evidence] : keys) {
     const std::optional<size_t> given = find_field(options_.partition_types, key);
-    const std::optional<size_t> stored = find_field(fields_, key);
+    const std::optional<size_t> stored = find_field(layout_.fields, key);
     given_count += given ? 1 : 0;
     std::optional<Partition>& partition = partitions_[key];
     if (stored && !given && options_.has_partitions != true) continue;
     CellFormat format = judge.choose({&evidence, 1})[0];
     if (given || !options_.guesses_partition_types)
       format = format.with_given_type(given ? options_.partition_types[*given].type : TypeId::Varchar);
-    partition = {stored.value_or(fields_.size()), format};
-    fields_.resize(std::max(fields_.size(), partition->field + 1));
-    fields_[partition->field] = {key, format.type};
+    partition = {stored.value_or(layout_.fields.size()), format};
+    layout_.fields.resize(std::max(layout_.fields.size(), partition->field + 1));
+    layout_.fields[partition->field] = {key, format.type};
   }
   if (given_count < options_.partition_types.size())
-    fail(ErrorKind::Binder, "hive_types names a key that is not in the path '{}'", first_path_);
+    fail(ErrorKind::Binder, "hive_types names a key that is not in the path '{}'", layout_.first_path);
 }
 
 std::string FileTable::name() const {
@@ -112,7 +115,7 @@ std::map<size_t, Value> FileTable::values_of_folder(const std::string& folder) c
   for (const auto& [key, text] : partition_values(folder)) {
     const auto known = partitions_.find(key);
     if (known == partitions_.end())
-      fail(ErrorKind::IO, "'{}' has the partition \"{}\", which '{}' lacks", folder, key, first_path_);
+      fail(ErrorKind::IO, "'{}' has the partition \"{}\", which '{}' lacks", folder, key, layout_.first_path);
     if (!known->second) continue;
     const CellFormat& format = known->second->format;
     const std::optional<Value> value =
@@ -142,7 +145,7 @@ Listing::Verdict FileTable::judge(const std::map<size_t, Value>& known, const Sc
   for (const ScanNeeds::Column& column : needs.columns) {
     if (const auto value = known.find(column.field); value != known.end()) {
       constants[column.id] = make_constant(value->second);
-    } else if (const auto key = partitions_.find(fields_[column.field].name);
+    } else if (const auto key = partitions_.find(layout_.fields[column.field].name);
                key != partitions_.end() && key->second) {
       undecided.insert(column.id);
     }
@@ -156,59 +159,31 @@ Listing::Verdict FileTable::judge(const std::map<size_t, Value>& known, const Sc
   return verdict;
 }
 
-UnionMember FileTable::open(const FileEntry& file, const ScanNeeds& needs) const {
-  UnionMember member{format_->open(file, access_)};
-  const std::vector<Field>& stored = member.source->fields();
-  const std::vector<Field>& expected = format_->fields();
-  const auto fail_differs = [&](const std::string& difference) {
-    fail(ErrorKind::InvalidInput, "'{}' {}. With union_by_name = true, files may differ", file.path,
-         difference);
-  };
-  const bool must_agree = !options_.unites_by_name && !stored.empty();
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    member.columns.emplace_back(Value(fields_[i].type));
-    if (i >= expected.size()) continue;
-    const auto& [column, type] = expected[i];
-    const auto place = i < stored.size() && stored[i].name == column ? i : find_field(stored, column);
-    if (place) member.columns[i] = *place;
-    if (must_agree && !place)
-      fail_differs(fmt::format("lacks the column \"{}\", which '{}' has", column, first_path_));
-    if (must_agree && stored[*place].type.plain() != type.plain()) {
-      fail_differs(fmt::format("has the column \"{}\" as {}, but '{}' has it as {}", column,
-                               stored[*place].type.to_string(), first_path_, type.to_string()));
-    }
-  }
-  for (size_t i = 0; i < stored.size() && must_agree && stored.size() > expected.size(); ++i) {
-    if (std::ranges::none_of(
-            member.columns, [&](const auto& place) { return place.index() == 0 && std::get<0>(place) == i; }))
-      fail_differs(fmt::format("has the column \"{}\", which '{}' lacks", stored[i].name, first_path_));
-  }
-  for (auto& [field, value] : values_of_file(file)) member.columns[field] = std::move(value);
-
-  ScanNeeds own{.filters = needs.filters};
-  for (const ScanNeeds::Column& column : needs.columns) {
-    const auto* place = std::get_if<size_t>(&member.columns[column.field]);
-    // The filters do not apply to values of another type.
-    if (place)
-      own.columns.push_back(
-          {*place, stored[*place].type == fields_[column.field].type ? column.id : 0, column.parts});
-  }
-  if (TableSourcePtr narrow = member.source->narrowed(own)) member.source = std::move(narrow);
-  return member;
-}
-
 TableSourcePtr FileTable::narrowed(const ScanNeeds& needs) const {
   std::vector<FileEntry> files =
       listing_.all([&](const std::string& folder) { return judge(values_of_folder(folder), needs); });
   std::erase_if(files, [&](const FileEntry& file) {
     return judge(values_of_file(file), needs) == Listing::Verdict::None;
   });
-  std::vector<UnionMember> members(files.size());
-  access_.for_each(files, files.size(), [&](size_t i) { members[i] = open(files[i], needs); });
+
   const std::string count = listing_.is_one_file()
                                 ? ""
                                 : fmt::format(" ({} {})", files.size(), files.size() == 1 ? "file" : "files");
-  auto scan = std::make_shared<const FileUnion>(name() + count, fields_, std::move(members));
+  const auto is_device = [](const FileEntry& file) {
+    return file.kind != FileEntry::Kind::File || file.path.starts_with("/dev/");
+  };
+  std::shared_ptr<const FileUnion> scan;
+  if (access_.is_distributed && std::ranges::none_of(files, is_device)) {
+    std::vector<ChosenFile> chosen;
+    for (const FileEntry& file : files) chosen.push_back({file, values_of_file(file)});
+    scan = open_for_recipes(name() + count, layout_, std::move(chosen), options_.encoding, needs, access_);
+  } else {
+    std::vector<UnionMember> members(files.size());
+    access_.for_each(files, files.size(), [&](size_t i) {
+      members[i] = layout_.open(files[i], values_of_file(files[i]), needs, access_);
+    });
+    scan = std::make_shared<const FileUnion>(name() + count, layout_.fields, std::move(members));
+  }
   scans_.emplace_back(scan);
   return scan;
 }

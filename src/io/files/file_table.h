@@ -1,8 +1,7 @@
 #pragma once
 
 #include "io/files/file_access.h"
-#include "io/files/file_format.h"
-#include "io/files/file_union.h"
+#include "io/files/file_layout.h"
 #include "io/files/listing.h"
 #include "io/text/cell_format.h"
 
@@ -18,7 +17,7 @@ class FileTable final : public TableSource {
   FileTable(ReadOptions options, Listing listing, bool is_thorough, FileAccess& access);
 
   std::string name() const override;
-  const std::vector<Field>& fields() const override { return fields_; }
+  const std::vector<Field>& fields() const override { return layout_.fields; }
   size_t morsel_count() const override { return 0; }
   uint64_t morsel_rows(size_t /*morsel*/) const override { return 0; }
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override;
@@ -41,14 +40,11 @@ class FileTable final : public TableSource {
   std::map<size_t, Value> values_of_folder(const std::string& folder) const;
   std::map<size_t, Value> values_of_file(const FileEntry& file) const;
   Listing::Verdict judge(const std::map<size_t, Value>& known, const ScanNeeds& needs) const;
-  UnionMember open(const FileEntry& file, const ScanNeeds& needs) const;
 
   ReadOptions options_;
   mutable Listing listing_;
   FileAccess& access_;
-  std::string first_path_;
-  std::unique_ptr<const FileFormat> format_;
-  std::vector<Field> fields_;
+  FileLayout layout_;
   bool reads_partitions_ = false;
   /// By key. Absent where the files have a column of that name.
   std::map<std::string, std::optional<Partition>> partitions_;

@@ -89,8 +89,9 @@ class FileUnion::Reader final : public MorselReader {
 FileUnion::FileUnion(std::string name, std::vector<Field> fields, std::vector<UnionMember> members)
     : name_(std::move(name)), fields_(std::move(fields)), members_(std::move(members)) {
   for (const UnionMember& member : members_) {
-    for (size_t morsel = 0; morsel < member.source->morsel_count(); ++morsel)
-      morsels_.push_back({&member, morsel});
+    const size_t count = member.morsels ? member.morsels->size() : member.source->morsel_count();
+    for (size_t i = 0; i < count; ++i)
+      morsels_.push_back({&member, member.morsels ? (*member.morsels)[i] : i});
   }
 }
 

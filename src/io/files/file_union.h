@@ -12,10 +12,12 @@ struct UnionMember {
   TableSourcePtr source;
   /// For each field of the table: its place in the source, or else a value for all the rows.
   std::vector<std::variant<size_t, Value>> columns;
+  /// The source's morsels that count, in order, if not all do.
+  std::optional<std::vector<size_t>> morsels;
 };
 
 /// The rows of each member in turn, converted to the types of `fields`.
-class FileUnion final : public TableSource {
+class FileUnion : public TableSource {
  public:
   FileUnion(std::string name, std::vector<Field> fields, std::vector<UnionMember> members);
 
@@ -30,6 +32,12 @@ class FileUnion final : public TableSource {
 
   /// Whether every morsel has been read to its end.
   bool is_read() const { return ended_morsels_ >= morsels_.size(); }
+
+ protected:
+  /// The member that a morsel is of, and its place in that member's source.
+  std::pair<size_t, size_t> locate(size_t morsel) const {
+    return {morsels_[morsel].member - members_.data(), morsels_[morsel].morsel};
+  }
 
  private:
   class Reader;

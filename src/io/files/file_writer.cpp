@@ -47,6 +47,14 @@ FileWriter::FileWriter(WriteOptions options)
   only_file_->output = storage_->create(options_.path);
 }
 
+FileWriter::FileWriter(WriteOptions options, Share share)
+    : options_(std::move(options)),
+      storage_(Storages().of(options_.path)),
+      share_(std::move(share)),
+      file_name_(share_->name + file_extension(options_)) {
+  if (share_->writes_empty_file && options_.partition_keys.empty()) start_partition({}, 0);
+}
+
 void FileWriter::start_file(std::string path) {
   open_ = {{.is_first = true}, std::make_shared<File>(File{std::move(path), make_encoder(options_)})};
 }
@@ -77,7 +85,9 @@ void FileWriter::start_partition(const Batch& batch, size_t row) {
                                             : std::optional<std::string>(texts.at<StringView>(row).text()));
     folder = join_path(folder, partition_folder(key, partition_.back()));
   }
-  start_file(folder_.value().add(join_path(folder, file_name_)));
+  const std::string path = join_path(folder, file_name_);
+  start_file(share_ ? join_path(share_->folder, shared_files_.emplace_back(path))
+                    : folder_.value().add(path));
 }
 
 void FileWriter::push(const Batch& batch, size_t most_bytes) {
@@ -117,7 +127,7 @@ std::function<void()> FileWriter::encode(const Piece& piece) {
       file->output = storage_->create(file->path);
     }
     append(*file->output);
-    if (is_last && folder_) file->output->commit();
+    if (is_last && !only_file_) file->output->commit();
   };
   if (!piece.is_first || !piece.is_last) return write;
   // A whole file need not wait for its turn.
@@ -126,7 +136,8 @@ std::function<void()> FileWriter::encode(const Piece& piece) {
 }
 
 uint64_t FileWriter::publish() {
-  folder_ ? folder_->publish() : only_file_->output->commit();
+  if (folder_) folder_->publish();
+  if (only_file_) only_file_->output->commit();
   return row_count_;
 }
 

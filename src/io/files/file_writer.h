@@ -20,8 +20,20 @@ class FileWriter {
     std::shared_ptr<File> file;
   };
 
+  /// The part that one of several writers has in a `StagedFolder` of someone else's.
+  struct Share {
+    std::string folder;
+    /// Of its files, without the extension.
+    std::string name;
+    /// Whether it writes a file even without rows, so that the folder has the columns.
+    bool writes_empty_file = false;
+
+    void describe(auto& archive) { archive(folder, name, writes_empty_file); }
+  };
+
   /// Raises if the target cannot be written.
   explicit FileWriter(WriteOptions options);
+  FileWriter(WriteOptions options, Share share);
 
   // One thread at a time calls these.
   /// The next rows, flat and without a selection. A piece ends early when it holds `most_bytes`.
@@ -34,6 +46,8 @@ class FileWriter {
 
   /// Call last. Returns the number of rows.
   uint64_t publish();
+  /// What it has written of a share, within the folder.
+  const std::vector<std::string>& shared_files() const { return shared_files_; }
 
  private:
   bool continues_partition(const Batch& batch, size_t row) const;
@@ -43,10 +57,12 @@ class FileWriter {
 
   const WriteOptions options_;
   const std::shared_ptr<Storage> storage_;
-  /// One of these two.
+  /// One of these three.
+  std::optional<Share> share_;
   std::optional<StagedFolder> folder_;
   std::shared_ptr<File> only_file_;
   std::string file_name_;
+  std::vector<std::string> shared_files_;
 
   std::vector<std::optional<std::string>> partition_;
   Piece open_;

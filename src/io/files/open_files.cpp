@@ -14,7 +14,7 @@ TableSourcePtr OpenFiles::open(const std::string& key, const ReadOptions& option
       (options.kind ? options.kind : kind_by_extension(options.paths[0])) == FileKind::Parquet;
   const bool has_path_columns =
       !options.filename_column.empty() || options.has_partitions == true || !options.partition_types.empty();
-  if (is_parquet && listing.is_one_file() && !has_path_columns)
+  if (is_parquet && listing.is_one_file() && !has_path_columns && !access_.is_distributed)
     return tables_[key] = open_parquet(access_.open_seekable(listing.first({})));
 
   auto table = std::make_shared<FileTable>(options, std::move(listing), is_settled_, access_);
@@ -30,7 +30,8 @@ bool OpenFiles::has_unread_guess() const {
 
 bool OpenFiles::settle_after(const Error& error) {
   using enum ErrorKind;
-  constexpr std::array kBlameless = {Parser, Catalog, OutOfMemory, Interrupted, NotImplemented, Internal};
+  constexpr std::array kBlameless = {Parser,         Catalog,  OutOfMemory, Interrupted,
+                                     NotImplemented, Internal, Cluster};
   return std::ranges::count(kBlameless, error.kind()) == 0 && settle();
 }
 

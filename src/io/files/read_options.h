@@ -25,6 +25,10 @@ struct TextConventions {
   bool has_thousands = false;
   /// Of a time that has no offset, among others that have.
   TimeZone zone;
+
+  void describe(auto& archive) {
+    archive(date_format, timestamp_format, decimal_separator, has_thousands, zone);
+  }
 };
 
 /// What is absent is guessed.
@@ -48,6 +52,12 @@ struct CsvOptions {
   std::vector<LogicalType> types_by_position;
   std::vector<Field> types_by_name;
   std::vector<std::string> never_null;
+
+  void describe(auto& archive) {
+    archive(separator, quote, escape, comment, has_header, skipped_lines, trims, skips_empty_rows, null_texts,
+            allows_quoted_nulls, pads_with_nulls, is_all_text, normalizes_names, names, types_by_position,
+            types_by_name, never_null);
+  }
 };
 
 struct JsonOptions {
@@ -58,6 +68,8 @@ struct JsonOptions {
   size_t most_depth = LogicalType::kMaxDepth / 2 - 1;
   /// An object with more distinct keys is a map.
   size_t most_keys = 200;
+
+  void describe(auto& archive) { archive(is_array, has_records, most_depth, most_keys); }
 };
 
 /// Says which files a table is and how to read them, in plain data.
@@ -85,6 +97,11 @@ struct ReadOptions {
   TextConventions conventions;
   CsvOptions csv;
   JsonOptions json;
+
+  /// What reading one file depends on.
+  void describe(auto& archive) {
+    archive(unites_by_name, columns, encoding, ignores_errors, most_record_bytes, conventions, csv, json);
+  }
 };
 
 }  // namespace thresher

@@ -21,6 +21,8 @@ namespace {
 constexpr size_t kSpoolPageBytes = 256 << 10;
 /// Large enough to be worth a request, if the file is remote.
 constexpr size_t kSpoolInputBytes = 8 << 20;
+constexpr std::string_view kGzipMagic = "\x1F\x8B";
+constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
 
 class Spool final : public InputFile {
  public:
@@ -102,10 +104,14 @@ InputFilePtr spool_pipe(const std::string& path) {
   return spool;
 }
 
+bool is_compressed(const InputFile& file) {
+  const std::string magic = file.read_text(0, 4);
+  return magic.starts_with(kGzipMagic) || magic == kZstdMagic;
+}
+
 InputFilePtr decompressed(InputFilePtr file) {
-  const std::string magic = file->read_text(0, 4);
-  const bool is_gzip = magic.starts_with("\x1F\x8B");
-  if (!is_gzip && magic != "\x28\xB5\x2F\xFD") return file;
+  if (!is_compressed(*file)) return file;
+  const bool is_gzip = file->read_text(0, kGzipMagic.size()) == kGzipMagic;
   const std::string action = fmt::format("decompress '{}'", file->path());
   const auto codec = checked(
       arrow::util::Codec::Create(is_gzip ? arrow::Compression::GZIP : arrow::Compression::ZSTD), action);

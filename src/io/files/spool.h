@@ -9,7 +9,10 @@ namespace thresher {
 
 /// Reads a pipe to its end.
 InputFilePtr spool_pipe(const std::string& path);
-/// The file itself unless it starts as gzip or zstd data does.
+/// Whether it starts as gzip or zstd data does.
+bool is_compressed(const InputFile& file);
+
+/// The file itself unless it is compressed.
 InputFilePtr decompressed(InputFilePtr file);
 /// From an encoding that iconv knows to UTF-8.
 InputFilePtr transcoded(const InputFilePtr& file, const std::string& encoding);

@@ -42,6 +42,14 @@ std::string StagedFolder::add(const std::string& relative_path) {
   return join_path(staging_, files_.emplace_back(relative_path));
 }
 
+void StagedFolder::remove_strays() {
+  std::set<std::string> added;
+  for (const std::string& file : files_) added.insert(join_path(staging_, file));
+  for (const FileEntry& entry : storage_->list(staging_, true)) {
+    if (entry.kind == FileEntry::Kind::File && !added.contains(entry.path)) storage_->remove(entry);
+  }
+}
+
 void StagedFolder::publish() {
   refuse_existing();
   const bool keeps_old =

@@ -19,6 +19,9 @@ class StagedFolder {
 
   /// Where to write the file that is to have this path within the target.
   std::string add(const std::string& relative_path);
+  const std::string& staging() const { return staging_; }
+  /// Removes the files that were not added, which writers that died have left.
+  void remove_strays();
   void publish();
 
  private:

@@ -17,6 +17,7 @@ struct FileEntry {
   uint64_t size = 0;
 
   std::string_view name() const { return std::string_view(path).substr(path.rfind('/') + 1); }
+  void describe(auto& archive) { archive(path, kind, size); }
 };
 
 /// A file that appears when it is committed, in place of any other, and otherwise not at all.

@@ -39,6 +39,12 @@ struct WriteOptions {
   /// Of Arrow.
   bool is_stream = false;
   TimeZone zone;
+
+  void describe(auto& archive) {
+    archive(path, kind, compression, compression_level, group_rows, fields, partition_keys, existing,
+            separator, quote, escape, line_break, null_text, has_header, is_always_quoted, escapes_formulas,
+            is_array, is_stream, zone);
+  }
 };
 
 }  // namespace thresher

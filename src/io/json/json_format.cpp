@@ -3,6 +3,7 @@
 #include "io/files/file_access.h"
 #include "io/json/json_parser.h"
 #include "io/text/survey.h"
+#include "types/archive.h"
 
 namespace thresher {
 
@@ -81,6 +82,7 @@ class JsonSurveyor final : public Surveyor {
 
 class JsonFormat final : public FileFormat {
  public:
+  JsonFormat() : reading_(std::make_shared<Reading>(ReadOptions())) {}
   explicit JsonFormat(const Lesson& lesson) : reading_(std::make_shared<Reading>(lesson.options)) {
     const ReadOptions& options = lesson.options;
     std::vector<std::shared_ptr<JsonFile>> files(lesson.files.size());
@@ -128,6 +130,22 @@ class JsonFormat final : public FileFormat {
     });
   }
 
+  void describe(Archive& archive) override {
+    archive(fields_, reading_->options, reading_->root, reading_->has_records);
+  }
+
+  std::string findings(const FileEntry& entry) const override {
+    const auto known = files_.find(entry.path);
+    return known == files_.end() ? "" : to_bytes(*known->second);
+  }
+
+  void adopt_findings(const FileEntry& entry, std::string_view findings, FileAccess& access) override {
+    const std::shared_ptr<JsonFile> file = open_file(entry, access);
+    Archive archive(findings);
+    archive(*file);
+    files_.emplace(entry.path, file);
+  }
+
  private:
   struct Reading {
     explicit Reading(ReadOptions given) : options(std::move(given)) {}
@@ -147,8 +165,8 @@ class JsonFormat final : public FileFormat {
 
 }  // namespace
 
-std::unique_ptr<const FileFormat> learn_json(const Lesson& lesson) {
-  return std::make_unique<JsonFormat>(lesson);
-}
+std::unique_ptr<FileFormat> blank_json_format() { return std::make_unique<JsonFormat>(); }
+
+std::unique_ptr<FileFormat> learn_json(const Lesson& lesson) { return std::make_unique<JsonFormat>(lesson); }
 
 }  // namespace thresher

@@ -4,6 +4,7 @@
 
 namespace thresher {
 
-std::unique_ptr<const FileFormat> learn_json(const Lesson& lesson);
+std::unique_ptr<FileFormat> learn_json(const Lesson& lesson);
+std::unique_ptr<FileFormat> blank_json_format();
 
 }  // namespace thresher

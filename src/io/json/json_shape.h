@@ -23,6 +23,7 @@ struct JsonColumn {
 
   static JsonColumn of_type(std::string key, const LogicalType& type, const CellJudge& strings);
   bool takes(JsonCursor::Kind kind) const { return (kinds >> static_cast<unsigned>(kind) & 1) != 0; }
+  void describe(auto& archive) { archive(key, type, kinds, format, children, is_given); }
 };
 
 /// What shapes are inferred by.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "types/int128.h"
 #include "types/temporal_types.h"
 
 namespace thresher {

@@ -29,6 +29,7 @@ struct CellFormat {
   bool is_given = false;
 
   CellFormat with_given_type(LogicalType given) const;
+  void describe(auto& archive) { archive(type, spelling, date_spelling, is_given); }
 };
 
 /// What all the cells of a column so far could be: a bit for each reading that none has ruled out.

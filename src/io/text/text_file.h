@@ -75,6 +75,9 @@ class TextFile {
   std::vector<uint64_t> lines_at(const std::vector<uint64_t>& offsets) const;
   [[noreturn]] void raise(const BadRecord& bad) const;
 
+  /// What has been learned of it.
+  void describe(auto& archive) { archive(records, record_bytes, starts, holes); }
+
   const InputFilePtr input;
   /// Without a byte order mark, a header and the like.
   ByteRange records;

@@ -28,6 +28,9 @@ class TextSource final : public TableSource {
     const ByteRange range = file_->morsel_range(morsel);
     return {range.end - range.begin, [this, range] { return file_->hold(range); }};
   }
+  void stop_before(size_t morsel) const override {
+    if (file_->starts.empty()) meet(morsel, file_->guess_morsel_start(morsel));
+  }
 
  private:
   friend class TextReader;

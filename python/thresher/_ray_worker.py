@@ -1,0 +1,65 @@
+"""What a Ray worker does with a task.
+
+A failure is returned in every output, not raised, so that Ray neither repeats the task nor wraps the error:
+a string if the worker was refused, and otherwise a list of the pickled exception.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import math
+import pickle
+import socket
+import traceback
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray import cloudpickle
+
+from thresher import _engine, errors
+
+#: So many functions stay set up in a worker.
+_KEPT_FUNCTIONS = 8
+
+
+def run(
+    output_count: int, spec: bytes, folder: str, functions: list[ray.ObjectRef[bytes]], *inputs: Any
+) -> list[object]:
+    """`folder` is the driver's working directory, which relative paths start from."""
+    # An input that was made again may have failed that time.
+    if failures := [each for each in inputs if isinstance(each, str | list)]:
+        return [failures[0]] * output_count
+    try:
+        with contextlib.chdir(folder if Path(folder).is_dir() else "."):
+            blocks = _engine.run_task(
+                spec, [memoryview(each) for each in inputs], [_function(each) for each in functions]
+            )
+    except ray.exceptions.RayError:
+        raise
+    except Exception as error:
+        return [[_pickled(error)]] * output_count
+    return [pickle.PickleBuffer(block) for block in blocks]
+
+
+@functools.lru_cache(maxsize=_KEPT_FUNCTIONS)
+def _function(shared: ray.ObjectRef[bytes]) -> _engine.Function:
+    definition = cloudpickle.loads(ray.get(shared))
+    threads = min(definition.max_concurrency, math.ceil(definition.num_cpus))
+    function: _engine.Function = replace(definition, max_concurrency=threads).start()
+    return function
+
+
+def _pickled(error: Exception) -> bytes:
+    if type(error).__module__ == errors.__name__:
+        return pickle.dumps(error)
+    where = f"On the node {socket.gethostname()}:\n{''.join(traceback.format_exception(error)).rstrip()}"
+    try:
+        error.add_note(where)
+        pickled: bytes = cloudpickle.dumps(error)
+        cloudpickle.loads(pickled)
+    except Exception:
+        return pickle.dumps(RuntimeError(where))
+    return pickled

@@ -1,0 +1,63 @@
+#include "cluster/cluster_write.h"
+
+#include "base/error.h"
+#include "cluster/exchange.h"
+#include "cluster/stage.h"
+#include "io/files/read_options.h"
+
+namespace thresher {
+
+ClusterWrite::ClusterWrite(Coordinator& coordinator, WriteOptions options)
+    : coordinator_(coordinator), options_(std::move(options)), storage_(Storages().of(options_.path)) {
+  const FileEntry::Kind found = storage_->look_up(options_.path).kind;
+  if (options_.path.starts_with("/dev/") || found == FileEntry::Kind::Pipe)
+    fail(ErrorKind::NotImplemented,
+         "Not supported: writing to a device or a pipe, such as '{}', from a cluster", options_.path);
+  const bool is_named_as_file =
+      found == FileEntry::Kind::Missing && kind_by_extension(options_.path).has_value();
+  is_one_file_ = options_.partition_keys.empty() && (found == FileEntry::Kind::File || is_named_as_file);
+  if (!is_one_file_) {
+    folder_.emplace(storage_, options_.path, options_.existing);
+  } else if (!storage_->is_remote()) {
+    // Raises as a write in one process would, and leaves nothing.
+    storage_->create(options_.path);
+    folder_.emplace(storage_, options_.path + hidden_name(), WriteOptions::Existing::Refuse);
+  }
+  if (options_.existing == WriteOptions::Existing::Append) file_prefix_ += unique_name() + "_";
+}
+
+WriteOrder ClusterWrite::order_for(size_t task) const {
+  WriteOrder order{options_};
+  if (!folder_) return order;
+  if (!storage_->is_remote()) order.marker = folder_->staging();
+  if (!is_one_file_)
+    order.share = {folder_->staging(), fmt::format("{}{:06}", file_prefix_, task), task == 0};
+  return order;
+}
+
+uint64_t ClusterWrite::run(Fragment fragment, std::vector<PlanColumn> columns) {
+  if (is_one_file_) {
+    if (fragment.units.size() > 1 && fragment.rows() > static_cast<double>(coordinator_.options().task_rows))
+      fragment = Fragment::of_pieces(gather(coordinator_, std::move(fragment), column_ids(columns)));
+    fragment.make_whole();
+    fragment.notes.emplace_back("not distributed: one file is written by one task");
+  }
+  Stage stage(coordinator_, std::move(fragment), std::move(columns));
+  std::vector<Stage::Task> tasks = stage.divide();
+  for (size_t task = 0; task < tasks.size(); ++task) tasks[task].write = order_for(task);
+  stage.assign(std::move(tasks), "files");
+  stage.start_before(SIZE_MAX);
+  uint64_t rows = 0;
+  for (size_t task = 0; task < stage.tasks().size(); ++task) rows += stage.await(task).written_rows;
+  if (is_one_file_) return rows;
+
+  StagedFolder& folder = folder_.value();
+  for (size_t task = 0; task < stage.tasks().size(); ++task) {
+    for (const std::string& file : stage.await(task).written_files) folder.add(file);
+  }
+  folder.remove_strays();
+  folder.publish();
+  return rows;
+}
+
+}  // namespace thresher

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cluster/coordinator.h"
+
+namespace thresher {
+
+/// One COPY on a cluster. A path that names a file is written by one task. Any other becomes a folder, in
+/// which each task writes its own files, and which appears only once they all have.
+class ClusterWrite {
+ public:
+  /// Raises if the target cannot be written.
+  ClusterWrite(Coordinator& coordinator, WriteOptions options);
+
+  /// Returns the number of rows.
+  uint64_t run(Fragment fragment, std::vector<PlanColumn> columns);
+
+ private:
+  WriteOrder order_for(size_t task) const;
+
+  Coordinator& coordinator_;
+  const WriteOptions options_;
+  const std::shared_ptr<Storage> storage_;
+  bool is_one_file_;
+  /// Beside a single file it stays empty, and is only the marker.
+  std::optional<StagedFolder> folder_;
+  std::string file_prefix_ = "data_";
+};
+
+}  // namespace thresher
