@@ -13,7 +13,19 @@ from benchmarks.engines import ENGINES
 from benchmarks.model import Query
 from benchmarks.report import Report
 from benchmarks.runner import SWAPPED, UNLIMITED, interpreter, run_queries
-from benchmarks.workloads import dataframes, files, h2o, hashing, joins, nested, spill, tpcds, tpch, weblog
+from benchmarks.workloads import (
+    cluster,
+    dataframes,
+    files,
+    h2o,
+    hashing,
+    joins,
+    nested,
+    spill,
+    tpcds,
+    tpch,
+    weblog,
+)
 
 
 def listed(variable: str) -> list[str]:
@@ -60,6 +72,7 @@ def main() -> int:
             "hashing",
             "files",
             "dataframes",
+            "cluster",
         ],
     )
     writers = chosen("WRITER", tpch.WRITERS, default=["tpchgen"])
@@ -95,7 +108,11 @@ def main() -> int:
     suites = {title: queries for title, queries in suites.items() if queries}
     file_cases = [name for name in files.CASES if "files" in workloads and is_wanted(name)]
     frame_cases = [n for n in range(1, 23) if "dataframes" in workloads and is_wanted(f"q{n}")]
-    if not suites and not hash_cases and not file_cases and not frame_cases:
+    has_cluster = "cluster" in workloads and set(engines) & set(cluster.ENGINES)
+    cluster_queries = (
+        tpch.queries(cluster.TPCH_SCALE * scale, cluster.WRITER, is_wanted) if has_cluster else []
+    )
+    if not (suites or hash_cases or file_cases or frame_cases or cluster_queries):
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
     for engine in engines if suites else []:
         interpreter(engine)
@@ -127,6 +144,8 @@ def main() -> int:
         failed |= not files.run(file_cases, scale, engines, threads, timeout, rounds)
     if frame_cases:
         failed |= not dataframes.run(frame_cases, scale, threads)
+    if cluster_queries:
+        failed |= not cluster.run(cluster_queries, engines, threads, 5 * timeout)
     if path := os.environ.get("CHART"):
         chart.draw(Path(path))
     return 1 if failed else 0

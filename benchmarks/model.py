@@ -43,6 +43,8 @@ class Query:
     is_sampled: bool = False
     #: Whether each engine loads the Parquet files into tables of its own before the query is timed.
     is_loaded: bool = False
+    #: The address of the Ray cluster that runs it.
+    cluster: str | None = None
     #: What is compared of a large result. It is not timed.
     digest: Callable[[pyarrow.Table], pyarrow.Table] | None = None
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +22,9 @@ QUIET_PEERS = {"DO_NOT_TRACK": "true", "DAFT_ANALYTICS_ENABLED": "0", "DAFT_PROG
 SWAPPED = "swapped"
 #: The column for Thresher on a query without its memory limit.
 UNLIMITED = "no limit"
-OURS = ("thresher", SWAPPED, UNLIMITED)
+#: The column for Thresher in one process, beside a cluster.
+LOCAL = "one process"
+OURS = ("thresher", SWAPPED, UNLIMITED, LOCAL)
 #: The share of the machine's memory past which an engine is stopped, before it brings the machine down.
 MOST_MEMORY = 0.8
 
@@ -40,7 +43,9 @@ Outcome = Measurement | Failure
 def interpreter(engine: str) -> Path:
     if engine == "thresher":
         return Path(sys.executable)
-    return python_with(engine, [engine, "pyarrow"], upgrade=True)
+    # A cluster is joined only with its own version of Ray.
+    ray = [f"ray[default]=={version('ray')}"] if engine == "daft" else []
+    return python_with(engine, [engine, "pyarrow", *ray], upgrade=True)
 
 
 def watch(process: subprocess.Popen[bytes], folder: Path, timeout: float) -> Failure | None:

@@ -1,3 +1,5 @@
+import sys
+
 import daft
 import pyarrow
 
@@ -5,7 +7,13 @@ from benchmarks.model import Query, Run
 
 
 def prepare(query: Query, threads: int) -> Run:
-    daft.set_runner_native(num_threads=threads)
+    if query.cluster:
+        import ray
+
+        ray.init(address=query.cluster, runtime_env={"py_executable": sys.executable})
+        daft.set_runner_ray(noop_if_initialized=True)
+    else:
+        daft.set_runner_native(num_threads=threads)
     loaded = {name: daft.from_arrow(table) for name, table in query.load_arrow_tables().items()}
 
     def scans() -> dict[str, daft.DataFrame]:

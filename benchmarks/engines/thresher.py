@@ -3,7 +3,10 @@ from benchmarks.model import Query, Run, quoted, sample
 
 
 def prepare(query: Query, threads: int) -> Run:
-    connection = thresher.connect(threads=threads, memory_limit=query.memory_limit)
+    if query.cluster:
+        connection = thresher.connect(runner="ray", address=query.cluster)
+    else:
+        connection = thresher.connect(threads=threads, memory_limit=query.memory_limit)
     for name, path in query.parquet_files().items():
         connection.execute(
             f"CREATE {'TABLE' if query.is_loaded else 'VIEW'} {name} AS SELECT * FROM {quoted(path)}"

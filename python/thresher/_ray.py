@@ -13,6 +13,8 @@ from thresher.errors import ClusterError, InvalidInputError
 try:
     import ray
     from ray import cloudpickle, exceptions
+
+    from thresher._ray_cancel import Marks
 except ImportError as error:
     raise ClusterError(
         f'runner="ray" needs Ray ({error}). Install it with: pip install "thresher[ray]"'
@@ -43,10 +45,12 @@ class RayCluster:
     def __init__(self, address: str | None) -> None:
         _join(address or "auto")
         self._job = _current_job()
+        self._cancelled = Marks()
         self._functions: dict[str, ray.ObjectRef[bytes]] = {}
 
     def nodes(self) -> list[tuple[float, float, int]]:
         self._check_joined()
+        self._cancelled.prune()
         offers = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         return [(offer.get("CPU", 0), offer.get("GPU", 0), int(offer.get("memory", 0))) for offer in offers]
 
@@ -95,7 +99,7 @@ class RayCluster:
 
     def cancel(self, output: ray.ObjectRef[Any]) -> None:
         if _current_job() == self._job:
-            ray.cancel(output)
+            self._cancelled.add(output)
 
     def _check_joined(self) -> None:
         """Without this, Ray would start a cluster of its own."""
@@ -134,6 +138,8 @@ def _join(address: str) -> None:
         raise ClusterError(f'The address "local" would start a cluster. {_HOW_TO_START}')
     try:
         ray.init(address=address)
+    except exceptions.AuthenticationError as error:
+        raise ClusterError(f"Cannot join the Ray cluster: {error}") from None
     except (ConnectionError, ValueError) as error:
         place = "" if address == "auto" else f" at {address}"
         raise ClusterError(f"No Ray cluster was found{place}. {_HOW_TO_START}") from error

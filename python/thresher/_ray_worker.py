@@ -20,6 +20,7 @@ import ray
 from ray import cloudpickle
 
 from thresher import _engine, errors
+from thresher._ray_cancel import Watch
 
 #: So many functions stay set up in a worker.
 _KEPT_FUNCTIONS = 8
@@ -33,9 +34,11 @@ def run(
     if failures := [each for each in inputs if isinstance(each, str | list)]:
         return [failures[0]] * output_count
     try:
+        check = Watch().raise_if_cancelled
+        check()
         with contextlib.chdir(folder if Path(folder).is_dir() else "."):
             blocks = _engine.run_task(
-                spec, [memoryview(each) for each in inputs], [_function(each) for each in functions]
+                spec, [memoryview(each) for each in inputs], [_function(each) for each in functions], check
             )
     except ray.exceptions.RayError:
         raise

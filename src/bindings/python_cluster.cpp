@@ -110,8 +110,8 @@ class PythonCluster final : public Cluster {
   ObjectPtr cluster_;
 };
 
-nb::list run(const nb::bytes& spec, const std::vector<Bytes>& inputs,
-             const std::vector<Function>& functions) {
+nb::list run(const nb::bytes& spec, const std::vector<Bytes>& inputs, const std::vector<Function>& functions,
+             nb::handle check) {
   std::vector<Block> blocks;
   for (const Bytes& input : inputs) blocks.push_back({bytes_in(input)});
   std::vector<HostFunctionPtr> hosts;
@@ -119,8 +119,14 @@ nb::list run(const nb::bytes& spec, const std::vector<Bytes>& inputs,
   {
     const std::string_view spec_bytes(spec.c_str(), spec.size());
     const nb::gil_scoped_release release;
-    blocks = run_task(spec_bytes, blocks, hosts,
-                      [](std::optional<double> /*progress*/) { check_in_with_python(std::nullopt); });
+    blocks = run_task(spec_bytes, blocks, hosts, [check](std::optional<double> /*progress*/) {
+      const nb::gil_scoped_acquire gil;
+      try {
+        check();
+      } catch (const nb::python_error& error) {
+        rethrow_in_engine(error);
+      }
+    });
   }
   nb::list outputs;
   for (const Block& block : blocks) outputs.append(view_of(block));

@@ -67,7 +67,7 @@ class Cluster {
   virtual std::vector<ObjectPtr> submit(const TaskOrder& order) = 0;
   /// Nothing after `timeout`. Raises what the object's task raised, or a `ClusterFault`.
   virtual std::optional<Block> get(const ObjectPtr& object, std::chrono::milliseconds timeout) = 0;
-  /// Stops the task of an output, if it has not ended. Never raises.
+  /// Makes the task of an output end soon. Never raises.
   virtual void cancel(const ObjectPtr& output) = 0;
 };
 

@@ -109,8 +109,10 @@ void ClusterQuery::run_to_end(const InterruptCheck& check) {
   with_retries(check, [&] {
     plan_result(false);
     Stage& stage = *attempt_->stage;
-    stage.start_before(SIZE_MAX);
-    for (size_t task = 0; task < stage.tasks().size(); ++task) stage.await(task);
+    for (size_t task = 0; task < stage.tasks().size(); ++task) {
+      stage.start_ahead_of(task);
+      stage.await(task);
+    }
   });
 }
 

@@ -46,9 +46,11 @@ uint64_t ClusterWrite::run(Fragment fragment, std::vector<PlanColumn> columns) {
   std::vector<Stage::Task> tasks = stage.divide();
   for (size_t task = 0; task < tasks.size(); ++task) tasks[task].write = order_for(task);
   stage.assign(std::move(tasks), "files");
-  stage.start_before(SIZE_MAX);
   uint64_t rows = 0;
-  for (size_t task = 0; task < stage.tasks().size(); ++task) rows += stage.await(task).written_rows;
+  for (size_t task = 0; task < stage.tasks().size(); ++task) {
+    stage.start_ahead_of(task);
+    rows += stage.await(task).written_rows;
+  }
   if (is_one_file_) return rows;
 
   StagedFolder& folder = folder_.value();

@@ -49,7 +49,7 @@ DatasetPtr collect(Coordinator& coordinator, Stage& stage, const Routing& routin
   uint64_t rows = 0;
   for (size_t task = 0; task < stage.tasks().size() && rows < limit.value_or(UINT64_MAX); ++task) {
     // Under a limit the first task may be enough, and each that is not makes that less likely of the next.
-    stage.start_before(limit ? 2 * task + 1 : SIZE_MAX);
+    limit ? stage.start_before(2 * task + 1) : stage.start_ahead_of(task);
     const std::vector<TaskReport::Output>& sizes = stage.await(task).outputs;
     std::vector<ObjectPtr> outputs = stage.take_outputs(task);
     for (size_t i = 0; i < outputs.size(); ++i) {

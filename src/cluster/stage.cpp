@@ -55,6 +55,22 @@ Stage::~Stage() {
   for (const Run& run : runs_) {
     if (!run.report && !run.objects.empty()) coordinator_.cluster().cancel(run.objects[0]);
   }
+  if (!tasks_.empty() && tasks_[0].write) outwait_writers();
+}
+
+/// So that no file appears after the driver has cleared up.
+void Stage::outwait_writers() const {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  for (const Run& run : runs_) {
+    bool has_ended = run.report || run.objects.empty();
+    while (!has_ended && std::chrono::steady_clock::now() < deadline) {
+      try {
+        has_ended = coordinator_.cluster().get(run.objects[0], kCheckInterval).has_value();
+      } catch (const std::exception&) {
+        has_ended = true;
+      }
+    }
+  }
 }
 
 double Stage::estimated_rows() const {

@@ -38,6 +38,9 @@ class Stage {
 
   /// Starts the tasks before `end` that have not been started.
   void start_before(size_t end);
+  /// Starts enough tasks from this one on to keep the cluster busy while it runs. More would only have to be
+  /// stopped if the query fails.
+  void start_ahead_of(size_t task) { start_before(task + 4 * size_.slots); }
   /// Waits for a task that was started. Raises its error, or a `ClusterFault` if its input is lost.
   const TaskReport& await(size_t task);
   /// Of a task that was awaited.
@@ -53,6 +56,7 @@ class Stage {
     size_t retries = 0;
   };
 
+  void outwait_writers() const;
   void submit(size_t task);
   void retry(size_t task, const ClusterFault& fault);
   TaskReport estimated_report(const Task& task) const;

@@ -6,11 +6,30 @@ import duckdb
 import pytest
 
 import thresher
+from benchmarks import local_ray
 
 
 @pytest.fixture
 def con():
     with thresher.connect(threads=2) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Two nodes of Ray, which this process has joined."""
+    with local_ray.running() as nodes:
+        import ray
+
+        ray.init(address=nodes.address, log_to_driver=False)
+        yield nodes
+
+
+@pytest.fixture
+def remote(cluster):
+    """A connection to that cluster, on which small tables are worth several tasks."""
+    with thresher.connect(runner="ray") as connection:
+        connection.execute("SET debug_task_rows = 50")
         yield connection
 
 
