@@ -24,8 +24,6 @@ def run(queries: list[Query], engines: list[str], nodes: int, timeout: float) ->
     engines = [engine for engine in ENGINES if engine in engines]
     for engine in [*engines, "duckdb"]:
         interpreter(engine)
-    print(f"TPC-H on {nodes} nodes of one core: time, ratio to {engines[0]}, the driver's peak memory\n")
-    report = Report([*engines, LOCAL, "duckdb"], [query.name for query in queries])
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     with (
         patch.dict(os.environ, QUIET_PEERS),
@@ -37,6 +35,8 @@ def run(queries: list[Query], engines: list[str], nodes: int, timeout: float) ->
         }
     columns[LOCAL] = run_job(Job("thresher", queries, nodes), timeout)
     columns["duckdb"] = run_job(Job("duckdb", queries, nodes), timeout)
+    print(f"TPC-H on {nodes} nodes of one core: time, ratio to {engines[0]}, the driver's peak memory\n")
+    report = Report(list(columns), [query.name for query in queries])
     for number, query in enumerate(queries):
         outcomes = {column: results[number] for column, results in columns.items()}
         check(query, outcomes, nodes, timeout)

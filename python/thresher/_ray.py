@@ -175,4 +175,5 @@ def _task() -> Any:
             outputs = [f"{refusal} Install the same on every node"] * output_count
         return outputs if output_count > 1 else outputs[0]
 
-    return ray.remote(thresher_task)
+    # By default Ray fills the nearest node first, and a stage may queue there while others are idle.
+    return ray.remote(scheduling_strategy="SPREAD")(thresher_task)

@@ -194,6 +194,7 @@ class StagePlanner::JoinPlanner {
     const size_t count =
         measured_bucket_count(coordinator_, std::max(first->routing.count, second->routing.count),
                               first->rows() + second->rows(), first->bytes() + second->bytes());
+    if (4 * second->rows() < first->rows()) build_second();
     first = refine(coordinator_, std::move(first), count);
     second = refine(coordinator_, std::move(second), count);
 
@@ -215,6 +216,12 @@ class StagePlanner::JoinPlanner {
     second_side.units = std::move(units);
     second_side.divided.merge(first_side.divided);
     return join(std::move(first_side), std::move(second_side));
+  }
+
+  /// Overrules the estimates, where the join can hold either input at the same cost.
+  void build_second() {
+    if (second_->place == 1) join_.build_side = Side::Right;
+    if (second_->place == 0 && join_.gives_right() && !join_.nearest) join_.build_side = Side::Left;
   }
 
   /// A unit for each bucket, or for each piece of one that is skewed.
