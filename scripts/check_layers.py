@@ -1,4 +1,4 @@
-"""Fail if a layer of src/ includes a layer above it or another layer's library, or if two types share a name."""
+"""Fail if a layer of src/ includes a higher one or another's library, or if two types share a name."""
 
 import re
 import sys

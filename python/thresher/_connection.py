@@ -52,7 +52,7 @@ def connect(
             in bytes; by default 80% of the machine's or the container's memory.
         temp_directory: Where spill files go; by default the system's. "" forbids spilling.
         max_temp_directory_size: What spill files may take together; by default there is no limit.
-        runner: With "ray", queries run on a Ray cluster, and the threads and the limits are those of each task.
+        runner: With "ray", queries run on a Ray cluster, and the threads and the limits are each task's.
         address: Of that cluster; by default the one that Ray has joined, or else finds on this machine.
     """
     if database != ":memory:":

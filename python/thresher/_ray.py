@@ -31,8 +31,8 @@ _DEATHS = (
     exceptions.OutOfMemoryError,
 )
 _HOW_TO_START = (
-    "Thresher joins a Ray cluster, but never starts one. Start one with `ray start --head` and pass its address "
-    'as address="host:port", or call ray.init() first'
+    "Thresher joins a Ray cluster, but never starts one. Start one with `ray start --head` "
+    'and pass its address as address="host:port", or call ray.init() first'
 )
 
 #: The addresses by which this process has joined clusters, and what Ray calls those.

@@ -28,6 +28,7 @@ Coordinator::Coordinator(std::shared_ptr<Cluster> cluster, const ClusterOptions&
       nodes_(cluster_->nodes()) {
   std::erase_if(nodes_, [](const Resources& node) { return node.cpus < 1; });
   if (nodes_.empty()) fail(ErrorKind::Cluster, "The cluster has no node with a CPU for tasks");
+  options_.task_bytes = std::min(options_.task_bytes, size_t{1} << 40) * size_tasks().settings.threads;
 }
 
 TaskSize Coordinator::size_tasks(const std::vector<HostFunctionPtr>& functions) const {

@@ -22,6 +22,7 @@ class Coordinator {
               std::function<void()> poll, bool is_dry);
 
   Cluster& cluster() const { return *cluster_; }
+  /// With the bytes of a whole task.
   const ClusterOptions& options() const { return options_; }
   const ExecutionOptions& execution() const { return settings_.execution; }
   bool is_dry() const { return is_dry_; }

@@ -168,7 +168,8 @@ ray.init(address={cluster.address!r}, runtime_env={{"env_vars": {server.environm
 con = thresher.connect(runner="ray")
 con.execute("SET debug_task_rows = 50; CREATE TABLE t AS " + {ROWS!r})
 con.sql("FROM t").write_parquet("s3://data/out")
-print(con.sql("SELECT count(*), sum(i), count(DISTINCT filename) FROM read_parquet('s3://data/out', filename=true)").fetchall())
+files = "read_parquet('s3://data/out', filename=true)"
+print(con.sql("SELECT count(*), sum(i), count(DISTINCT filename) FROM " + files).fetchall())
 """
         ended = run_program(code, tmp_path)
     assert ended.stdout == "[(10000, 49995000, 2)]\n", ended.stderr
@@ -189,7 +190,7 @@ def test_functions_run_in_workers_with_what_they_ask_for(cluster, table):
         return table.table("t").select(function(thresher.col("i"))).distinct().fetchall()
 
     assert seen_by(on_cpu) == [("0.5 None False",)]
-    with pytest.raises(thresher.ClusterError, match="1 GPUs that a task with .*resources"):
+    with pytest.raises(thresher.ClusterError, match=r"1 GPUs that a task with .*resources"):
         seen_by(on_gpu)
     cluster.add_node(num_gpus=1)
     try:

@@ -127,7 +127,7 @@ def test_a_functions_exception_arrives_and_is_not_retried(table, tmp_path):
         raise KeyError("no such thing")
 
     watch_with(table, refuse)
-    with pytest.raises(KeyError, match="(?s)no such thing.*in refuse"):
+    with pytest.raises(KeyError, match=r"(?s)no such thing.*in refuse"):
         table.execute("SELECT watch(i) FROM t WHERE i = 5")
     assert len(list(tmp_path.iterdir())) == 1
 

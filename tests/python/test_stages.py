@@ -50,7 +50,8 @@ def test_a_skewed_partition_is_split(staged):
 
 
 def test_a_runtime_filter_crosses_stages(staged):
-    sql = "SELECT sum(n) FROM (SELECT k, count(DISTINCT i) n FROM fact GROUP BY k) JOIN dim USING (k) WHERE class = 7"
+    grouped = "SELECT k, count(DISTINCT i) n FROM fact GROUP BY k"
+    sql = f"SELECT sum(n) FROM ({grouped}) JOIN dim USING (k) WHERE class = 7"
     assert "runtime filter on k, from stage" in analyzed(staged, sql)
 
 
