@@ -32,7 +32,8 @@ def report(title: str, remote: thresher.Connection, local: thresher.Connection, 
     size = sum(float(number) * UNITS[unit] for _, number, unit in outputs)
     print(
         f"{title}: {tasks} tasks and {objects} objects of {size / 1e6:.0f} MB "
-        f"add {NODES * (wall - alone):.2f} s to {NODES * alone:.2f} s of a core; the driver takes {driver:.2f} s"
+        f"add {NODES * (wall - alone):.2f} s to {NODES * alone:.2f} s of a core; "
+        f"the driver takes {driver:.2f} s"
     )
 
 

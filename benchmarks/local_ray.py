@@ -30,7 +30,7 @@ class LocalRay:
 
         if ray_constants.ENABLE_RAY_CLUSTER:
             raise RuntimeError("Ray was imported before it was told to stay on loopback")
-        self._node = {
+        self._node: dict[str, Any] = {
             "num_cpus": 1,
             "memory": node_bytes // 3 * 2,
             "object_store_memory": node_bytes // 3,
@@ -41,7 +41,7 @@ class LocalRay:
         self.address: str = self._cluster.address
         self._others: list[Any] = []
 
-    def add_node(self, **options: object) -> None:
+    def add_node(self, **options: Any) -> None:
         self._others.append(self._cluster.add_node(**self._node | options))
 
     def kill_last_node(self) -> None:

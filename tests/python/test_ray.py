@@ -229,3 +229,22 @@ def test_explain_and_the_profile_cover_the_stages(table, tmp_path):
     assert re.search(r"Stage 2.*Stage 1.*actual rows: 10000", analyzed(table, sql), re.DOTALL)
     table.sql(sql).profile(tmp_path / "profile.html")
     assert "Stage 1" in Path(tmp_path / "profile.html").read_text()
+
+
+def test_the_cluster_of_this_machine_is_found_and_ctrl_c_leaves_the_connection_usable(cluster):
+    code = """
+import signal, thresher._progress
+shares = []
+def note(share):
+    shares.append(share)
+    if share > 0:
+        signal.raise_signal(signal.SIGINT)
+thresher._progress.update = note
+con = thresher.connect(runner="ray")
+try:
+    con.execute("SELECT max(hash(range)) FROM range(100000000000)")
+except KeyboardInterrupt:
+    print(0 < shares[-1] < 0.1, con.execute("SELECT count(*) FROM range(1000000)").fetchall())
+"""
+    ended = run_program(code, os.environ["RAY_TMPDIR"])
+    assert ended.stdout == "True [(1000000,)]\n", ended.stderr
