@@ -59,6 +59,7 @@ Stream PipelineBuilder::translate_scan(const ScanNode& scan, const Demand& deman
   request->filters = scan.filters;
   request->batch_size = options().batch_size;
   request->reorder_terms = options().reorder_terms;
+  request->counts_rows = options().profile;
   request->keep_weak_filters = options().runtime_filters == Force::Always;
   std::vector<PlanColumn> output;
   for (const ScanNode::Column& column : scan.columns) {

@@ -171,7 +171,7 @@ class JunctionNode final : public PreparedNode {
     Rows remaining = rows;
     uint32_t* survivors = truth == decisive_ ? remaining_.data() : out;
     for (const size_t term : order_.next_order(frame.reorder_terms)) {
-      const auto start = TermOrder::Clock::now();
+      const auto start = order_.start();
       const size_t before = remaining.count;
       if (truth == decisive_) {
         const Rows taken{taken_.data(), terms_[term]->select(frame, remaining, truth, taken_.data())};

@@ -19,6 +19,8 @@ class TermOrder {
   /// Call once for each batch.
   std::span<const size_t> next_order(bool adaptive);
   std::span<const size_t> order() const { return order_; }
+  /// What `record` takes. Most batches are not timed.
+  Clock::time_point start() const { return is_timed_ ? Clock::now() : Clock::time_point(); }
   /// The term was given `rows` rows at time `start`, and left `remaining` of them to later terms.
   void record(size_t term, size_t rows, size_t remaining, Clock::time_point start);
 
@@ -36,6 +38,7 @@ class TermOrder {
   std::vector<Term> terms_;
   std::vector<size_t> order_;
   uint64_t batches_ = 0;
+  bool is_timed_ = false;
 };
 
 }  // namespace thresher

@@ -137,15 +137,29 @@ Rows TableScan::filter(size_t count, uint32_t* survivors) {
       --term.resting;
       continue;
     }
-    for (const size_t slot : term.slots) read(slot, count, rows);
-    const auto start = TermOrder::Clock::now();
+    const std::optional<int64_t> base = peek_keys(term, count);
+    for (size_t i = 0; !base && i < term.slots.size(); ++i) read(term.slots[i], count, rows);
+    const auto start = order_.start();
     const size_t passed = term.predicate ? term.predicate->select(columns_, rows, survivors)
-                                         : select_keys(term, rows, survivors);
+                          : base ? select_distances(*term.key_filter->filter->bitmap, *base, rows, survivors)
+                                 : select_keys(term, rows, survivors);
     order_.record(index, rows.count, passed, start);
+    if (term.key_filter != nullptr) judge_key_filter(term, rows.count, passed);
     if (passed < rows.count) rows = {survivors, passed};
     if (passed == 0) break;
   }
   return rows;
+}
+
+std::optional<int64_t> TableScan::peek_keys(const Term& term, size_t count) {
+  if (term.key_filter == nullptr || !term.key_filter->filter->bitmap) return std::nullopt;
+  return reader_->peek_distances(term.slots[0], next_row_, count, distances_);
+}
+
+size_t TableScan::select_distances(const KeyBitmap& keys, int64_t base, Rows rows, uint32_t* out) {
+  auto* offsets = codes_.reuse<uint32_t>(kBatchCapacity);
+  keys.offsets_of(gathered(distances_, rows, keys_), base, rows.count, offsets);
+  return keys.select(offsets, rows, out);
 }
 
 size_t TableScan::test_keys(const RuntimeFilter& keys, const Vector& column, Rows rows, uint32_t* out) {
@@ -169,20 +183,23 @@ size_t TableScan::select_keys(Term& term, Rows rows, uint32_t* out) {
          Rows{members.data(), test_keys(keys, entries, Rows::all(members.size()), members.data())})
       passes[entry] = 1;
   };
-  const size_t passed =
-      term.bound ? term.bound->select(column, rows, out)
-      : term.memo.covers(column, rows.count, test_entries)
-          ? select_by_table(term.memo.entries(column, rows), term.memo.results(), 1, rows, out)
-          : test_keys(keys, column, rows, out);
-  term.key_filter->tested_rows.fetch_add(rows.count, std::memory_order_relaxed);
-  term.key_filter->removed_rows.fetch_add(rows.count - passed, std::memory_order_relaxed);
-  term.tested += rows.count;
+  return term.bound ? term.bound->select(column, rows, out)
+         : term.memo.covers(column, rows.count, test_entries)
+             ? select_by_table(term.memo.entries(column, rows), term.memo.results(), 1, rows, out)
+             : test_keys(keys, column, rows, out);
+}
+
+void TableScan::judge_key_filter(Term& term, size_t tested, size_t passed) const {
+  if (request_.counts_rows) {
+    term.key_filter->tested_rows.fetch_add(tested, std::memory_order_relaxed);
+    term.key_filter->removed_rows.fetch_add(tested - passed, std::memory_order_relaxed);
+  }
+  term.tested += tested;
   term.passed += passed;
   if (term.tested >= kRowsPerVerdict) {
     if (4 * term.passed > 3 * term.tested && !request_.keep_weak_filters) term.resting = kRestingBatches;
     term.tested = term.passed = 0;
   }
-  return passed;
 }
 
 std::string TableScan::term_order() const {

@@ -41,6 +41,8 @@ struct ScanRequest {
   bool reorder_terms = true;
   /// Whether to go on applying a key filter that removes little.
   bool keep_weak_filters = false;
+  /// Whether to count the rows that key filters test and remove.
+  bool counts_rows = false;
   /// Those that readers left out of morsels that were not pruned.
   mutable std::atomic<uint64_t> skipped_rows{0};
 };
@@ -81,7 +83,11 @@ class TableScan {
   /// Takes up the bounds of top-Ns as they are now.
   bool may_reach_top(size_t morsel);
   Rows filter(size_t count, uint32_t* survivors);
+  /// The base, if the term can test its column as it is stored, which is then in `distances_`.
+  std::optional<int64_t> peek_keys(const Term& term, size_t count);
   size_t select_keys(Term& term, Rows rows, uint32_t* out);
+  size_t select_distances(const KeyBitmap& keys, int64_t base, Rows rows, uint32_t* out);
+  void judge_key_filter(Term& term, size_t tested, size_t passed) const;
   size_t test_keys(const RuntimeFilter& keys, const Vector& column, Rows rows, uint32_t* out);
   void read(size_t slot, size_t count, Rows wanted);
 
@@ -98,6 +104,7 @@ class TableScan {
   std::vector<bool> is_read_;
   Buffer survivors_;
   Vector keys_;
+  Vector distances_;
   Buffer codes_;
 };
 

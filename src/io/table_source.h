@@ -62,6 +62,13 @@ class MorselReader {
   /// windows of rows ascend and never overlap, and any may be skipped. Copies of `out` may outlive the
   /// reader, on any thread.
   virtual void read(size_t slot, uint64_t first_row, size_t count, Rows wanted, Vector& out) = 0;
+
+  /// If integers are at hand as unsigned distances below 2^31 from a base, makes `out` those, flat, and
+  /// returns the base. The same window may still be read.
+  virtual std::optional<int64_t> peek_distances(size_t /*slot*/, uint64_t /*first_row*/, size_t /*count*/,
+                                                Vector& /*out*/) {
+    return std::nullopt;
+  }
 };
 
 /// An unchanging table, as one query sees it, cut into morsels. Thread-safe. It can be scanned many times.

@@ -45,6 +45,14 @@ class ColumnHasher {
                    uint64_t* __restrict hashes) const {
     const T* values = column.values<T>();
     const Mixer mixer = mixer_;
+    if constexpr (std::is_same_v<T, StringView>) {
+      // With their text, so many strings are not in the cache, and a hash is too long for their misses to
+      // overlap.
+      if (4 * column.entry_count() * sizeof(T) > kCachedBytes && !column.is_flat()) {
+        for (size_t i = 0; i < count; ++i) __builtin_prefetch(values + entries[i]);
+        for (size_t i = 0; i < count; ++i) __builtin_prefetch(values[entries[i]].data());
+      }
+    }
     if (const uint64_t* validity = column.validity()) {
       for (size_t i = 0; i < count; ++i)
         hashes[i] = get_bit(validity, entries[i]) ? mix_value(mixer, hashes[i], values[entries[i]])

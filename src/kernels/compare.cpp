@@ -133,6 +133,11 @@ void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& rig
 }
 
 void match_neighbours(const Vector& column, size_t count, uint8_t* __restrict same) {
+  if (!column.is_flat()) {
+    return run_for_cpu([=, entries = column.indices()] {
+      for (size_t i = 1; i < count; ++i) same[i] &= static_cast<uint8_t>(entries[i] == entries[i - 1]);
+    });
+  }
   if (column.may_have_nulls() || column.type().is_nested())
     return match_keys(column, identity_indices() + 1, column, identity_indices(), count - 1, same + 1);
   dispatch_physical(column.type().physical(), [&]<typename T>() {

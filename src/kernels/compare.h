@@ -20,7 +20,8 @@ void propagate_nulls(const Vector& source, size_t count, Vector& result);
 void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& right,
                 const uint32_t* right_rows, size_t count, uint8_t* same);
 
-/// Clears same[i] unless row i of a flat column is the same key as row i - 1, for i from 1 below `count`.
+/// Clears same[i] unless row i is the same key as row i - 1, for i from 1 below `count`. Of a column that is
+/// not flat, it must be the same entry.
 void match_neighbours(const Vector& column, size_t count, uint8_t* same);
 
 /// Negative, zero or positive as one entry of a vector is before, the same as or after one of another.

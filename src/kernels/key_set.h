@@ -22,6 +22,8 @@ class KeyBitmap {
   /// The distance of each of a flat column's first `count` entries from the range's start. Those that are
   /// NULL or outside the range get one that is never a member.
   void offsets_of(const Vector& column, size_t count, uint32_t* offsets) const;
+  /// The same for integers that are given as unsigned distances below 2^31 from `base`.
+  void offsets_of(const Vector& distances, int64_t base, size_t count, uint32_t* offsets) const;
   void insert(const uint32_t* offsets, size_t count);
   void seal();
 

@@ -19,6 +19,8 @@ Side build_side_of(const JoinNode& join, const Estimator& estimator, const Optim
     ExprList tests;
     const double pairs = left_rows * estimator.key_matches(join, left_rows, *join.inputs[1], tests);
     if (!tests.empty() && pairs > kPairsPerBuiltRow * right_rows) return Side::Right;
+    // A right build side holds only keys, and a left one whole rows, which it marks and reads again.
+    return 2 * left_rows < right_rows ? Side::Left : Side::Right;
   }
   return left_rows < right_rows ? Side::Left : Side::Right;
 }

@@ -48,7 +48,7 @@ def test_keys_from_several_dictionaries(con, duck, direct_index):
         for where in ["true", "i % 97 = 0"]:
             assert_agrees(con, duck, f"SELECT {keys}, sum(amount) s FROM {JOINED} WHERE {where} GROUP BY ALL")
     sql = "SELECT name, town, year FROM sales JOIN people USING (person) JOIN days USING (day) GROUP BY ALL"
-    assert rows_by(con, "by direct index", sql) > 200_000
+    assert rows_by(con, "by direct index", sql) > 5 * rows_by(con, "by hash", sql)
 
 
 @pytest.mark.parametrize("setting", ["threads = 1", "debug_preaggregation = 'never'", "debug_spill = true"])
@@ -100,3 +100,12 @@ def test_costly_functions_remember_repeated_strings(con, duck):
     assert_agrees(
         con, duck, f"SELECT i, try(1000 // ({host} || '00')::SMALLINT) AS n FROM {texts} WHERE i % 50 = 1"
     )
+
+
+def test_runs_of_string_keys_and_build_rows_that_all_differ(con, duck):
+    sql = """
+        SELECT name, label, year, sum(amount) s
+        FROM (SELECT *, 'person ' || nullif(person, 5) AS label FROM people) JOIN sales USING (person)
+        JOIN days USING (day) GROUP BY ALL"""
+    assert_agrees(con, duck, sql)
+    assert rows_by(con, "in runs", sql) > 50_000

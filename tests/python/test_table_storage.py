@@ -1,5 +1,6 @@
 """Tables give back what they were given, however it is encoded."""
 
+import pyarrow as pa
 import pytest
 
 import thresher
@@ -46,3 +47,18 @@ def test_a_value_that_arrow_cannot_hold_is_one_error_at_any_size(con, rows):
     sql = f"SELECT to_hours(if(i = {rows - 1}, 2000000000, i)) FROM range({rows}) r(i)"
     with pytest.raises(thresher.InvalidInputError, match="does not fit"):
         con.sql(sql).to_arrow()
+
+
+@pytest.mark.parametrize("base", [-(2**63), -(2**31) - 5, 0, 2**32 - 3, 2**63 - 2**33])
+@pytest.mark.parametrize("span", [200, 60_000, 2**31 - 1, 2**31, 2**32 - 1])
+def test_a_runtime_filter_on_narrowed_keys(con, base, span):
+    stored = [base, base + 1, None, base + span - 1, base + span]
+    con.register("source", pa.table({"k": pa.array(stored * 3, pa.int64())}))
+    con.execute(
+        "SET debug_runtime_filters = 'always'; SET debug_build_side = 'right'; CREATE TABLE t AS FROM source"
+    )
+    for start in (base - 1, base + span - 1, base + 2**31, base + 2**32, base - 2**32, base - 2**31):
+        wanted = [key for key in range(start, start + 3) if key >= -(2**63)]
+        con.register("wanted", pa.table({"k": pa.array(wanted, pa.int64())}))
+        rows = con.execute("SELECT k FROM t JOIN wanted USING (k) ORDER BY k").fetchall()
+        assert rows == sorted((key,) for key in stored * 3 if key in wanted)

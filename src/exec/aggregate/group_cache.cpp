@@ -183,7 +183,16 @@ const uint32_t* GroupCache::number_values(Digit& digit, std::span<const Vector> 
            std::vector<Vector> columns;
            for (const size_t key : digit.keys) columns.push_back(encoded[key]);
            digit.values->find_or_add(columns, missed, numbers_.data());
+           digit.numbered_entries += missed.count;
          });
+  // Where the rows of a build side mostly differ, numbering would hash each once more for nothing.
+  if (digit.keys.size() > 1 && digit.numbered_entries > kBatchCapacity &&
+      4 * digit.values->size() > 3 * digit.numbered_entries) {
+    digit.values = nullptr;
+    digit.radix = digit.digit_of_entry.size();
+    is_stale_ = true;
+    return encoded[digit.keys[0]].indices();
+  }
   if (const size_t size = digit.values->size(); size > digit.radix) {
     // Values that have grown this many are likely to go on until they are as many as the entries.
     const size_t most = std::max(size, digit.digit_of_entry.size());

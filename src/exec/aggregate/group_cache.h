@@ -38,6 +38,7 @@ class GroupCache {
     /// it, the digit is the entry.
     std::unique_ptr<GroupTable> values;
     Array<uint32_t> digit_of_entry;
+    size_t numbered_entries = 0;
   };
 
   bool fits_digits(std::span<const Vector> encoded, size_t count) const;

@@ -21,6 +21,7 @@ constexpr size_t kLargestGrant = size_t{768} << 20;
 constexpr size_t kMostHolisticRows = 128 * 1024;
 constexpr size_t kFlushesBetweenTrials = 32;
 constexpr size_t kBatchesBetweenRunTrials = 32;
+constexpr size_t kFewStringGroups = 1024;
 
 }  // namespace
 
@@ -96,7 +97,9 @@ void Preaggregator::flatten_fixed_width(Batch& batch) {
 /// The rows whose key differs from the last row's if those are few, and otherwise all.
 Rows Preaggregator::run_starts(const Batch& batch) {
   const Rows all = batch.rows();
-  if (!has_fixed_width_keys_ || batches_without_runs_++ % kBatchesBetweenRunTrials != 0) return all;
+  // Strings in few groups are mostly found by index, which is quicker than finding runs.
+  const bool may_pay = has_fixed_width_keys_ || table_.size() > kFewStringGroups || flushes_to_pass_on_ > 0;
+  if (!may_pay || batches_without_runs_++ % kBatchesBetweenRunTrials != 0) return all;
   std::fill_n(continues_.data(), all.count, 1);
   continues_[0] = 0;
   for (const Vector& key : std::span(batch.columns).first(key_count_))

@@ -33,7 +33,11 @@ Job JoinBuild::fill_filter(QueryContext& context, size_t channel, RuntimeFilter&
       context.options().runtime_filters != Force::Always)
     co_return;
   if (column.type().fits_int64()) co_await find_range(context, column, filter.range.emplace());
-  if (filter.range && !filter.range->is_empty() && KeyBitmap::suits(*filter.range, rows_.row_count)) {
+  // However few the keys, a bitmap that stays in the cache is quicker to test than a hash is to compute.
+  constexpr double kCachedSpan = 1 << 23;
+  if (filter.range && !filter.range->is_empty() &&
+      (KeyBitmap::suits(*filter.range, rows_.row_count) ||
+       static_cast<double>(filter.range->span()) <= std::min(kCachedSpan, 4 * filter.scanned_rows))) {
     const auto bitmap = std::make_shared<KeyBitmap>(*filter.range);
     co_await fill_bitmap(context, column, *bitmap);
     filter.bitmap = bitmap;

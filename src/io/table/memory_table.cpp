@@ -29,12 +29,19 @@ class RowGroupReader final : public MorselReader {
   }
 
   void read(size_t slot, uint64_t first_row, size_t count, Rows wanted, Vector& out) override {
-    if (!is_open_[slot]) decoders_[slot].open(open_->columns[columns_[slot]]);
-    is_open_[slot] = true;
-    decoders_[slot].read(first_row, count, wanted, out);
+    decoder(slot).read(first_row, count, wanted, out);
+  }
+
+  std::optional<int64_t> peek_distances(size_t slot, uint64_t first_row, size_t count, Vector& out) override {
+    return decoder(slot).peek_distances(first_row, count, out);
   }
 
  private:
+  ColumnDecoder& decoder(size_t slot) {
+    if (!is_open_[slot]) decoders_[slot].open(open_->columns[columns_[slot]]);
+    is_open_[slot] = true;
+    return decoders_[slot];
+  }
   std::span<const std::shared_ptr<const RowGroup>> row_groups_;
   std::vector<size_t> columns_;
   const RowGroup* open_ = nullptr;

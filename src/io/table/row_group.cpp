@@ -14,6 +14,8 @@ namespace {
 
 /// With fewer than one row in this many wanted, they are widened one by one.
 constexpr size_t kSparseWideningRatio = 12;
+/// With fewer still, most cache lines of the next batch will not be read.
+constexpr size_t kSparsePrefetchRatio = 64;
 
 uint64_t count_nulls(const Vector& column) {
   uint64_t nulls = 0;
@@ -107,11 +109,30 @@ std::vector<Vector> RowGroup::read() const {
 void ColumnDecoder::open(const RowGroup::Column& column) {
   column_ = &column;
   stored_ = column.page->read().columns[0];
+  has_small_distances_ = stored_.type() != column.type && !column.dictionary &&
+                         column.statistics.max.as_integer() - column.base <= INT32_MAX;
   if (column.dictionary && std::exchange(dictionary_id_, column.dictionary->id) != column.dictionary->id)
     entries_ = column.dictionary->entries->read().columns[0];
 }
 
+/// A batch of a column is a page or two, and the processor's own prefetching starts anew on each.
+void ColumnDecoder::prefetch(size_t first_row, size_t count) {
+  constexpr size_t kLineBytes = 64;
+  const size_t width = stored_.type().width();
+  const size_t end = std::min(first_row + count, stored_.entry_count()) * width;
+  for (size_t byte = first_row * width; byte < end; byte += kLineBytes)
+    __builtin_prefetch(stored_.values() + byte, 0, 2);
+}
+
+std::optional<int64_t> ColumnDecoder::peek_distances(size_t first_row, size_t count, Vector& out) {
+  if (!has_small_distances_) return std::nullopt;
+  prefetch(first_row + count, count);
+  out = stored_.entries(first_row, count);
+  return column_->base;
+}
+
 void ColumnDecoder::read(size_t first_row, size_t count, Rows wanted, Vector& out) {
+  if (wanted.count * kSparsePrefetchRatio >= count) prefetch(first_row + count, count);
   Vector stored = stored_.entries(first_row, count);
   if (stored.type() == column_->type) {
     out = std::move(stored);

@@ -44,10 +44,13 @@ class ColumnDecoder {
   void open(const RowGroup::Column& column);
   /// As `MorselReader::read`, for any count.
   void read(size_t first_row, size_t count, Rows wanted, Vector& out);
+  std::optional<int64_t> peek_distances(size_t first_row, size_t count, Vector& out);
 
  private:
+  void prefetch(size_t first_row, size_t count);
   const RowGroup::Column* column_ = nullptr;
   Vector stored_;
+  bool has_small_distances_ = false;
   uint64_t dictionary_id_ = 0;
   Vector entries_;
   Buffer codes_;
