@@ -7,6 +7,14 @@ from benchmarks.model import Query, Run, quoted
 SETTINGS = "join_use_nulls = 1, group_by_use_nulls = 1, aggregate_functions_null_for_empty = 1"
 
 
+def without_time_zones(table: pyarrow.Table) -> pyarrow.Table:
+    """chDB has no timestamp without a zone, and labels those of the files as UTC. Nothing is copied."""
+    for index, field in enumerate(table.schema):
+        if pyarrow.types.is_timestamp(field.type):
+            table = table.set_column(index, field.name, table[index].cast(pyarrow.timestamp(field.type.unit)))
+    return table
+
+
 def prepare(query: Query, threads: int) -> Run:
     session = Session()
     # That cache would keep, from one run to the next, which row groups a filter passes.
@@ -17,6 +25,6 @@ def prepare(query: Query, threads: int) -> Run:
         session.query(f"CREATE {f'TABLE {name} ENGINE = Memory' if is_loaded else f'VIEW {name}'} AS {rows}")
 
     def run(sql: str) -> pyarrow.Table:
-        return pyarrow.ipc.open_file(session.query(sql, "Arrow").bytes()).read_all()
+        return without_time_zones(pyarrow.ipc.open_file(session.query(sql, "Arrow").bytes()).read_all())
 
     return run
