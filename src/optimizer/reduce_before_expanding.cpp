@@ -152,6 +152,10 @@ void reduce_before_expanding(Plan& plan, const OptimizerOptions& /*options*/) {
     auto* total = node->as<AggregateNode>();
     auto* expand = total != nullptr ? total->inputs[0]->as<ExpandNode>() : nullptr;
     if (expand == nullptr || !std::ranges::all_of(total->calls, TwoSteps::can_split)) return;
+    // The argument of a DISTINCT call is a key too. If it is computed, the groups of its columns are not its
+    // own: it may merge them or, if volatile, split them.
+    const auto is_computed = [](const Definition& key) { return key.expr->kind != ExprKind::Column; };
+    if (std::ranges::any_of(total->keys, is_computed)) return;
 
     const std::vector<AggregateNode::Call> calls = std::exchange(total->calls, {});
     ColumnSet keys = referenced_columns(*total);
