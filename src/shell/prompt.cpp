@@ -78,6 +78,8 @@ class Prompt {
     while (true) {
       is_interrupted = 0;
       int count = 0;
+      // libedit would show the prompt first, and lose a Ctrl-D typed before the terminal is raw.
+      el_set(editor_.get(), EL_PREP_TERM, 1);
       const char* line = el_gets(editor_.get(), &count);
       if (line == nullptr) {
         std::fputs("\n", stderr);
