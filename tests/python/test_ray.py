@@ -237,7 +237,7 @@ import signal, thresher._progress
 shares = []
 def note(share):
     shares.append(share)
-    if share > 0:
+    if share > 0 and not any(shares[:-1]):
         signal.raise_signal(signal.SIGINT)
 thresher._progress.update = note
 con = thresher.connect(runner="ray")
