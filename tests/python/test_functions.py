@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import random
+import re
 
 import duckdb
 import pytest
@@ -199,6 +200,11 @@ CALLS = [
     ("concat_ws({}, {}, NULL, {})", "text", "moment", "text"),
 ]
 
+#: Among the differences in docs/sql.md: no 38 digits hold both operands.
+DIFFERS = re.compile(
+    r"greatest(?=.*DECIMAL\(18,6\))(?=.*DECIMAL\(38,5\))|'-?\d{39}'::HUGEINT \* '0'::DECIMAL"
+)
+
 
 def outcome(connection, expression):
     try:
@@ -225,6 +231,6 @@ def test_agrees_with_duckdb(con, duck, call):
     for arguments in random.Random(1).sample(cases, min(SAMPLES, len(cases))):
         expression = template.format(*arguments)
         actual, expected = outcome(con, expression), outcome(duck, expression)
-        if not agree(actual, expected):
+        if not agree(actual, expected) and not DIFFERS.match(expression):
             disagreements.append(f"{expression}: {actual}, but DuckDB gives {expected}")
     assert not disagreements, "\n".join(disagreements[:12])

@@ -205,6 +205,8 @@ void division_kernel(std::span<const Vector> arguments, size_t count, Vector& re
     }
     if constexpr (kWanted == Division::Quotient) {
       out[row] = static_cast<T>(left[row] / divisor);
+    } else if constexpr (std::is_floating_point_v<T>) {
+      out[row] = std::fmod(left[row], divisor);
     } else {
       out[row] = static_cast<T>(left[row] % divisor);
     }
@@ -227,20 +229,21 @@ bool bind_quotient(ScalarFunction& call) {
 }
 
 bool bind_remainder(ScalarFunction& call) {
-  auto type = binary_type(call);
+  const auto type = binary_type(call);
   if (!type) return false;
   const auto loses_digits = [&](const Argument& argument) {
     const LogicalType own = decimal_of(argument);
     return own.precision() - own.scale() > type->precision() - type->scale();
   };
-  if (type->is_decimal() && std::ranges::any_of(call.arguments, loses_digits)) type = TypeId::Double;
-  compute_in(call, *type);
+  const bool is_too_wide = type->is_decimal() && std::ranges::any_of(call.arguments, loses_digits);
+  compute_in(call, is_too_wide ? TypeId::Double : *type);
   if (type->is_floating()) {
     dispatch_floating(*type, [&]<typename T>() {
       call.kernel = row_kernel([](T left, T right) { return std::fmod(left, right); });
     });
   } else {
-    dispatch_integer(*type, [&]<typename T>() { call.kernel = division_kernel<Division::Remainder, T>; });
+    const auto choose = [&]<typename T>() { call.kernel = division_kernel<Division::Remainder, T>; };
+    is_too_wide ? dispatch_floating(call.result_type, choose) : dispatch_integer(*type, choose);
     call.can_fail = !is_safe_divisor(call.arguments[1]);
   }
   return true;
