@@ -200,10 +200,12 @@ CALLS = [
     ("concat_ws({}, {}, NULL, {})", "text", "moment", "text"),
 ]
 
-#: Among the differences in docs/sql.md: no 38 digits hold both operands.
-DIFFERS = re.compile(
-    r"greatest(?=.*DECIMAL\(18,6\))(?=.*DECIMAL\(38,5\))|'-?\d{39}'::HUGEINT \* '0'::DECIMAL"
-)
+
+def as_documented(expression):
+    """With the casts that make DuckDB follow docs/sql.md where no 38 digits hold both operands."""
+    if expression.startswith("greatest") and "DECIMAL(18,6)" in expression and "DECIMAL(38,5)" in expression:
+        return re.sub(r"DECIMAL\(.*?\)", r"\g<0>::DECIMAL(38,6)", expression)
+    return re.sub(r"^'-?\d{39}'::HUGEINT(?= \* '0'::DECIMAL)", r"\g<0>::DECIMAL(38,0)", expression)
 
 
 def outcome(connection, expression):
@@ -230,7 +232,7 @@ def test_agrees_with_duckdb(con, duck, call):
     disagreements = []
     for arguments in random.Random(1).sample(cases, min(SAMPLES, len(cases))):
         expression = template.format(*arguments)
-        actual, expected = outcome(con, expression), outcome(duck, expression)
-        if not agree(actual, expected) and not DIFFERS.match(expression):
+        actual, expected = outcome(con, expression), outcome(duck, as_documented(expression))
+        if not agree(actual, expected):
             disagreements.append(f"{expression}: {actual}, but DuckDB gives {expected}")
     assert not disagreements, "\n".join(disagreements[:12])
