@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+import termios
 import time
 import unicodedata
 from contextlib import contextmanager
@@ -49,6 +50,13 @@ def test_statements_span_lines_are_edited_and_are_remembered(tmp_path):
         assert terminal.process.wait(60) == 0
     with prompt(tmp_path) as (_, enter):
         assert "│ 日本 " in enter("\x1b[A")
+
+
+def test_the_terminal_is_raw_once_the_prompt_shows(tmp_path):
+    with prompt(tmp_path) as (terminal, enter):
+        for _ in range(500):
+            enter("SELECT 1;")
+            assert not termios.tcgetattr(terminal.descriptor)[3] & termios.ICANON
 
 
 def test_tab_completes_keywords_tables_columns_commands_and_paths(tmp_path):
