@@ -34,8 +34,8 @@ void run_definition(StatementRun& run, const syntax::CreateView& create) {
   plan_stored_rows(*create.query, create.columns,
                    {within, outer.functions, outer.host, outer.dialect, outer.start_time, outer.run,
                     outer.parameters, outer.files});
-  entry.create(
-      ViewEntry{std::get<syntax::QueryPtr>(run.host().captured({create.query}).node), create.columns});
+  entry.create(ViewEntry{std::get<syntax::QueryPtr>(run.host().captured({create.query}).node), create.columns,
+                         run.host().is_empty() ? create.text : ""});
 }
 
 void run_definition(StatementRun& run, const syntax::CreateMacro& create) {

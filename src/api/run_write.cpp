@@ -77,9 +77,7 @@ Cursor write_table(StatementRun& run, Plan plan, const std::shared_ptr<MemoryTab
 }
 
 void put_version(StatementRun& run, const FoundEntry& table, TableEntry next) {
-  const std::string& name = table.entry->name;
-  run.catalog().transaction().put(table.schema.catalog, table.schema.key_of(Namespace::Relation, name),
-                                  std::make_shared<const CatalogEntry>(name, std::move(next)));
+  run.catalog().put(table.schema, table.entry->with(std::move(next)));
 }
 
 Cursor update_rows(StatementRun& run, const syntax::TargetRows& target,

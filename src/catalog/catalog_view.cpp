@@ -102,6 +102,10 @@ std::optional<FoundEntry> CatalogView::find(Namespace space, const syntax::Quali
   return std::nullopt;
 }
 
+void CatalogView::put(const SchemaRef& schema, const EntryPtr& entry) const {
+  transaction_.put(schema.catalog, schema.key_of(entry->space(), entry->name), entry);
+}
+
 std::vector<EntryPtr> CatalogView::relations_in(const SchemaRef& schema) const {
   std::vector<EntryPtr> relations;
   for (auto& [key, entry] : entries_in(transaction_.snapshot(schema.catalog), fold_case(schema.name))) {

@@ -55,6 +55,8 @@ class CatalogView {
 
   std::optional<FoundEntry> find(Namespace space, const syntax::Qualifiers& qualifiers,
                                  std::string_view name) const;
+  /// Puts the entry into the schema, in place of any with its name.
+  void put(const SchemaRef& schema, const EntryPtr& entry) const;
   /// The tables and views of a schema, sorted by name.
   std::vector<EntryPtr> relations_in(const SchemaRef& schema) const;
   /// The names of the tables and views that can be reached with these qualifiers, sorted, each once.

@@ -1,28 +1,10 @@
 #include "catalog/entry.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
 namespace thresher {
-
-TableSchema TableSchema::of(const std::vector<Field>& fields) {
-  TableSchema schema;
-  for (const auto& [name, type] : fields)
-    schema.columns.push_back({static_cast<uint32_t>(schema.columns.size()), name, type});
-  return schema;
-}
-
-std::vector<Field> TableSchema::fields() const {
-  std::vector<Field> fields;
-  for (const Column& column : columns) fields.push_back({column.name, column.type});
-  return fields;
-}
-
-std::vector<bool> TableSchema::required_flags() const {
-  std::vector<bool> flags;
-  for (const Column& column : columns) flags.push_back(column.is_required);
-  return flags;
-}
 
 TableEntry TableEntry::rewritten_as(MemoryTablePtr next) const {
   static std::atomic<uint64_t> last_id{0};
@@ -30,9 +12,20 @@ TableEntry TableEntry::rewritten_as(MemoryTablePtr next) const {
 }
 
 std::string_view CatalogEntry::noun() const {
-  static constexpr std::array kNouns{"schema", "table", "view", "view", "macro", "type"};
+  static constexpr std::array kNouns{"schema", "table", "view", "view", "macro", "type", "sequence"};
   static_assert(kNouns.size() == std::variant_size_v<decltype(definition)>);
   return kNouns[definition.index()];
+}
+
+Namespace CatalogEntry::space() const {
+  using enum Namespace;
+  static constexpr std::array kSpaces{Schema, Relation, Relation, Relation, Macro, Type, Sequence};
+  static_assert(kSpaces.size() == std::variant_size_v<decltype(definition)>);
+  return kSpaces[definition.index()];
+}
+
+EntryPtr CatalogEntry::with(decltype(definition) next) const {
+  return std::make_shared<const CatalogEntry>(name, std::move(next), comment);
 }
 
 EntryPtr find_entry(const CatalogSnapshot& snapshot, const EntryKey& key) {
@@ -48,6 +41,19 @@ std::vector<std::pair<EntryKey, EntryPtr>> entries_in(const CatalogSnapshot& sna
     return key.schema == schema;
   });
   return entries;
+}
+
+std::vector<EntryPtr> tables_referring_to(const CatalogSnapshot& snapshot, const std::string& schema,
+                                          std::string_view table) {
+  std::vector<EntryPtr> tables;
+  const auto refers = [&](const TableSchema::Constraint& constraint) { return constraint.refers_to(table); };
+  snapshot.scan({schema, Namespace::Relation}, [&](const EntryKey& key, const EntryPtr& entry) {
+    if (key.schema != schema || key.space != Namespace::Relation) return false;
+    const auto* other = entry->as<TableEntry>();
+    if (other != nullptr && std::ranges::any_of(other->schema->constraints, refers)) tables.push_back(entry);
+    return true;
+  });
+  return tables;
 }
 
 }  // namespace thresher

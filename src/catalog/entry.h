@@ -7,35 +7,18 @@
 #include <variant>
 #include <vector>
 
+#include <map>
+#include <optional>
 #include "base/persistent_map.h"
+#include "catalog/sequence.h"
+#include "catalog/table_schema.h"
 #include "storage/memory_table.h"
 #include "syntax/tree.h"
 
 namespace thresher {
 
-/// The bound definition of a stored table.
-struct TableSchema {
-  struct Column {
-    /// Identifies the column for as long as the table lives, whatever its name or position.
-    uint32_t id = 0;
-    std::string name;
-    LogicalType type;
-    /// NOT NULL.
-    bool is_required = false;
-    /// Null for none. Each write binds it anew, since it may read the clock or the time zone.
-    syntax::ExpressionPtr default_value;
-  };
-
-  /// A schema without defaults or constraints.
-  static TableSchema of(const std::vector<Field>& fields);
-  std::vector<Field> fields() const;
-  std::vector<bool> required_flags() const;
-
-  std::vector<Column> columns;
-};
-
 struct TableEntry {
-  /// All versions of a table share this object, and no other table has it.
+  /// The versions of a table share this object until it is altered, and no other table has it.
   std::shared_ptr<const TableSchema> schema;
   MemoryTablePtr rows;
   /// Replaced by each UPDATE and DELETE. So of two versions that share it, the later has only appended rows.
@@ -50,6 +33,10 @@ struct ViewEntry {
   syntax::QueryPtr query;
   /// New names for the first columns.
   std::vector<syntax::Identifier> column_names;
+  /// The query as it was written. Empty if it holds data or functions of the host program.
+  std::string text;
+  /// By case-folded name.
+  std::map<std::string, std::string> column_comments;
 };
 
 /// Data that the host program owns. To SQL it is a view.
@@ -67,13 +54,16 @@ enum class Namespace : uint8_t {
   Relation,
   Macro,
   Type,
+  Sequence,
 };
 
 /// One object in a catalog. It never changes: a write puts a new entry in its place.
 struct CatalogEntry {
   /// In the case in which it was created.
   std::string name;
-  std::variant<SchemaEntry, TableEntry, ViewEntry, RegisteredEntry, syntax::Macro, LogicalType> definition;
+  std::variant<SchemaEntry, TableEntry, ViewEntry, RegisteredEntry, syntax::Macro, LogicalType, SequenceEntry>
+      definition;
+  std::optional<std::string> comment;
 
   template <typename Definition>
   const Definition* as() const {
@@ -81,6 +71,9 @@ struct CatalogEntry {
   }
   /// "table", "view" and so on.
   std::string_view noun() const;
+  Namespace space() const;
+  /// The same name and comment for another version of the object.
+  std::shared_ptr<const CatalogEntry> with(decltype(definition) next) const;
 };
 
 using EntryPtr = std::shared_ptr<const CatalogEntry>;
@@ -102,5 +95,9 @@ EntryPtr find_entry(const CatalogSnapshot& snapshot, const EntryKey& key);
 /// The entries in a schema, whose name is case-folded, apart from its own.
 std::vector<std::pair<EntryKey, EntryPtr>> entries_in(const CatalogSnapshot& snapshot,
                                                       const std::string& schema);
+
+/// The tables of a schema, whose name is case-folded, that have a foreign key to the table of this name.
+std::vector<EntryPtr> tables_referring_to(const CatalogSnapshot& snapshot, const std::string& schema,
+                                          std::string_view table);
 
 }  // namespace thresher

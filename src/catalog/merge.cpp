@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/names.h"
+
 namespace thresher {
 
 namespace {
@@ -18,8 +20,28 @@ EntryPtr merge_versions(const EntryPtr& base_entry, const EntryPtr& our_entry, c
   if (!we_appended && theirs->rewrite_id != base->rewrite_id) return nullptr;
   const TableEntry& kept = we_appended ? *theirs : *ours;
   const TableEntry& appender = we_appended ? *ours : *theirs;
-  return std::make_shared<const CatalogEntry>(
-      our_entry->name, kept.appended_to(kept.rows->with_appended(*appender.rows, base->rows->row_count())));
+  return our_entry->with(kept.appended_to(kept.rows->with_appended(*appender.rows, base->rows->row_count())));
+}
+
+/// Whether `entry` is `base`, a sequence, at another position.
+bool has_only_advanced(const EntryPtr& base, const EntryPtr& entry) {
+  const auto* before = base ? base->as<SequenceEntry>() : nullptr;
+  const auto* after = entry ? entry->as<SequenceEntry>() : nullptr;
+  return before && after && before->id == after->id && base->comment == entry->comment;
+}
+
+/// `changed`, which may be null, at the position of `advanced` if that is the same sequence and further.
+EntryPtr with_further_position(const EntryPtr& changed, const EntryPtr& advanced) {
+  const auto* kept = changed ? changed->as<SequenceEntry>() : nullptr;
+  const SequenceEntry& other = *advanced->as<SequenceEntry>();
+  return kept && kept->id == other.id && other.position.changes > kept->position.changes
+             ? changed->with(other)
+             : changed;
+}
+
+const TableSchema* schema_in(const EntryPtr& entry) {
+  const auto* table = entry ? entry->as<TableEntry>() : nullptr;
+  return table != nullptr ? table->schema.get() : nullptr;
 }
 
 std::string conflict_about(const CatalogEntry& entry) {
@@ -40,9 +62,29 @@ std::optional<std::string> find_schema_conflict(const CatalogChanges& changes, c
   return std::nullopt;
 }
 
+/// For a table that we have created, altered or dropped, finds one at the other end of a foreign key that
+/// others have created, altered or dropped.
+std::optional<std::string> find_reference_conflict(const CatalogChanges& changes, const EntryKey& key,
+                                                   const CatalogSnapshot& latest) {
+  const TableSchema* ours = schema_in(find_entry(changes.current, key));
+  if (ours == schema_in(find_entry(changes.base, key))) return std::nullopt;
+  std::vector<std::string> names;
+  for (const EntryPtr& table : tables_referring_to(latest, key.schema, key.name))
+    names.push_back(table->name);
+  for (size_t i = 0; ours != nullptr && i < ours->constraints.size(); ++i)
+    names.push_back(ours->constraints[i].referenced_table);
+  for (const std::string& name : names) {
+    const EntryKey other{key.schema, Namespace::Relation, fold_case(name)};
+    if (schema_in(find_entry(latest, other)) != schema_in(find_entry(changes.base, other)))
+      return fmt::format("the table \"{}\"", name);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-std::optional<std::string> merge_changes(const CatalogChanges& changes, CatalogSnapshot& latest) {
+std::optional<std::string> merge_changes(const CatalogChanges& changes, CatalogSnapshot& latest,
+                                         const MergeCheck& check) {
   if (latest.is_copy_of(changes.base)) {
     latest = changes.current;
     return std::nullopt;
@@ -53,13 +95,19 @@ std::optional<std::string> merge_changes(const CatalogChanges& changes, CatalogS
     EntryPtr ours = find_entry(changes.current, key);
     if (ours == base) continue;
     if (auto conflict = find_schema_conflict(changes, key, committed)) return conflict;
-    if (const EntryPtr theirs = find_entry(committed, key); theirs != base) {
+    if (auto conflict = find_reference_conflict(changes, key, committed)) return conflict;
+    const EntryPtr theirs = find_entry(committed, key);
+    if (has_only_advanced(base, ours)) {
+      ours = with_further_position(theirs, ours);
+    } else if (has_only_advanced(base, theirs)) {
+      ours = with_further_position(ours, theirs);
+    } else if (theirs != base) {
       ours = merge_versions(base, ours, theirs);
       if (!ours) return conflict_about(base ? *base : *theirs);
     }
     ours ? latest.set(key, std::move(ours)) : latest.erase(key);
   }
-  return std::nullopt;
+  return check ? check(changes, committed, latest) : std::nullopt;
 }
 
 }  // namespace thresher

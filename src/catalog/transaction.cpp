@@ -91,7 +91,7 @@ CatalogSnapshot Transaction::absorb(const CatalogPtr& catalog, CatalogSnapshot m
   return std::exchange(changes.current, std::move(merged));
 }
 
-std::optional<std::string> Transaction::try_commit() {
+std::optional<std::string> Transaction::try_commit(const MergeCheck& check) {
   // These snapshots are let go of only once the turns are free.
   std::vector<CatalogSnapshot> merged;
   const std::unique_ptr<std::vector<Turn>, void (*)(std::vector<Turn>*)> release(
@@ -114,7 +114,7 @@ std::optional<std::string> Transaction::try_commit() {
       fail(ErrorKind::Transaction, "The database \"{}\" has been detached", catalog->name());
     check_writable(catalog);
     merged.push_back(outer_ ? outer_->snapshot(catalog) : catalog->snapshot());
-    if (auto conflict = merge_changes(changed(catalog), merged.back())) return conflict;
+    if (auto conflict = merge_changes(changed(catalog), merged.back(), check)) return conflict;
   }
   check_interrupt();
   for (size_t i = 0; i < written.size(); ++i) {

@@ -35,8 +35,9 @@ class Transaction {
   void take_write_turn(const CatalogPtr& catalog);
 
   /// Publishes all the changes at once. If they conflict with a commit since the snapshot, it publishes
-  /// nothing and returns what the conflict is about. Call at most once.
-  [[nodiscard]] std::optional<std::string> try_commit();
+  /// nothing and returns what the conflict is about. `check` is called for each catalog to which others
+  /// have committed meanwhile. Call at most once.
+  [[nodiscard]] std::optional<std::string> try_commit(const MergeCheck& check = {});
 
   /// Makes every later use raise, because one of its statements has failed or it has been rolled back.
   void abort() { is_aborted_ = true; }

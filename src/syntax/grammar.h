@@ -20,6 +20,10 @@ class Grammar {
   TypeName lone_type();
   /// Names separated by commas, and nothing after them.
   std::vector<QualifiedName> lone_names();
+  // Each of these is followed by nothing, and has no parameters.
+  ExpressionPtr lone_expression();
+  QueryPtr lone_query();
+  Macro lone_macro();
 
  private:
   /// How tightly an operator binds, loosest first.
@@ -94,6 +98,7 @@ class Grammar {
   ColumnDefinition column_definition();
   Macro macro();
   Drop drop();
+  void expect_end_of_definition() const;
 
   // parse_query.cpp
   Query query();

@@ -1,7 +1,38 @@
 #include "base/names.h"
 #include "syntax/grammar.h"
+#include "syntax/parser.h"
 
 namespace thresher::syntax {
+
+ExpressionPtr parse_expression(std::string_view text) { return Grammar(text).lone_expression(); }
+
+QueryPtr parse_query(std::string_view text) { return Grammar(text).lone_query(); }
+
+Macro parse_macro(std::string_view text) { return Grammar(text).lone_macro(); }
+
+ExpressionPtr Grammar::lone_expression() {
+  ExpressionPtr result = expression();
+  expect_end_of_definition();
+  return result;
+}
+
+QueryPtr Grammar::lone_query() {
+  QueryPtr result = shared_query();
+  expect_end_of_definition();
+  return result;
+}
+
+Macro Grammar::lone_macro() {
+  Macro result = macro();
+  expect_end_of_definition();
+  return result;
+}
+
+void Grammar::expect_end_of_definition() const {
+  if (!tokens_.at_end()) tokens_.fail_expecting("the end of the definition");
+  if (!parameters_.empty())
+    throw Error(ErrorKind::Binder, "A definition that is kept cannot have parameters");
+}
 
 Statement::Node Grammar::create() {
   OnConflict on_conflict = tokens_.accept("or", "replace") ? OnConflict::Replace : OnConflict::Fail;
@@ -42,8 +73,9 @@ Statement::Node Grammar::create() {
   tokens_.expect("as");
   if (!is_view)
     return CreateTableAs{std::move(name), on_conflict, is_temporary, std::move(columns), shared_query()};
-  return without_parameters(
-      CreateView{std::move(name), on_conflict, is_temporary, std::move(columns), shared_query()});
+  const size_t start = tokens_.offset();
+  return without_parameters(CreateView{std::move(name), on_conflict, is_temporary, std::move(columns),
+                                       shared_query(), tokens_.text_since(start)});
 }
 
 ObjectKind Grammar::object_kind(const std::string& verb) {
@@ -85,6 +117,7 @@ ColumnDefinition Grammar::column_definition() {
 
 Macro Grammar::macro() {
   std::set<std::string> names;
+  const size_t start = tokens_.offset();
   tokens_.expect("(");
   Macro macro{list_until(")", [&] {
     Identifier name = tokens_.take_name();
@@ -101,6 +134,7 @@ Macro Grammar::macro() {
     macro.body = expression();
   }
   tokens_.refuse(",", "overloaded macros");
+  macro.text = tokens_.text_since(start);
   return macro;
 }
 

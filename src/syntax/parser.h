@@ -16,4 +16,11 @@ TypeName parse_type(std::string_view text);
 /// Parses qualified names that are separated by commas, as in a search path.
 std::vector<QualifiedName> parse_names(std::string_view text);
 
+// These parse the parts of a stored definition.
+
+ExpressionPtr parse_expression(std::string_view text);
+QueryPtr parse_query(std::string_view text);
+/// Takes what `Macro::text` holds.
+Macro parse_macro(std::string_view text);
+
 }  // namespace thresher::syntax

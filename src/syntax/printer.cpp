@@ -56,6 +56,9 @@ std::string_view symbol(Comparator comparator) {
 
 class Printer {
  public:
+  /// Unless it `is_exact`, it follows DuckDB even where that loses some of the meaning.
+  explicit Printer(bool is_exact = false) : is_exact_(is_exact) {}
+
   template <typename... Parts>
   void write(const Parts&... parts) {
     (print(parts), ...);
@@ -112,7 +115,16 @@ class Printer {
   void print(const Columns& columns) {
     write(columns.is_unpacked ? "*COLUMNS(" : "COLUMNS(", columns.selector, ")");
   }
-  void print(const Lambda& lambda) { write("(lambda ", lambda.parameters, ": ", lambda.body, ")"); }
+  void print(const Lambda& lambda) {
+    if (!is_exact_) return write("(lambda ", lambda.parameters, ": ", lambda.body, ")");
+    for (const std::string& parameter : lambda.parameters)
+      write(&parameter == lambda.parameters.data() ? "lambda " : ", ", name(parameter));
+    write(": ", lambda.body);
+  }
+  /// Writes what a dot or a bracket follows.
+  void print_receiver(const ExpressionPtr& operand) {
+    is_exact_ && operand->as<Literal>() ? write("(", operand, ")") : write(operand);
+  }
   void print(const Call& call) {
     const std::string symbol =
         call.name.substr(call.name.starts_with(kPythonOperator) ? kPythonOperator.size() : 0);
@@ -125,13 +137,17 @@ class Printer {
                                    call.name.starts_with("localtime")))
       return write(call.name);
     const size_t first = call.is_chained ? 1 : 0;
-    if (call.is_chained) write(call.arguments[0], ".");
+    if (call.is_chained) {
+      print_receiver(call.arguments[0]);
+      write(".");
+    }
     write(prefix(call.qualifiers), call.window && call.name == "count_star" ? "count" : function_name(symbol),
           call.distinct ? "(DISTINCT " : "(");
     for (size_t i = first; i < call.arguments.size(); ++i) {
       const bool is_named = i < call.argument_names.size() && !call.argument_names[i].empty();
-      write(i > first ? ", " : "", is_named ? function_name(call.argument_names[i]) + " := " : "",
-            call.arguments[i]);
+      write(i > first ? ", " : "");
+      if (is_named) write((is_exact_ ? name : function_name)(call.argument_names[i]), " := ");
+      write(call.arguments[i]);
     }
     if (!call.order_by.empty()) write(" ORDER BY ", call.order_by);
     write(call.ignores_nulls ? " IGNORE NULLS)" : ")");
@@ -187,8 +203,10 @@ class Printer {
   void print(const Case& node) {
     // DuckDB repeats the operand in each branch. One that has a CASE in it is not repeated here, or nested
     // ones would have names of exponential length.
-    const std::string operand = node.operand ? to_sql(*node.operand) : "";
-    const bool repeats_operand = node.operand && operand.find("CASE ") == std::string::npos;
+    const std::string operand = !node.operand ? ""
+                                : is_exact_   ? to_exact_sql(*node.operand)
+                                              : to_sql(*node.operand);
+    const bool repeats_operand = node.operand && !is_exact_ && operand.find("CASE ") == std::string::npos;
     write("CASE ", repeats_operand ? "" : operand);
     for (const auto& [when, then] : node.branches) {
       if (repeats_operand) {
@@ -205,7 +223,10 @@ class Printer {
   }
   void print(const TypeName& type) {
     if (type.name.text == "LIST" && !type.children.empty()) return write(type.children, "[]");
-    write(prefix(type.qualifiers), type_spelling(type.name.text));
+    const std::string& written = type.name.text;
+    const bool needs_quotes = is_exact_ && type.children.empty() && !written.ends_with(" WITH TIME ZONE") &&
+                              (!is_word(written) || is_reserved(fold_case(written)));
+    write(prefix(type.qualifiers), needs_quotes ? quote(written, '"') : std::string(type_spelling(written)));
     if (!type.modifiers.empty()) write(fmt::format("({})", fmt::join(type.modifiers, ", ")));
     for (size_t i = 0; i < type.children.size(); ++i) {
       write(i > 0 ? ", " : "(", type.child_names.empty() ? "" : name(type.child_names[i].text) + " ",
@@ -219,13 +240,17 @@ class Printer {
     const bool is_path = node.operand->as<ColumnName>() || node.operand->as<FieldAccess>();
     write(is_path ? "" : "(", node.operand, is_path ? "." : ").", name(node.name));
   }
-  void print(const Subscript& node) { write(node.operand, "[", node.index, "]"); }
+  void print(const Subscript& node) {
+    print_receiver(node.operand);
+    write("[", node.index, "]");
+  }
   void print(const Slice& node) {
-    write(node.operand, "[");
+    print_receiver(node.operand);
+    write("[");
     clause("", node.first);
     write(":");
     clause("", node.last);
-    clause(":", node.step);
+    clause(is_exact_ && !node.last ? "-:" : ":", node.step);
     write("]");
   }
   void print(const Row& row) { write("\"row\"(", row.fields, ")"); }
@@ -356,6 +381,7 @@ class Printer {
     clause(" OFFSET ", query.skip);
   }
 
+  const bool is_exact_;
   std::string text_;
 };
 
@@ -366,6 +392,16 @@ std::string to_sql(const Expression& expression) {
   printer.write(expression);
   return printer.finish();
 }
+
+std::string to_exact_sql(const Expression& expression) {
+  Printer printer(true);
+  printer.write(expression);
+  return printer.finish();
+}
+
+std::string name_to_sql(std::string_view text) { return name(text); }
+
+std::string string_to_sql(std::string_view text) { return quote(text, '\''); }
 
 std::string to_sql(const Query& query) {
   Printer printer;

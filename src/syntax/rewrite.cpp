@@ -1,4 +1,6 @@
 #include "syntax/rewrite.h"
+#include <algorithm>
+#include "base/names.h"
 
 namespace thresher::syntax {
 namespace {
@@ -164,6 +166,22 @@ ExpressionPtr rewrite_parts(const Expression& expression, const Rewrite& replace
   auto copy = std::make_shared<Expression>(expression);
   rewriter(replace).of(copy->node);
   return copy;
+}
+
+ExpressionPtr rewrite_names(const ExpressionPtr& expression,
+                            const std::function<ColumnName(const ColumnName&)>& replace) {
+  return rewrite(expression, [&](const ExpressionPtr& part) -> ExpressionPtr {
+    if (const auto* name = part->as<ColumnName>()) return make_expression(part->offset, replace(*name));
+    const auto* lambda = part->as<Lambda>();
+    if (lambda == nullptr) return nullptr;
+    ExpressionPtr body = rewrite_names(lambda->body, [&](const ColumnName& name) {
+      const auto is_named = [&](const std::string& parameter) {
+        return same_name(parameter, name.table.empty() ? name.column : name.table);
+      };
+      return std::ranges::any_of(lambda->parameters, is_named) ? name : replace(name);
+    });
+    return make_expression(part->offset, Lambda{lambda->parameters, std::move(body)});
+  });
 }
 
 void walk(const ExpressionPtr& expression, const std::function<bool(const ExpressionPtr&)>& visit) {

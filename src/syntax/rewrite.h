@@ -24,6 +24,10 @@ void for_each_table(Statement statement, const std::function<void(const Table&)>
 /// The same as `rewrite` for the parts of an expression, but not itself.
 ExpressionPtr rewrite_parts(const Expression& expression, const Rewrite& replace);
 
+/// A copy in which `replace` has been applied to each name that is not a parameter of a lambda around it.
+ExpressionPtr rewrite_names(const ExpressionPtr& expression,
+                            const std::function<ColumnName(const ColumnName&)>& replace);
+
 /// Shows `visit` the expression and its parts, outside of subqueries. Where it returns false, the parts are
 /// left out.
 void walk(const ExpressionPtr& expression, const std::function<bool(const ExpressionPtr&)>& visit);

@@ -45,6 +45,8 @@ struct CreateView {
   /// New names for the first columns.
   std::vector<Identifier> columns;
   QueryPtr query;
+  /// The query as it was written. Empty if it was not parsed.
+  std::string text;
 };
 
 struct CreateSchema {

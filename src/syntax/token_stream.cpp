@@ -23,7 +23,7 @@ std::optional<std::string> intended_keyword(const Token& token) {
 }  // namespace
 
 TokenStream::TokenStream(std::string_view sql)
-    : tokens_(tokenize(sql)), closer_(tokens_.size(), tokens_.size() - 1) {
+    : sql_(sql), tokens_(tokenize(sql)), closer_(tokens_.size(), tokens_.size() - 1) {
   std::vector<size_t> open;
   for (size_t index = 0; index < tokens_.size(); ++index) {
     if (at("(", index)) {
@@ -40,6 +40,11 @@ const Token& TokenStream::peek(size_t ahead) const {
 }
 
 const Token& TokenStream::take() { return at_end() ? peek() : tokens_[position_++]; }
+
+std::string TokenStream::text_since(size_t offset) const {
+  const Token& last = tokens_[position_ - 1];
+  return std::string(sql_.substr(offset, last.offset + last.source.size() - offset));
+}
 
 bool TokenStream::at(std::string_view text, size_t ahead) const {
   const Token& token = peek(ahead);

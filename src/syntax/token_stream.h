@@ -17,6 +17,8 @@ class TokenStream {
   const Token& peek(size_t ahead = 0) const;
   const Token& take();
   size_t offset() const { return peek().offset; }
+  /// The text from `offset` to the end of the last token that was taken.
+  std::string text_since(size_t offset) const;
   bool at_end() const { return peek().kind == Token::Kind::End; }
 
   bool at(std::string_view text, size_t ahead = 0) const;
@@ -44,6 +46,7 @@ class TokenStream {
   void refuse(std::string_view text, std::string_view feature) const;
 
  private:
+  std::string_view sql_;
   std::vector<Token> tokens_;
   /// For each opening parenthesis, the index of the one that closes it, or of the end.
   std::vector<size_t> closer_;

@@ -440,6 +440,8 @@ struct Macro {
   /// A parameter is an alias, with its default value if it has one.
   std::vector<SelectItem> parameters;
   std::variant<ExpressionPtr, QueryPtr> body;
+  /// All that follows its name in CREATE MACRO, as it was written.
+  std::string text;
 };
 
 }  // namespace thresher::syntax
