@@ -10,6 +10,7 @@
 #include "kernels/hash.h"
 #include "kernels/repartitioner.h"
 #include "scan/scan_needs.h"
+#include "scan/table_scan.h"
 
 namespace thresher {
 namespace {
@@ -21,18 +22,14 @@ std::vector<size_t> all_channels(const ScanPlan& table) {
 }
 
 template <typename Consumer>
-void for_each_batch(const ScanPlan& table, const Consumer& consume) {
-  const std::unique_ptr<MorselReader> reader = table.make_reader(all_channels(table));
+void for_each_batch(const ScanPlanPtr& table, const Consumer& consume) {
+  const ScanRequest request{.source = table, .fields = all_channels(*table), .output = all_channels(*table)};
+  TableScan scan(request);
   Batch batch;
-  for (const Field& field : table.fields()) batch.columns.emplace_back(field.type);
-  for (size_t morsel = 0; morsel < table.morsel_count(); ++morsel) {
-    reader->open(morsel);
-    for (uint64_t first = 0; first < table.morsel_rows(morsel); first += batch.row_count) {
-      batch.row_count = std::min<uint64_t>(kBatchCapacity, table.morsel_rows(morsel) - first);
-      for (size_t slot = 0; slot < batch.columns.size(); ++slot) {
-        reader->read(slot, first, batch.row_count, batch.rows(), batch.columns[slot]);
-      }
-      consume(batch);
+  for (size_t morsel = 0; morsel < table->morsel_count(); ++morsel) {
+    scan.open(morsel);
+    while (scan.next(batch)) {
+      if (batch.selected_count() > 0) consume(batch);
     }
   }
 }
@@ -78,7 +75,7 @@ std::vector<Cursor> partition_table(const Table& table, std::span<const std::str
   });
   while (partitions.size() < count) partitions.push_back({Cursor::Kind::Rows, table.fields(), {}});
   const Array<uint64_t> hashes(kBatchCapacity);
-  for_each_batch(*table.plan_scan(ScanNeeds::all_of(table.fields().size())), [&](const Batch& batch) {
+  for_each_batch(table.plan_scan(ScanNeeds::all_of(table.fields().size())), [&](const Batch& batch) {
     const Rows rows = batch.rows();
     std::fill_n(hashes.data(), rows.count, hasher.start(seed));
     for (const auto& [channel, to_labels] : columns) {

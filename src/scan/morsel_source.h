@@ -30,7 +30,7 @@ struct ColumnStatistics {
   /// Whether the engine computed them from these very rows, so that they can answer a query: `null_count` is
   /// set, and a bound that is known is one of the values.
   bool is_exact = false;
-  /// In key order. It is known only where the statistics are exact.
+  /// In key order. It is known only for rows that the engine has stored itself.
   ValueOrder order = ValueOrder::Unknown;
 };
 
@@ -70,6 +70,10 @@ class MorselReader {
     return done < expected ? std::optional(RowRange{done, expected}) : std::nullopt;
   }
 
+  /// The rows of the open morsel that have been deleted, in order. They count among its `morsel_rows`, but
+  /// are no part of the table.
+  virtual std::span<const uint32_t> deleted_rows() const { return {}; }
+
   /// Makes `out` a vector, in any encoding, whose row i is row `first_row + i` of the open morsel for each
   /// i in `wanted`: at least one position, all below `count`, which is at most `kBatchCapacity`. Its other
   /// rows are never looked at. `slot` indexes the columns given to `make_reader`. For each slot the
@@ -99,10 +103,20 @@ class MorselSource {
   /// It may be an estimate, of at least 1, if the reader overrides `next_range`.
   virtual uint64_t morsel_rows(size_t morsel) const = 0;
   virtual ColumnStatistics statistics(size_t /*morsel*/, size_t /*column*/) const { return {}; }
-  /// Blank unless the source has exact statistics for every morsel. It is cheap to ask again.
+  /// Blank unless the engine has computed the statistics of every morsel. It is cheap to ask again.
   virtual ColumnSummary summary(size_t /*column*/) const { return {}; }
   /// The rows of all the morsels, if the engine has counted them itself.
   virtual std::optional<uint64_t> exact_row_count() const { return std::nullopt; }
+
+  /// Whether `zones_with_keys` is worth asking.
+  virtual bool has_key_index(size_t /*column*/) const { return false; }
+  /// Returns a bit for each `kBatchCapacity` rows of the morsel, which is clear only if no value there has
+  /// one of these stable hashes.
+  virtual uint64_t zones_with_keys(size_t /*morsel*/, size_t /*column*/,
+                                   std::span<const uint64_t> /*hashes*/) const {
+    return kAllZones;
+  }
+  static constexpr uint64_t kAllZones = ~uint64_t{0};
 
   /// Makes a reader of the given columns, each listed at most once. The source must outlive it.
   virtual std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const = 0;

@@ -40,6 +40,8 @@ class ScanPlan::Reader final : public MorselReader {
     return reader_->next_range(done, expected);
   }
 
+  std::span<const uint32_t> deleted_rows() const override { return reader_->deleted_rows(); }
+
   void read(size_t index, uint64_t first_row, size_t count, Rows wanted, Vector& out) override {
     const Slot& slot = slots_[index];
     if (columns_[index] == plan_.row_id_field_) {
@@ -189,6 +191,15 @@ std::optional<uint64_t> ScanPlan::exact_row_count() const {
     total += *rows;
   }
   return total;
+}
+
+bool ScanPlan::has_key_index(size_t column) const {
+  return is_open_ && splits_.size() == 1 && splits_[0].columns.empty() &&
+         splits_[0].source->has_key_index(column);
+}
+
+uint64_t ScanPlan::zones_with_keys(size_t morsel, size_t column, std::span<const uint64_t> hashes) const {
+  return splits_[0].source->zones_with_keys(morsels_[morsel].index, column, hashes);
 }
 
 MorselSource::CacheUse ScanPlan::cache_use() const {

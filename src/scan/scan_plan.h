@@ -25,6 +25,8 @@ class ScanPlan : public MorselSource {
   ColumnSummary summary(size_t column) const final;
   std::optional<uint64_t> exact_row_count() const final;
   CacheUse cache_use() const final;
+  bool has_key_index(size_t column) const final;
+  uint64_t zones_with_keys(size_t morsel, size_t column, std::span<const uint64_t> hashes) const final;
 
   /// Whether every split is open, which reading and downloading require.
   bool is_open() const { return is_open_; }

@@ -27,6 +27,7 @@ constexpr size_t kRestingBatches = 128;
 TableScan::TableScan(const ScanRequest& request)
     : request_(request),
       reader_(request.source->make_reader(request.fields)),
+      lookup_(request),
       columns_(request.fields.size()) {
   const auto add_term = [&](Term term, bool fallible) {
     double cost = 0;
@@ -60,7 +61,8 @@ bool TableScan::admits(size_t morsel) {
     return request_.source->statistics(morsel, request_.fields[channel_of(request_.layout, column)]);
   };
   const auto may_pass = [&](const ExprPtr& filter) { return may_match(*filter, rows, statistics_of); };
-  return std::ranges::all_of(request_.filters, may_pass) && may_hold_keys(morsel) && may_reach_top(morsel);
+  return std::ranges::all_of(request_.filters, may_pass) && may_hold_keys(morsel) && may_reach_top(morsel) &&
+         lookup_.open(morsel);
 }
 
 bool TableScan::open(size_t morsel, std::optional<RowRange> part) {
@@ -68,6 +70,7 @@ bool TableScan::open(size_t morsel, std::optional<RowRange> part) {
   expected_rows_.reset();
   if (!admits(morsel)) return false;
   reader_->open(morsel);
+  deleted_ = reader_->deleted_rows();
   expected_rows_ = part ? part->end : request_.source->morsel_rows(morsel);
   open_encoded_filters(morsel);
   return true;
@@ -98,8 +101,8 @@ void TableScan::skip_zones() {
     const size_t count = std::min<uint64_t>(request_.batch_size, range_end_ - next_row_);
     const auto rejecting = std::ranges::find_if(
         terms_, [&](const Term& term) { return term.encoded && !term.encoded->may_pass(next_row_, count); });
-    if (rejecting == terms_.end()) break;
-    if (rejecting->key_filter != nullptr) judge_key_filter(*rejecting, count, 0);
+    if (rejecting == terms_.end() && lookup_.may_pass(next_row_, count)) break;
+    if (rejecting != terms_.end() && rejecting->key_filter != nullptr) judge_key_filter(*rejecting, count, 0);
     next_row_ += count;
   }
   if (next_row_ > start) request_.rows_skipped_by_zones += next_row_ - start;
@@ -151,8 +154,9 @@ bool TableScan::next(Batch& batch) {
   if (next_row_ == range_end_) return true;
   const size_t count = std::min<uint64_t>(request_.batch_size, range_end_ - next_row_);
   is_read_.assign(columns_.size(), false);
-  const Rows rows =
-      terms_.empty() ? Rows::all(count) : filter(count, survivors_.reuse<uint32_t>(kBatchCapacity));
+  const Rows rows = terms_.empty() && deleted_.empty()
+                        ? Rows::all(count)
+                        : filter(count, survivors_.reuse<uint32_t>(kBatchCapacity));
   if (rows.count > 0) {
     if (rows.count < count) prefetch_output(rows);
     batch.columns.reserve(request_.output.size());
@@ -171,12 +175,20 @@ Rows TableScan::filter_encoded(size_t count, uint32_t* survivors) {
   std::array<uint64_t, bitmap_words(kBatchCapacity)> mask;
   size_t left = count;
   bool has_mask = false;
+  const auto start_mask = [&] {
+    if (std::exchange(has_mask, true)) return;
+    mask.fill(~uint64_t{0});
+    if (count % 64 != 0) mask[count / 64] >>= 64 - count % 64;
+  };
+  if (!deleted_.empty() && deleted_[0] < next_row_)
+    deleted_ = {std::ranges::lower_bound(deleted_, next_row_), deleted_.end()};
+  for (; !deleted_.empty() && deleted_[0] < next_row_ + count; deleted_ = deleted_.subspan(1), --left) {
+    start_mask();
+    clear_bit(mask.data(), deleted_[0] - next_row_);
+  }
   for (Term& term : terms_) {
     if (!term.is_decided_encoded()) continue;
-    if (!std::exchange(has_mask, true)) {
-      mask.fill(~uint64_t{0});
-      if (count % 64 != 0) mask[count / 64] >>= 64 - count % 64;
-    }
+    start_mask();
     term.encoded->apply(next_row_, count, mask.data());
     const size_t tested = std::exchange(left, 0);
     for (size_t word = 0; word < bitmap_words(count); ++word) left += std::popcount(mask[word]);
@@ -188,7 +200,7 @@ Rows TableScan::filter_encoded(size_t count, uint32_t* survivors) {
 
 Rows TableScan::filter(size_t count, uint32_t* survivors) {
   Rows rows = filter_encoded(count, survivors);
-  if (rows.count == 0) return rows;
+  if (rows.count == 0 || terms_.empty()) return rows;
   for (const size_t index : order_.next_order(request_.reorder_terms)) {
     Term& term = terms_[index];
     if (term.is_decided_encoded()) continue;

@@ -12,6 +12,7 @@
 #include "expr/term_order.h"
 #include "kernels/dictionary_memo.h"
 #include "scan/encoded_filter.h"
+#include "scan/key_lookup.h"
 #include "scan/runtime_filter.h"
 #include "scan/scan_plan.h"
 #include "scan/top_bound.h"
@@ -101,6 +102,7 @@ class TableScan {
   void open_encoded_filters(size_t morsel);
   /// Moves past the batches of the current range that zone maps rule out.
   void skip_zones();
+  /// Drops the deleted rows, and applies the terms that encoded columns decide.
   Rows filter_encoded(size_t count, uint32_t* survivors);
   Rows filter(size_t count, uint32_t* survivors);
   /// If the term can test its column's frame-of-reference offsets, puts those in `stored_offsets_` and
@@ -116,12 +118,15 @@ class TableScan {
 
   const ScanRequest& request_;
   std::unique_ptr<MorselReader> reader_;
+  KeyLookup lookup_;
   std::vector<Term> terms_;
   TermOrder order_;
   /// Absent once the morsel has ended.
   std::optional<uint64_t> expected_rows_;
   uint64_t next_row_ = 0;
   uint64_t range_end_ = 0;
+  /// Those of the open morsel that are still ahead.
+  std::span<const uint32_t> deleted_;
 
   std::vector<Vector> columns_;
   std::vector<bool> is_read_;

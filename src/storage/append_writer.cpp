@@ -1,6 +1,7 @@
 #include "kernels/column_codec.h"
 #include "storage/column_encoder.h"
 #include "storage/compaction.h"
+#include "storage/key_index.h"
 #include "storage/memory_table_writer.h"
 
 namespace thresher {
@@ -39,25 +40,33 @@ class AppendWriter final : public MemoryTableWriter {
   uint64_t finish() override {
     const MemoryBudget::Scope scope(budget_);
     for (ColumnEncoder& column : columns_) column.close();
-    const MemoryTablePtr appended = table_->with_rows({groups_.begin(), groups_.end()});
-    result_ = table_->with_appended(*appended);
-    return appended->row_count();
+    appended_ = table_->with_rows({{groups_.begin(), groups_.end()}, new_values_.sketches});
+    result_ = table_->with_appended(*appended_);
+    return appended_->row_count();
   }
 
  private:
   using Values = std::vector<ColumnPiece>;
 
+  RowGroup::Column encode(size_t field, Values values) {
+    // A shared dictionary cannot be read yet, so the index is built from the values as they came.
+    const Values keys = table_->storage().is_key(field) ? values : Values();
+    ColumnChunk chunk = columns_[field].encode(std::move(values));
+    count_values(field, chunk);
+    ChunkHandlePtr index = !keys.empty() && needs_key_index(chunk) ? build_key_index(keys) : nullptr;
+    return {store_column(std::move(chunk)), std::move(index)};
+  }
+
   void cut() {
     // Fewer rows are encoded sooner than another worker wakes.
     constexpr size_t kRowsWorthTasks = 4 * kBatchCapacity;
-    RowGroup* group = groups_.emplace_back(std::make_shared<RowGroup>(open_rows_)).get();
-    group->columns.resize(columns_.size());
+    RowGroup* group = groups_.emplace_back(std::make_shared<RowGroup>(open_rows_, columns_.size())).get();
     Piece piece;
     for (size_t field = 0; field < columns_.size(); ++field) {
       piece.emplace_back([=, this, values = std::make_shared<Values>(std::exchange(open_[field], {}))](
                              const Ticket& /*ticket*/) {
         const MemoryBudget::Scope scope(budget_);
-        group->columns[field] = columns_[field].encode(std::move(*values));
+        group->columns[field] = encode(field, std::move(*values));
       });
     }
     if (open_rows_ < kRowsWorthTasks) {

@@ -223,6 +223,14 @@ std::optional<ColumnChunk> ColumnEncoder::encode_if_repeating(std::span<const Co
   return column;
 }
 
+Vector copy_rows(const Vector& values, std::span<const uint32_t> rows) {
+  ColumnBuilder copy(values.type());
+  copy.reserve(rows.size());
+  for (size_t first = 0; first < rows.size(); first += kBatchCapacity)
+    copy.append(values, &rows[first], std::min(kBatchCapacity, rows.size() - first));
+  return copy.finish();
+}
+
 void append_pieces(const Vector& values, std::vector<ColumnPiece>& pieces) {
   for (size_t first = 0; first < values.entry_count(); first += kBatchCapacity) {
     const size_t count = std::min(kBatchCapacity, values.entry_count() - first);
@@ -233,10 +241,47 @@ void append_pieces(const Vector& values, std::vector<ColumnPiece>& pieces) {
 ColumnChunk encode_column(const Vector& values, EncodingChoice choice) {
   std::vector<ColumnPiece> pieces;
   append_pieces(values, pieces);
-  ColumnEncoder encoder(values.type(), choice);
+  return encode_column(values.type(), std::move(pieces), choice);
+}
+
+ColumnChunk encode_column(const LogicalType& type, std::vector<ColumnPiece> pieces, EncodingChoice choice) {
+  ColumnEncoder encoder(type, choice);
   ColumnChunk column = encoder.encode(std::move(pieces));
   encoder.close();
   return column;
+}
+
+std::optional<ColumnChunk> encode_with_dictionary(const Vector& strings,
+                                                  const std::shared_ptr<const TableDictionary>& dictionary) {
+  // Hashing more entries would take longer than the rest of an UPDATE of one row.
+  constexpr size_t kMostEntries = 4 * kBatchCapacity;
+  const PagePtr page = dictionary->entries().page;
+  const size_t size = page->row_count();
+  if (size > kMostEntries) return std::nullopt;
+  GroupTable table({strings.type()}, false);
+  const Array<uint32_t> codes(std::max(size, strings.entry_count()));
+  for (const Vector& values : {page->read().columns[0], strings}) {
+    for (size_t first = 0; first < values.entry_count(); first += kBatchCapacity) {
+      const Vector part = values.entries(first, std::min(kBatchCapacity, values.entry_count() - first));
+      table.find_or_add({&part, 1}, Rows::all(part.entry_count()), &codes[first]);
+    }
+  }
+  if (table.size() > size) return std::nullopt;
+  ColumnChunk column{.dictionary = dictionary};
+  describe_column(strings, strings.entry_count(), column);
+  store_codes({codes.data(), strings.entry_count()}, EncodingChoice::Smallest, Residence::MaySpill, column);
+  return column;
+}
+
+ColumnChunk encode_numbers(std::span<const uint32_t> numbers) {
+  SectionWriter sections;
+  sections.add<uint64_t>(0);
+  encode_integers(numbers, EncodingChoice::Smallest, sections);
+  return {.type = TypeId::UInteger,
+          .row_count = numbers.size(),
+          .decoded_bytes = numbers.size_bytes(),
+          .encoding = ColumnEncoding::Packed,
+          .page = page_of_sections(sections, Residence::MaySpill)};
 }
 
 ColumnChunk subset_of_column(const ColumnChunk& column, std::span<const uint32_t> rows,
@@ -245,12 +290,9 @@ ColumnChunk subset_of_column(const ColumnChunk& column, std::span<const uint32_t
   decoder.open(column);
   Vector values = decoder.read_all();
   if (!column.dictionary) {
-    ColumnBuilder some(column.type);
-    some.reserve(rows.size());
-    for (size_t first = 0; first < rows.size(); first += kBatchCapacity)
-      some.append(values, &rows[first], std::min(kBatchCapacity, rows.size() - first));
-    return column.type.is_nested() ? encode_column(some.finish(), choice)
-                                   : store_flat(some.finish(), choice, Residence::MaySpill);
+    Vector some = copy_rows(values, rows);
+    return column.type.is_nested() ? encode_column(some, choice)
+                                   : store_flat(std::move(some), choice, Residence::MaySpill);
   }
   const Array<uint32_t> codes(rows.size());
   gather_values(values.indices(), sizeof(uint32_t), rows.data(), rows.size(), codes.data());

@@ -40,10 +40,21 @@ class ColumnEncoder {
 
 /// Encodes a flat vector, however long, on its own.
 ColumnChunk encode_column(const Vector& values, EncodingChoice choice);
+ColumnChunk encode_column(const LogicalType& type, std::vector<ColumnPiece> pieces, EncodingChoice choice);
+
+/// Encodes a flat vector of strings as codes into a dictionary, if that is small and has all of them.
+std::optional<ColumnChunk> encode_with_dictionary(const Vector& strings,
+                                                  const std::shared_ptr<const TableDictionary>& dictionary);
+
+/// Packs numbers as a UINTEGER column without statistics.
+ColumnChunk encode_numbers(std::span<const uint32_t> numbers);
 
 /// Copies some rows, which go on sharing the column's dictionary if it has one.
 ColumnChunk subset_of_column(const ColumnChunk& column, std::span<const uint32_t> rows,
                              EncodingChoice choice);
+
+/// Returns a flat copy of any number of rows of a flat vector.
+Vector copy_rows(const Vector& values, std::span<const uint32_t> rows);
 
 /// Appends all the rows of a flat vector.
 void append_pieces(const Vector& values, std::vector<ColumnPiece>& pieces);

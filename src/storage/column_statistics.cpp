@@ -114,9 +114,9 @@ ColumnStatistics compute_statistics(const Vector& column, size_t count, Distinct
 
 void SummaryBuilder::add(uint64_t row_count, const ColumnStatistics& part, const DistinctSketch& sketch) {
   total_.is_exact &= part.is_exact;
-  if (!total_.is_exact) return;
   const uint64_t nulls = part.null_count.value_or(0);
-  total_.null_count = total_.null_count.value_or(0) + nulls;
+  total_.null_count =
+      total_.null_count && part.null_count ? std::optional(*total_.null_count + nulls) : std::nullopt;
   total_.order = std::min(total_.order, part.order);
   if (nulls == row_count) return;
   distinct_.merge(sketch);
@@ -137,7 +137,6 @@ void SummaryBuilder::add(uint64_t row_count, const ColumnStatistics& part, const
 }
 
 ColumnSummary SummaryBuilder::finish() const {
-  if (!total_.is_exact) return {};
   ColumnSummary summary{total_};
   const auto values = static_cast<double>(value_count_);
   if (total_.order == ValueOrder::StrictlyAscending) {

@@ -14,6 +14,7 @@ ColumnStatistics compute_statistics(const Vector& column, size_t count, Distinct
 class SummaryBuilder {
  public:
   void add(uint64_t row_count, const ColumnStatistics& part, const DistinctSketch& sketch);
+  void add_sketch(const DistinctSketch& sketch) { distinct_.merge(sketch); }
   ColumnSummary finish() const;
 
  private:

@@ -1,6 +1,7 @@
 #include "storage/memory_table_writer.h"
 
 #include "base/error.h"
+#include "storage/column_chunk.h"
 
 namespace thresher {
 
@@ -9,6 +10,11 @@ std::optional<TableWriter::Piece> MemoryTableWriter::take_piece() {
   Piece piece = std::move(pieces_.front());
   pieces_.pop_front();
   return piece;
+}
+
+void MemoryTableWriter::count_values(size_t field, const ColumnChunk& chunk) {
+  const std::lock_guard lock(sketch_mutex_);
+  new_values_.add_to_sketch(field, chunk.sketch);
 }
 
 void MemoryTableWriter::check_required(size_t field, const Vector& values, size_t count) const {

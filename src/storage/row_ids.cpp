@@ -18,6 +18,8 @@ class RowIdReader final : public MorselReader {
     first_id_ = static_cast<int64_t>(morsel << kRowBits);
   }
 
+  std::span<const uint32_t> deleted_rows() const override { return stored_->deleted_rows(); }
+
   void read(size_t slot, uint64_t first_row, size_t count, Rows wanted, Vector& out) override {
     if (slot != id_slot_) return stored_->read(slot, first_row, count, wanted, out);
     auto* ids = out.reset<int64_t>(TypeId::BigInt, count);
@@ -48,6 +50,10 @@ class TableWithRowIds final : public SingleSplitTable {
   }
   ColumnSummary summary(size_t column) const override {
     return column + 1 < fields_.size() ? table_->summary(column) : ColumnSummary{};
+  }
+  bool has_key_index(size_t column) const override { return table_->has_key_index(column); }
+  uint64_t zones_with_keys(size_t morsel, size_t column, std::span<const uint64_t> hashes) const override {
+    return table_->zones_with_keys(morsel, column, hashes);
   }
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override {
     return std::make_unique<RowIdReader>(*table_, columns);

@@ -4,8 +4,8 @@
 
 namespace thresher {
 
-/// A row's id has the number of its row group above so many bits for its position in that group. It holds for
-/// one version of a table.
+/// A row's id has the number of its row group above so many bits for its position in that group. An update
+/// leaves ids as they are; a delete or an append may change them.
 inline constexpr int kRowBits = 32;
 
 /// The table with one more column, a BIGINT of row ids, which ascend.

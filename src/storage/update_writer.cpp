@@ -1,4 +1,4 @@
-#include <numeric>
+#include <algorithm>
 
 #include "base/error.h"
 #include "kernels/column_builder.h"
@@ -12,6 +12,36 @@ namespace thresher {
 
 namespace {
 
+/// A row group is written again once more than one row in so many has been deleted, and a column once more
+/// than one in so many has been patched. That bounds what a scan loses, and what the next change copies.
+constexpr size_t kRowsPerDeletion = 5;
+constexpr size_t kRowsPerPatchedRow = 32;
+/// However small the row group, it takes so many patched rows.
+constexpr size_t kSmallestPatchLimit = 4;
+
+std::span<const uint32_t> span_of(const Array<uint32_t>& rows) { return {rows.data(), rows.size()}; }
+
+Array<uint32_t> union_of(const Array<uint32_t>& left, const Array<uint32_t>& right) {
+  Array<uint32_t> both(left.size() + right.size());
+  both.resize(std::ranges::set_union(left, right, both.data()).out - both.data());
+  return both;
+}
+
+/// The values of the rows in `all`: those of `newer` for its `newer_rows`, and otherwise those of the patch.
+Vector merged_values(const ColumnPatch& patch, const Array<uint32_t>& patched_rows, const Vector& newer,
+                     const Array<uint32_t>& newer_rows, const Array<uint32_t>& all) {
+  ColumnBuilder both(newer.type());
+  both.append_all(newer, newer_rows.size());
+  both.append_all(patch.values->chunk()->read(), patched_rows.size());
+  const Array<uint32_t> sources(all.size());
+  for (size_t i = 0, next_newer = 0, next_patched = 0; i < all.size(); ++i) {
+    if (next_patched < patched_rows.size() && patched_rows[next_patched] == all[i])
+      sources[i] = newer_rows.size() + next_patched++;
+    if (next_newer < newer_rows.size() && newer_rows[next_newer] == all[i]) sources[i] = next_newer++;
+  }
+  return copy_rows(both.finish(), span_of(sources));
+}
+
 /// A piece is the changes to one row group, from which a task makes that group's next version.
 class UpdateWriter final : public MemoryTableWriter {
  public:
@@ -23,7 +53,11 @@ class UpdateWriter final : public MemoryTableWriter {
   /// A task holds the new values, the old ones, both together, and the result.
   size_t fixed_piece_bytes() const override {
     size_t largest = 0;
-    for (const RowGroupPtr& group : table_->row_groups()) largest = std::max(largest, group->bytes());
+    for (const RowGroupPtr& group : table_->row_groups()) {
+      size_t bytes = fields_.empty() ? group->bytes() : 0;
+      for (const size_t field : fields_) bytes += group->columns[field].values->decoded_bytes;
+      largest = std::max(largest, bytes);
+    }
     return 4 * largest;
   }
 
@@ -50,7 +84,12 @@ class UpdateWriter final : public MemoryTableWriter {
     const MemoryBudget::Scope scope(budget_);
     std::erase(groups_, nullptr);
     if (fields_.empty()) merge_small_neighbours(groups_, table_->storage());
-    result_ = table_->with_rows(std::move(groups_));
+    TableRows next{std::move(groups_), table_->rows().sketches};
+    for (const size_t field : fields_) {
+      if (changed_rows_ == table_->row_count()) next.sketches[field] = nullptr;
+      next.add_to_sketch(field, *new_values_.sketches[field]);
+    }
+    result_ = table_->with_rows(std::move(next));
     return changed_rows_;
   }
 
@@ -65,7 +104,7 @@ class UpdateWriter final : public MemoryTableWriter {
   }
 
   /// Null if no row is left.
-  RowGroupPtr changed(const RowGroup& group, const std::vector<Batch>& changes) const {
+  RowGroupPtr changed(const RowGroup& group, const std::vector<Batch>& changes) {
     Array<uint32_t> rows;
     std::vector<ColumnBuilder> values;
     for (const size_t field : fields_) values.emplace_back(table_->fields()[field].type);
@@ -81,41 +120,44 @@ class UpdateWriter final : public MemoryTableWriter {
       }
       for (size_t i = 0; i < values.size(); ++i) values[i].append(batch.columns[i], firsts.data(), count);
     }
-    if (!fields_.empty()) return std::make_shared<const RowGroup>(updated(group, rows, values));
-    return rows.size() == group.row_count ? nullptr : std::make_shared<const RowGroup>(without(group, rows));
+    if (fields_.empty()) return without(group, rows);
+    RowGroup next = group;
+    for (size_t i = 0; i < fields_.size(); ++i)
+      next.columns[fields_[i]] = updated(group, fields_[i], rows, values[i].finish());
+    return std::make_shared<const RowGroup>(std::move(next));
   }
 
-  RowGroup without(const RowGroup& group, const Array<uint32_t>& rows) const {
-    Array<uint32_t> survivors;
-    const uint32_t* deleted = rows.begin();
-    for (uint32_t row = 0; row < group.row_count; ++row) {
-      if (deleted != rows.end() && *deleted == row) {
-        ++deleted;
-      } else {
-        survivors.push_back(row);
-      }
-    }
-    return group.subset({survivors.data(), survivors.size()}, table_->storage().encoding);
+  RowGroupPtr without(RowGroup group, const Array<uint32_t>& rows) const {
+    const Array<uint32_t> deleted = union_of(read_numbers(group.deleted), rows);
+    if (deleted.size() == group.row_count) return nullptr;
+    group.deleted = store_numbers(span_of(deleted));
+    if (deleted.size() * kRowsPerDeletion <= group.row_count)
+      return std::make_shared<const RowGroup>(std::move(group));
+    return subset_of_group(group, span_of(group.live_positions()), table_->storage());
   }
 
-  RowGroup updated(RowGroup group, const Array<uint32_t>& rows, std::vector<ColumnBuilder>& values) const {
-    // Indices into the new values followed by the old ones.
-    const Array<uint32_t> sources(group.row_count);
-    std::iota(sources.begin(), sources.end(), static_cast<uint32_t>(rows.size()));
-    for (uint32_t i = 0; i < rows.size(); ++i) sources[rows[i]] = i;
+  RowGroup::Column updated(const RowGroup& group, size_t field, const Array<uint32_t>& rows, Vector values) {
+    const TableStorage& storage = table_->storage();
+    RowGroup::Column column = group.columns[field];
+    const Array<uint32_t> patched = read_numbers(column.patch ? column.patch->rows : nullptr);
+    const Array<uint32_t> all = union_of(patched, rows);
+    if (all.size() > rows.size()) values = merged_values(*column.patch, patched, values, rows, all);
 
-    for (size_t i = 0; i < fields_.size(); ++i) {
-      ColumnChunk& column = group.columns[fields_[i]];
-      if (rows.size() < group.row_count) {
-        values[i].append_all(column.read(), group.row_count);
-        const Vector both = values[i].finish();
-        values[i].reserve(group.row_count);
-        for (size_t first = 0; first < group.row_count; first += kBatchCapacity)
-          values[i].append(both, &sources[first], std::min(kBatchCapacity, group.row_count - first));
-      }
-      column = encode_column(values[i].finish(), table_->storage().encoding);
+    if (all.size() > std::max(group.row_count / kRowsPerPatchedRow, kSmallestPatchLimit) ||
+        all.size() == group.row_count) {
+      if (all.size() < group.row_count)
+        values = with_rows_replaced(column.values->chunk()->read(), span_of(all), values);
+      ColumnChunk chunk = encode_column(values, storage.encoding);
+      count_values(field, chunk);
+      return make_group_column(std::move(chunk), field, storage);
     }
-    return group;
+    const auto dictionary = column.values->dictionary();
+    std::optional<ColumnChunk> chunk = dictionary ? encode_with_dictionary(values, dictionary) : std::nullopt;
+    if (!chunk) chunk = encode_column(values, storage.encoding);
+    count_values(field, *chunk);
+    column.patch = std::make_shared<const ColumnPatch>(*column.values, store_numbers(span_of(all)),
+                                                       store_column(std::move(*chunk)));
+    return column;
   }
 
   const std::vector<size_t> fields_;
