@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include <cstdint>
+#include <string>
 #include "thresher/parameter.h"
 #include "thresher/result.h"
 
@@ -11,15 +13,20 @@ namespace thresher {
 
 class PreparedStatement;
 
-/// A session on an in-memory database. It has its own settings, temporary objects, transaction and
+/// A session on a database. It has its own settings, temporary objects, transaction and
 /// interrupts. Any number of threads may call it at once, and they then share its transaction, if one is
 /// open. Copies refer to the same session, which lasts until the last is destroyed; the database lasts as
 /// long as any session.
 class [[gnu::visibility("default")]] Connection {
  public:
-  /// Opens a new, empty database with a worker for each processor that it may use. `SET threads = n` changes
-  /// that.
+  enum class Access : uint8_t { ReadWrite, ReadOnly };
+
+  /// Opens a new, empty database in memory, with a worker for each processor that it may use. `SET threads =
+  /// n` changes that.
   Connection();
+  /// Opens a database file, which is created if it is missing and may be written. Connections that open one
+  /// file in the same way are sessions of one database.
+  explicit Connection(const std::string& path, Access access = Access::ReadWrite);
 
   /// Opens another session on the same database.
   Connection session() const;

@@ -26,7 +26,8 @@ Runner = Literal["local", "ray"]
 
 
 def connect(
-    database: str = ":memory:",
+    database: str | PathLike[str] = ":memory:",
+    read_only: bool = False,
     *,
     threads: int | None = None,
     memory_limit: str | int | None = None,
@@ -36,10 +37,12 @@ def connect(
     runner: Runner = "local",
     address: str | None = None,
 ) -> Connection:
-    """Open a new, empty in-memory database. `SET` changes the threads and the limits later.
+    """Open a database file, or a new, empty database in memory. `SET` changes the limits later.
 
     Args:
-        database: There is no kind but ":memory:".
+        database: The path or the URL of a file. A local one is created if it is missing. Connections that
+            open one file with the same arguments are sessions of one database.
+        read_only: Whether to refuse every write to the file, which must then exist.
         threads: The number of workers; by default one for each processor.
         memory_limit: What queries and tables may hold together before they spill to disk, as "512MB" or
             in bytes; by default 80% of the machine's or the container's memory.
@@ -49,11 +52,9 @@ def connect(
         runner: With "ray", queries run on a Ray cluster, and the threads and the limits are each task's.
         address: Of that cluster; by default the one that Ray has joined, or else finds on this machine.
     """
-    if database != ":memory:":
-        raise NotSupportedError(
-            f"Not supported: a database file, such as {database!r}; keep tables in Parquet"
-        )
     return Connection(
+        database,
+        read_only,
         threads=threads,
         memory_limit=memory_limit,
         temp_directory=temp_directory,
@@ -73,7 +74,7 @@ def default_connection() -> Connection:
 
 
 class Connection:
-    """A session on an in-memory database. Threads may share it: the GIL is released while a statement runs.
+    """A session on a database. Threads may share it: the GIL is released while a statement runs.
 
     A table or a function that SQL names and the database lacks is looked for among the caller's variables:
     a DataFrame, a table of pandas, Polars or pyarrow, or what `udf` has made.
@@ -81,6 +82,8 @@ class Connection:
 
     def __init__(
         self,
+        database: str | PathLike[str] = ":memory:",
+        read_only: bool = False,
         *,
         threads: int | None = None,
         memory_limit: str | int | None = None,
@@ -90,7 +93,6 @@ class Connection:
         runner: Runner = "local",
         address: str | None = None,
     ) -> None:
-        self._handle = ConnectionHandle(_engine.Session(_cluster(runner, address)))
         settings = {
             "threads": threads,
             "memory_limit": memory_limit,
@@ -99,9 +101,9 @@ class Connection:
             # Last, since it fixes the temporary directory.
             "enable_external_access": enable_external_access,
         }
-        for name, value in settings.items():
-            if value is not None:
-                self._handle.native().set(name, str(value))
+        given = [(name, str(value)) for name, value in settings.items() if value is not None]
+        session = _engine.Session(_cluster(runner, address), fspath(database), read_only, given)
+        self._handle = ConnectionHandle(session)
 
     def execute(self, sql: str, parameters: Parameters | None = None) -> Result:
         """Run statements separated by semicolons. The last one gets the parameters, and gives the result."""

@@ -35,4 +35,4 @@ class ConnectionHandle:
 @cache
 def default_handle() -> ConnectionHandle:
     """The handle of the default connection."""
-    return ConnectionHandle(_engine.Session(None), is_default=True)
+    return ConnectionHandle(_engine.Session(None, ":memory:", False, []), is_default=True)

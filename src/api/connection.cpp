@@ -1,5 +1,6 @@
 #include "thresher/connection.h"
 
+#include "api/open_database.h"
 #include "api/result_factory.h"
 #include "api/session.h"
 #include "base/error.h"
@@ -53,6 +54,9 @@ struct PreparedStatement::State {
 };
 
 Connection::Connection() : state_(std::make_shared<State>()) {}
+
+Connection::Connection(const std::string& path, Access access)
+    : state_(std::make_shared<State>(open_database({path, access == Access::ReadOnly}))) {}
 
 Connection::Connection(std::shared_ptr<State> state) : state_(std::move(state)) {}
 

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/system_limits.h"
 #include "base/thread_pool.h"
+#include "storage/file/disk.h"
 #include "storage/file_cache.h"
 
 namespace thresher {
@@ -16,6 +17,37 @@ Database::Database(std::shared_ptr<Cluster> cluster)
   file_history_.cache = file_cache_;
   if (cluster) clusters_.emplace(0, std::move(cluster));
   apply_memory_settings();
+  set_default_catalog(std::make_shared<Catalog>(std::string(kDefaultCatalog)));
+}
+
+void Database::set_default_catalog(const CatalogPtr& catalog) {
+  for (const auto& [name, first] : catalogs_.all()) catalogs_.detach(first);
+  catalogs_.attach(catalog->name(), syntax::OnConflict::Fail, [&] { return catalog; });
+  default_catalog_ = catalog->name();
+}
+
+CatalogPtr Database::open_catalog(std::string name, const std::string& path, bool is_read_only) {
+  const std::string expanded = expand_path(path);
+  Stores stores(store_access());
+  const std::shared_ptr<Store> store = stores.of(expanded);
+  if (!store->is_remote())
+    return open_catalog(std::move(name), {file::open_local_disk(expanded, is_read_only), is_read_only});
+  const FileEntry entry = stores.look_up(expanded);
+  if (entry.kind != FileEntry::Kind::File)
+    fail(ErrorKind::IO,
+         "Cannot open the database '{}': there is no such file, and a remote one cannot be created",
+         entry.path);
+  if (entry.lacks_ranges)
+    fail(ErrorKind::IO, "Cannot open the database '{}': its server does not send parts of files", entry.path);
+  return open_catalog(std::move(name), {file::open_remote_disk(store->open(entry)), true, entry});
+}
+
+CatalogPtr Database::open_catalog(std::string name, CatalogFile::Options options) {
+  options.budget = budget_;
+  // Only a statement uses these, and its session keeps the database alive.
+  options.parallel_for = [this](size_t count, const LoopBody& body) { parallel_for(*pool(), count, body); };
+  options.patience = [this] { return shared_settings().write_lock_timeout; };
+  return std::make_shared<Catalog>(std::move(name), std::move(options));
 }
 
 std::shared_ptr<ThreadPool> Database::pool() {

@@ -22,10 +22,18 @@ class ThreadPool;
 /// Statements run through a `Session`. Thread-safe.
 class Database {
  public:
-  /// With a `cluster`, its queries run there.
+  /// Starts with one catalog, in memory. With a `cluster`, its queries run there.
   explicit Database(std::shared_ptr<Cluster> cluster = nullptr);
 
   AttachedCatalogs& catalogs() { return catalogs_; }
+  /// The name of the catalog in which a new session starts.
+  const std::string& default_catalog() const { return default_catalog_; }
+  /// Puts a catalog in the place of the first one. Call it before any session is made.
+  void set_default_catalog(const CatalogPtr& catalog);
+  /// Opens a database file, local or remote, without attaching it. A remote one is read-only.
+  CatalogPtr open_catalog(std::string name, const std::string& path, bool is_read_only);
+  /// The same for a disk that the caller has opened.
+  CatalogPtr open_catalog(std::string name, CatalogFile::Options options);
   Secrets& secrets() { return secrets_; }
   /// What its statements may reach now, and as whom.
   StoreAccess store_access() const { return {shared_settings().has_external_access, secrets_.all()}; }
@@ -61,6 +69,7 @@ class Database {
 
   const std::shared_ptr<MemoryBudget> budget_;
   AttachedCatalogs catalogs_;
+  std::string default_catalog_;
   Secrets secrets_;
   const std::shared_ptr<FileCache> file_cache_;
   FileHistory file_history_;

@@ -1,5 +1,6 @@
 #include "api/session.h"
 
+#include "api/checkpoint.h"
 #include "api/error_report.h"
 #include "api/run_definition.h"
 #include "api/run_write.h"
@@ -205,17 +206,18 @@ void Session::apply(const syntax::Prepare& prepare, const Statement& statement) 
 
 void Session::apply(const syntax::Attach& attach, const Statement& /*statement*/) {
   const std::string& path = attach.path.text;
-  if (!path.empty() && path != ":memory:") {
-    fail_at(attach.path.offset, ErrorKind::NotImplemented,
-            "Not supported: a database file, such as '{}'; keep tables in Parquet", path);
-  }
-  const std::string name = attach.name.text.empty() ? std::string(kDefaultCatalog) : attach.name.text;
+  const std::string name = attach.name.text.empty() ? catalog_name_for(path) : attach.name.text;
   if (attach.on_conflict == syntax::OnConflict::Replace && has_transaction()) {
     fail_at(attach.path.offset, ErrorKind::Transaction,
             "ATTACH OR REPLACE cannot be rolled back, so it cannot be part of a transaction");
   }
-  CatalogPtr catalog = locate_errors(attach.path.offset,
-                                     [&] { return database_->catalogs().attach(name, attach.on_conflict); });
+  const auto open = [&] {
+    if (!is_in_memory(path)) return database_->open_catalog(name, path, attach.is_read_only);
+    if (attach.is_read_only) fail(ErrorKind::InvalidInput, "A database in memory cannot be read-only");
+    return std::make_shared<Catalog>(name);
+  };
+  CatalogPtr catalog = locate_errors(
+      attach.path.offset, [&] { return database_->catalogs().attach(name, attach.on_conflict, open); });
   const std::lock_guard lock(mutex_);
   if (catalog && transaction_.changes) transaction_.attached.push_back(std::move(catalog));
 }
@@ -233,6 +235,13 @@ void Session::apply(const syntax::Detach& detach, const Statement& /*statement*/
       fail(ErrorKind::Transaction, "DETACH cannot be rolled back, so it cannot be part of a transaction");
   });
   database_->catalogs().detach(found->second);
+}
+
+void Session::apply(const syntax::Checkpoint& checkpoint, const Statement& /*statement*/) {
+  SessionState now = state();
+  if (now.transaction) fail(ErrorKind::Transaction, "CHECKPOINT cannot be part of a transaction");
+  StatementRun run(std::move(now), statement_without_text(), nullptr);
+  run_checkpoint(run, checkpoint.database.text);
 }
 
 void Session::apply(const syntax::CreateSecret& create, const Statement& statement) {

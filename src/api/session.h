@@ -66,6 +66,7 @@ class Session {
   void apply(const syntax::Prepare& prepare, const Statement& statement);
   void apply(const syntax::Attach& attach, const Statement& statement);
   void apply(const syntax::Detach& detach, const Statement& statement);
+  void apply(const syntax::Checkpoint& checkpoint, const Statement& statement);
   void apply(const syntax::CreateSecret& create, const Statement& statement);
   void apply(const syntax::DropSecret& drop, const Statement& statement);
   void apply(const syntax::TransactionControl& control, const Statement& statement);
@@ -89,7 +90,7 @@ class Session {
   mutable std::mutex mutex_;
   /// Its shared part is not kept up to date.
   Settings settings_;
-  std::vector<SchemaName> search_path_{{std::string(kDefaultCatalog), std::string(kMainSchema)}};
+  std::vector<SchemaName> search_path_{{database_->default_catalog(), std::string(kMainSchema)}};
   /// By case-folded name.
   std::map<std::string, Statement> prepared_;
   OpenTransaction transaction_;

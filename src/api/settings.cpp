@@ -42,6 +42,15 @@ struct SettingText {
     return number;
   }
 
+  std::chrono::milliseconds seconds() const {
+    constexpr double kMostSeconds = 1e9;
+    double number = -1;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, number).ptr != end || !(number >= 0 && number <= kMostSeconds))
+      fail_expecting("a number of seconds");
+    return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(number));
+  }
+
   size_t choice(const std::vector<std::string_view>& choices) const {
     const auto found = std::ranges::find(choices, fold_case(text));
     if (found == choices.end()) fail_expecting(fmt::format("one of '{}'", fmt::join(choices, "', '")));
@@ -132,6 +141,8 @@ const std::vector<Setting>& all_settings() {
        true},
       {"enable_external_file_cache", "true",
        [](Settings& s, const SettingText& value) { s.shared.caches_files = value.boolean(); }, true},
+      {"write_lock_timeout", "30",
+       [](Settings& s, const SettingText& value) { s.shared.write_lock_timeout = value.seconds(); }, true},
       {"default_order", "asc",
        [](Settings& s, const SettingText& value) {
          s.dialect.sorts_descending = value.choice({"asc", "desc", "ascending", "descending"}) % 2 == 1;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <chrono>
 #include "binder/dialect.h"
 #include "cluster/options.h"
 #include "exec/options.h"
@@ -33,6 +34,8 @@ struct SharedSettings {
   bool has_external_access = true;
   /// Setting `enable_external_file_cache`.
   bool caches_files = true;
+  /// How long a write waits for that of another process.
+  std::chrono::milliseconds write_lock_timeout = std::chrono::seconds(30);
   /// Setting `debug_spill`: acting as if nothing fitted in memory.
   bool force_spilling = false;
 };

@@ -26,6 +26,15 @@ void check_parameters(const Statement& statement) {
   }
 }
 
+/// The same query, which keeps its tables readable after the transaction has ended.
+template <typename Running>
+std::shared_ptr<Running> with_pins(std::shared_ptr<Running> query, const Transaction& transaction) {
+  auto pins = transaction.pins();
+  if (pins.empty()) return query;
+  const auto both = std::make_shared<std::pair<decltype(pins), decltype(query)>>(std::move(pins), query);
+  return {both, query.get()};
+}
+
 int64_t microseconds_now() {
   using namespace std::chrono;
   return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
@@ -145,7 +154,7 @@ std::shared_ptr<RunningQuery> StatementRun::launch_here(OptimizedPlan plan) {
   auto query = std::make_shared<Query>(std::move(plan.plan), options, database.pool(),
                                        std::make_shared<MemoryBudget>(database.budget()));
   watch(query);
-  return query;
+  return with_pins(std::move(query), catalog().transaction());
 }
 
 std::shared_ptr<ClusterQuery> StatementRun::launch_on_cluster(const OptimizedPlan& plan) {
@@ -157,10 +166,15 @@ std::shared_ptr<ClusterQuery> StatementRun::launch_on_cluster(const OptimizedPla
                      .temp_directory = shared.temp_directory,
                      .max_temp_directory_size = shared.max_temp_directory_size,
                      .force_spilling = shared.force_spilling};
+  // The tasks get the secrets that the statement has used.
+  for (const auto& [name, attached] : session_.catalogs) {
+    if (attached->file() && attached->file()->is_remote() && catalog().transaction().has_touched(attached))
+      stores_->of(attached->file()->path());
+  }
   auto query = std::make_shared<ClusterQuery>(cluster_.value(), plan.plan, options, std::move(tasks), stores_,
                                               session_.database.budget());
   watch(query);
-  return query;
+  return with_pins(std::move(query), catalog().transaction());
 }
 
 void StatementRun::watch(const std::shared_ptr<RunningQuery>& query) {

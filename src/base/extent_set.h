@@ -17,6 +17,11 @@ class ExtentSet {
  public:
   uint64_t bytes() const { return bytes_; }
 
+  /// Calls `visit` with each extent, in order.
+  void for_each(const auto& visit) const {
+    for (const auto& [offset, size] : sizes_) visit(Extent{offset, size});
+  }
+
   void add(Extent extent);
   /// Removes `size` bytes from the start of the first extent that has as many.
   std::optional<Extent> take(uint64_t size);

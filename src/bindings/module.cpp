@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "api/open_database.h"
 #include "api/profile_page.h"
 #include "api/profiler.h"
 #include "api/session.h"
@@ -232,11 +233,14 @@ void define_session(nb::module_& module) {
   nb::class_<SessionHandle>(module, "Session")
       .def(
           "__init__",
-          [](SessionHandle* self, nb::handle cluster) {
-            new (self) SessionHandle(open_session(
-                std::make_shared<Database>(cluster.is_none() ? nullptr : adopt_cluster(cluster))));
+          [](SessionHandle* self, nb::handle cluster, std::string path, bool is_read_only,
+             std::vector<std::pair<std::string, std::string>> settings) {
+            const DatabaseRequest request{std::move(path), is_read_only, std::move(settings),
+                                          cluster.is_none() ? nullptr : adopt_cluster(cluster)};
+            const ReleasedGil release;
+            new (self) SessionHandle(std::make_shared<Session>(open_database(request), check_in_with_python));
           },
-          nb::arg().none())
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
       .def("sibling", [](SessionHandle& self) { return open_session(self.object->database()); })
       .def(
           "execute",

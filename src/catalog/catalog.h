@@ -4,14 +4,14 @@
 #include <map>
 #include <mutex>
 
-#include "catalog/entry.h"
+#include "catalog/catalog_file.h"
 #include "syntax/statements.h"
 
 namespace thresher {
 
 /// The schema that every catalog has.
 inline constexpr std::string_view kMainSchema = "main";
-/// The catalog that a new database has.
+/// The catalog that a new database in memory has.
 inline constexpr std::string_view kDefaultCatalog = "memory";
 /// The catalog of a session's temporary objects.
 inline constexpr std::string_view kTemporaryCatalog = "temp";
@@ -25,16 +25,24 @@ class Catalog {
  public:
   /// Makes a catalog that has only the main schema.
   explicit Catalog(std::string name);
+  /// Opens a catalog that a database file keeps.
+  Catalog(std::string name, CatalogFile::Options file);
 
   const std::string& name() const { return name_; }
   bool is_temporary() const { return name_ == kTemporaryCatalog; }
-  CatalogSnapshot snapshot() const;
+  /// Null for a catalog in memory.
+  const std::shared_ptr<CatalogFile>& file() const { return file_; }
+  bool is_read_only() const { return file_ && file_->is_read_only(); }
+  PinnedSnapshot snapshot() const;
+  /// Makes its file, if any, as small as its contents and its readers allow.
+  void shrink();
 
  private:
   friend class AttachedCatalogs;
   friend class Transaction;
 
-  /// Makes `next` the latest snapshot, and returns the one before. The caller holds `write_turn_`.
+  /// Makes `next` the latest snapshot, and returns what must not be destroyed under `write_turn_`. The caller
+  /// holds that, and the lock of any file.
   CatalogSnapshot publish(CatalogSnapshot next);
 
   const std::string name_;
@@ -42,22 +50,28 @@ class Catalog {
   /// Held by a commit, and by a statement that must not meet a conflict. Readers never wait for it.
   std::timed_mutex write_turn_;
   mutable std::mutex mutex_;
+  /// With a file, only what a new one starts with.
   CatalogSnapshot latest_;
+  std::shared_ptr<CatalogFile> file_;
 };
 
 using CatalogPtr = std::shared_ptr<Catalog>;
 /// By case-folded name.
 using CatalogsByName = std::map<std::string, CatalogPtr>;
 
+/// Whether a path that is given for a database stands for one in memory.
+inline bool is_in_memory(std::string_view path) { return path.empty() || path == ":memory:"; }
+/// The name of a database that is not given one: that of its file, up to the first dot.
+std::string catalog_name_for(std::string_view path);
+
 /// The catalogs that all sessions of a database share. Thread-safe.
 class AttachedCatalogs {
  public:
-  /// Starts with the default catalog.
-  AttachedCatalogs();
-
   CatalogsByName all() const;
-  /// Adds an empty catalog and returns it, or returns null if the name is taken and that is to be ignored.
-  CatalogPtr attach(const std::string& name, syntax::OnConflict on_conflict);
+  /// Adds the catalog that `open` gives and returns it, or returns null if the name is taken and that is to
+  /// be ignored. It checks the name first, since opening may create a file.
+  CatalogPtr attach(const std::string& name, syntax::OnConflict on_conflict,
+                    const std::function<CatalogPtr()>& open);
   /// Transactions that have written to it can then no longer commit.
   void detach(const CatalogPtr& catalog);
 

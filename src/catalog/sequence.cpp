@@ -44,6 +44,11 @@ void SequenceCounter::set(int64_t value, bool is_used, std::string_view name) {
   position_ = {position_.changes + 1, value, is_used};
 }
 
+void SequenceCounter::catch_up(SequencePosition position) {
+  const std::lock_guard lock(mutex_);
+  if (position.changes > position_.changes) position_ = position;
+}
+
 SequenceEntry SequenceEntry::create(SequenceRules rules) {
   rules.check();
   std::random_device device;

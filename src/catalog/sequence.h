@@ -41,6 +41,8 @@ class SequenceCounter {
   void take(std::span<int64_t> values, std::string_view name);
   /// Raises if the value is out of the sequence's range.
   void set(int64_t value, bool is_used, std::string_view name);
+  /// Moves to a position that another process has reached, if that is the later one.
+  void catch_up(SequencePosition position);
 
  private:
   const SequenceRules rules_;

@@ -4,19 +4,10 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/interrupt.h"
+#include "base/interruptible_lock.h"
+#include "stores/stores.h"
 
 namespace thresher {
-
-namespace {
-
-std::unique_lock<std::timed_mutex> lock_interruptibly(std::timed_mutex& mutex) {
-  std::unique_lock lock(mutex, std::try_to_lock);
-  while (!lock && !lock.try_lock_for(kCheckInterval)) check_interrupt();
-  return lock;
-}
-
-}  // namespace
 
 Transaction::Transaction(std::shared_ptr<Transaction> outer) : outer_(std::move(outer)) {
   if (outer_ && outer_->is_aborted())
@@ -26,8 +17,52 @@ Transaction::Transaction(std::shared_ptr<Transaction> outer) : outer_(std::move(
 
 CatalogChanges& Transaction::changes_to(const CatalogPtr& catalog) {
   if (const auto known = catalogs_.find(catalog); known != catalogs_.end()) return known->second;
-  const CatalogSnapshot snapshot = outer_ ? outer_->snapshot(catalog) : catalog->snapshot();
-  return catalogs_[catalog] = {snapshot, snapshot};
+  PinnedSnapshot snapshot = outer_ ? outer_->lend_snapshot(catalog) : catalog->snapshot();
+  pins_[catalog] = std::move(snapshot.pin);
+  return catalogs_[catalog] = {snapshot.entries, snapshot.entries};
+}
+
+PinnedSnapshot Transaction::lend_snapshot(const CatalogPtr& catalog) {
+  const std::lock_guard lock(mutex_);
+  ++loans_[catalog];
+  return {changes_to(catalog).current, pins_[catalog]};
+}
+
+bool Transaction::has_touched(const CatalogPtr& catalog) const {
+  const std::lock_guard lock(mutex_);
+  return catalogs_.contains(catalog);
+}
+
+std::vector<std::shared_ptr<const void>> Transaction::pins() const {
+  std::vector<std::shared_ptr<const void>> pins;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [catalog, pin] : pins_) {
+    if (pin) pins.push_back(pin);
+  }
+  return pins;
+}
+
+bool Transaction::lock_file(const CatalogPtr& catalog) {
+  std::unique_lock lock(mutex_);
+  if (!catalog->file() || file_locks_.contains(catalog)) return false;
+  lock.unlock();
+  std::shared_ptr<const void> file_lock = catalog->file()->lock_for_writing();
+  // This also brings the counters of sequences up to date.
+  const PinnedSnapshot latest = catalog->snapshot();
+  lock.lock();
+  file_locks_.emplace(catalog, std::move(file_lock));
+  const auto known = catalogs_.find(catalog);
+  if (loans_[catalog] != 1 || known == catalogs_.end() || !known->second.keys.empty() ||
+      known->second.base.is_copy_of(latest.entries))
+    return false;
+  catalogs_.erase(known);
+  return true;
+}
+
+void Transaction::abort() {
+  is_aborted_ = true;
+  const std::lock_guard lock(mutex_);
+  file_locks_.clear();
 }
 
 CatalogSnapshot Transaction::snapshot(const CatalogPtr& catalog) {
@@ -35,9 +70,17 @@ CatalogSnapshot Transaction::snapshot(const CatalogPtr& catalog) {
   return changes_to(catalog).current;
 }
 
-void Transaction::check_writable(const CatalogPtr& catalog) const {
-  if (outer_) outer_->check_writable(catalog);
+void Transaction::check_writable(const CatalogPtr& catalog) {
+  check_access(catalog);
+  if (outer_ ? outer_->lock_file(catalog) : lock_file(catalog)) throw StaleVersion();
+}
+
+void Transaction::check_access(const CatalogPtr& catalog) const {
+  if (outer_) outer_->check_access(catalog);
   if (catalog->is_temporary()) return;
+  if (catalog->is_read_only())
+    fail(ErrorKind::Transaction, "Cannot write to the database \"{}\": it is attached read-only",
+         catalog->name());
   if (access_ == Access::ReadOnly)
     fail(ErrorKind::Transaction, "Cannot write to the database \"{}\": the transaction is read-only",
          catalog->name());
@@ -76,6 +119,7 @@ void Transaction::wait_for_turn(const CatalogPtr& catalog) {
 }
 
 void Transaction::take_write_turn(const CatalogPtr& catalog) {
+  check_writable(catalog);
   const CatalogSnapshot stale = snapshot(catalog);  // Outlives the lock.
   wait_for_turn(catalog);
   const std::lock_guard lock(mutex_);
@@ -93,11 +137,17 @@ CatalogSnapshot Transaction::absorb(const CatalogPtr& catalog, CatalogSnapshot m
 
 std::optional<std::string> Transaction::try_commit(const MergeCheck& check) {
   // These snapshots are let go of only once the turns are free.
-  std::vector<CatalogSnapshot> merged;
+  std::vector<PinnedSnapshot> merged;
   const std::unique_ptr<std::vector<Turn>, void (*)(std::vector<Turn>*)> release(
       &turns_, [](std::vector<Turn>* turns) { turns->clear(); });
   turns_.push_back(lock_interruptibly(write_turn_));
   has_ended_ = true;
+  // Another thread may abort the transaction meanwhile.
+  std::unique_lock lock(mutex_);
+  const auto file_locks = file_locks_;
+  lock.unlock();
+  if (is_aborted_)
+    fail(ErrorKind::Transaction, "The transaction was rolled back, because one of its statements had failed");
 
   const std::vector<CatalogPtr> written = written_catalogs();
   if (written.empty()) return std::nullopt;
@@ -112,14 +162,15 @@ std::optional<std::string> Transaction::try_commit(const MergeCheck& check) {
       fail(ErrorKind::Transaction, "Another thread ended the transaction while this statement ran");
     if (catalog->is_detached_)
       fail(ErrorKind::Transaction, "The database \"{}\" has been detached", catalog->name());
-    check_writable(catalog);
-    merged.push_back(outer_ ? outer_->snapshot(catalog) : catalog->snapshot());
-    if (auto conflict = merge_changes(changed(catalog), merged.back(), check)) return conflict;
+    check_access(catalog);
+    merged.push_back(outer_ ? PinnedSnapshot{outer_->snapshot(catalog)} : catalog->snapshot());
+    if (auto conflict = merge_changes(changed(catalog), merged.back().entries, check)) return conflict;
   }
   check_interrupt();
   for (size_t i = 0; i < written.size(); ++i) {
-    merged[i] = outer_ ? outer_->absorb(written[i], merged[i], std::move(changed(written[i]).keys))
-                       : written[i]->publish(merged[i]);
+    CatalogSnapshot& entries = merged[i].entries;
+    entries = outer_ ? outer_->absorb(written[i], entries, std::move(changed(written[i]).keys))
+                     : written[i]->publish(entries);
   }
   return std::nullopt;
 }

@@ -22,8 +22,15 @@ class Transaction {
   /// The catalog as this transaction sees it, with its own changes.
   CatalogSnapshot snapshot(const CatalogPtr& catalog);
 
+  bool has_touched(const CatalogPtr& catalog) const;
+  /// What keeps the tables in its snapshots readable, for a query that may outlast it.
+  std::vector<std::shared_ptr<const void>> pins() const;
+
   /// Raises unless the transaction may write to the catalog. It may write to one, besides the temporary one.
-  void check_writable(const CatalogPtr& catalog) const;
+  /// For a file, it waits for the writers of other processes, and keeps them out until it ends. If they have
+  /// committed meanwhile, and only this statement has seen the snapshot, it throws `StaleVersion`: the
+  /// statement then runs again on a new one, which spares the transaction a conflict.
+  void check_writable(const CatalogPtr& catalog);
   /// Sets the entry at a key, or with null removes it.
   void put(const CatalogPtr& catalog, EntryKey key, EntryPtr entry);
   /// The temporary one comes last.
@@ -40,7 +47,7 @@ class Transaction {
   [[nodiscard]] std::optional<std::string> try_commit(const MergeCheck& check = {});
 
   /// Makes every later use raise, because one of its statements has failed or it has been rolled back.
-  void abort() { is_aborted_ = true; }
+  void abort();
   bool is_aborted() const { return is_aborted_; }
 
  private:
@@ -48,6 +55,11 @@ class Transaction {
 
   /// The caller holds `mutex_`.
   CatalogChanges& changes_to(const CatalogPtr& catalog);
+  /// The snapshot for a nested transaction.
+  PinnedSnapshot lend_snapshot(const CatalogPtr& catalog);
+  void check_access(const CatalogPtr& catalog) const;
+  /// Returns whether it has dropped a stale snapshot that only one nested transaction has seen.
+  bool lock_file(const CatalogPtr& catalog);
   void wait_for_turn(const CatalogPtr& catalog);
   /// Takes over the result of a nested transaction, and returns the state before.
   CatalogSnapshot absorb(const CatalogPtr& catalog, CatalogSnapshot merged, std::set<EntryKey> keys);
@@ -63,6 +75,11 @@ class Transaction {
   bool has_ended_ = false;
 
   mutable std::mutex mutex_;
+  /// Before the pins, so that the space which those held is free when a lock goes.
+  std::map<CatalogPtr, std::shared_ptr<const void>> file_locks_;
+  std::map<CatalogPtr, std::shared_ptr<const void>> pins_;
+  /// How many nested transactions have been given each snapshot.
+  std::map<CatalogPtr, size_t> loans_;
   std::map<CatalogPtr, CatalogChanges> catalogs_;
   /// Last, so that the turns are free before any entry is destroyed.
   std::vector<Turn> turns_;

@@ -1,7 +1,9 @@
 #include "cluster/assigned_table.h"
 
+#include "formats/files/file_access.h"
 #include "formats/files/portable_splits.h"
 #include "scan/range_table.h"
+#include "storage/file/portable_table.h"
 
 namespace thresher {
 
@@ -16,6 +18,8 @@ class AssignedTable final : public Table {
   const std::vector<Field>& fields() const override { return assignment_.fields; }
 
   ScanPlanPtr plan_scan(const ScanNeeds& needs) const override {
+    if (assignment_.origin.kind == file::kDatabaseOrigin && !assignment_.parts.empty())
+      return file::open_assigned_table(assignment_, access_.stores());
     std::vector<Split> splits = open_splits(needs);
     for (size_t i = 0; i < splits.size(); ++i) splits[i].morsels = assignment_.parts[i].morsels;
     return std::make_shared<ScanPlan>(name(), fields(), std::move(splits));

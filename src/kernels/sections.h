@@ -30,6 +30,8 @@ class SectionWriter {
   }
 
   std::span<const uint64_t> words() const { return {words_.data(), words_.size()}; }
+  /// It starts with the words.
+  const Buffer& buffer() const { return words_.buffer(); }
 
  private:
   Array<uint64_t> words_;

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <map>
 
+#include "api/open_database.h"
 #include "shell/output.h"
 #include "shell/prompt.h"
 #include "shell/shell.h"
@@ -13,7 +14,10 @@ namespace {
 
 int run_shell(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
-  Shell shell;
+  DatabaseRequest database;
+  std::string format = "table";
+  std::string profile_path;
+  bool shows_times = false;
   std::map<std::string, std::optional<std::string>> settings;
 
   CLI::App app(
@@ -21,6 +25,9 @@ int run_shell(int argc, char** argv) {
       "with a "
       "prompt if that is a terminal.",
       "thresher");
+  app.add_option("database", database.path, "A database file, created if it is missing (default: in memory)")
+      ->type_name("PATH");
+  app.add_flag("--readonly", database.is_read_only, "Refuse every write to the database file");
   const CLI::Option* commands =
       app.add_option("-c,--command", "Run these statements")->type_name("SQL")->take_all();
   const CLI::Option* files =
@@ -39,11 +46,11 @@ int run_shell(int argc, char** argv) {
   bool is_closed = false;
   app.add_flag("--no-external-access", is_closed,
                "Forbid statements and commands to use files and the network");
-  app.add_option("--format", shell.format, "How results are printed (default: table)")
+  app.add_option("--format", format, "How results are printed (default: table)")
       ->check(CLI::IsMember(printers()));
-  app.add_option("--profile", shell.profile_path, "Write the last query's profile as an HTML page")
+  app.add_option("--profile", profile_path, "Write the last query's profile as an HTML page")
       ->type_name("FILE");
-  app.add_flag("--timer", shell.shows_times, "Print each statement's time to standard error");
+  app.add_flag("--timer", shows_times, "Print each statement's time to standard error");
   app.set_version_flag("--version", THRESHER_VERSION);
   try {
     app.parse(argc, argv);
@@ -51,9 +58,22 @@ int run_shell(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 1;
   }
 
+  for (const auto& [name, value] : settings) {
+    if (value) database.settings.emplace_back(name, *value);
+  }
+  if (is_closed) database.settings.emplace_back("enable_external_access", "false");
+  std::shared_ptr<Database> opened;
   try {
-    for (const auto& [name, value] : settings) shell.session.set(name, value);
-    if (is_closed) shell.session.set("enable_external_access", "false");
+    opened = open_database(database);
+  } catch (const std::exception& error) {
+    Shell(std::make_shared<Database>()).report(error);
+    return 1;
+  }
+  Shell shell(std::move(opened));
+  shell.format = format;
+  shell.profile_path = profile_path;
+  shell.shows_times = shows_times;
+  try {
     std::map<const CLI::Option*, size_t> used;
     for (const CLI::Option* option : app.parse_order()) {
       if (option == commands) shell.run_script(commands->results().at(used[option]++));

@@ -55,8 +55,8 @@ std::string caption_of(const Statement& statement, bool is_alone) {
 
 volatile std::sig_atomic_t is_interrupted = 0;
 
-Shell::Shell()
-    : session(std::make_shared<Database>(), [this](std::optional<double> progress) {
+Shell::Shell(std::shared_ptr<Database> database)
+    : session(std::move(database), [this](std::optional<double> progress) {
         obey_interrupt();
         if (progress) console.show_progress(*progress);
       }) {}

@@ -18,7 +18,7 @@ struct Quit {};
 /// A session, and how its results are shown.
 class Shell {
  public:
-  Shell();
+  explicit Shell(std::shared_ptr<Database> database);
 
   /// Runs statements and dot commands, up to the first error.
   void run_script(std::string_view text);

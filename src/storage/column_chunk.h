@@ -10,6 +10,7 @@ namespace thresher {
 /// How the page of a column holds its values. For all but `Plain` it is one run of words, made of the
 /// sections of kernels/sections.h: a validity bitmap, empty if no row is NULL, and then those that are listed
 /// here. "Integers" are the two sections of `PackedIntegers`, in which a NULL repeats a neighbour.
+/// Database files keep these numbers and these bytes, as docs/format.md specifies.
 enum class ColumnEncoding : uint8_t {
   /// The page is a flat vector.
   Plain,

@@ -22,7 +22,7 @@ struct StoreAccess {
   void serialize(auto& archive) { archive(is_allowed, secrets); }
 };
 
-/// Raised when a statement has been planned on a version of a file that had been replaced before it began. It
+/// Raised when a statement has been planned on a version of a file that has been replaced. It
 /// is no `Error`, and never reaches the user: the statement is bound again.
 struct StaleVersion : std::exception {
   const char* what() const noexcept override { return "A remembered file has changed"; }

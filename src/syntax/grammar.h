@@ -80,6 +80,7 @@ class Grammar {
   Execute execute();
   TransactionControl transaction_control();
   Attach attach();
+  QueryPtr integrity_check();
 
   // parse_secret.cpp
   /// Takes the words that name a secret after CREATE or DROP, if they are next.

@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "base/names.h"
 #include "syntax/grammar.h"
 
@@ -12,6 +13,9 @@ std::optional<Statement::Node> Grammar::session_statement() {
   if (tokens_.at_any({"abort", "begin", "commit", "end", "rollback", "start"})) return transaction_control();
   if (tokens_.accept("use")) return Use{qualified_name()};
   if (tokens_.accept("attach")) return attach();
+  if (tokens_.accept("force", "checkpoint") || tokens_.accept("checkpoint"))
+    return Checkpoint{tokens_.at_name() ? tokens_.take_name() : Identifier()};
+  if (tokens_.at("pragma") && tokens_.at("integrity_check", 1)) return integrity_check();
   if (!tokens_.accept("detach")) return std::nullopt;
   if (tokens_.at_name(1)) tokens_.accept("database");
   const bool if_exists = tokens_.accept("if", "exists");
@@ -83,8 +87,35 @@ Attach Grammar::attach() {
   attach.path.offset = tokens_.offset();
   attach.path.text = tokens_.take().text;
   if (tokens_.accept("as")) attach.name = tokens_.take_name();
-  tokens_.refuse("(", "options of ATTACH");
+  if (!tokens_.accept("(")) return attach;
+  do {
+    const Identifier option = tokens_.take_label();
+    const bool has_value = !tokens_.at_end() && !tokens_.at_any({",", ")"});
+    const std::string value = has_value ? fold_case(tokens_.take().text) : "true";
+    const bool is_flag = value == "true" || value == "false" || value == "1" || value == "0";
+    if (is_flag && (same_name(option.text, "read_only") || same_name(option.text, "read_write"))) {
+      attach.is_read_only = (value == "true" || value == "1") == same_name(option.text, "read_only");
+    } else if (!same_name(option.text, "type") || value != "thresher") {
+      fail_at(option.offset, ErrorKind::NotImplemented,
+              "Not supported: {}{} in ATTACH, which takes READ_ONLY", upper_case(option.text),
+              has_value ? " " + value : "");
+    }
+  } while (tokens_.accept(","));
+  tokens_.expect(")");
   return attach;
+}
+
+QueryPtr Grammar::integrity_check() {
+  const size_t offset = tokens_.offset();
+  tokens_.expect("pragma");
+  Call call{"pragma_" + tokens_.take().text};
+  if (tokens_.accept("(")) {
+    const std::string name =
+        tokens_.peek().kind == Token::Kind::String ? tokens_.take().text : tokens_.take_name().text;
+    call.arguments.push_back(make_expression(offset, Literal{Literal::Kind::String, name}));
+    tokens_.expect(")");
+  }
+  return make_query(offset, select_all_from(make_table(offset, TableFunction{std::move(call)})));
 }
 
 }  // namespace thresher::syntax

@@ -142,6 +142,12 @@ struct Attach {
   /// Empty if there is no AS.
   Identifier name;
   OnConflict on_conflict = OnConflict::Fail;
+  bool is_read_only = false;
+};
+
+struct Checkpoint {
+  /// Empty for the current one.
+  Identifier database;
 };
 
 struct Detach {
@@ -194,7 +200,7 @@ struct Execute {
 struct Statement {
   using Node = std::variant<QueryPtr, Explain, Insert, Update, Delete, CreateTableAs, Copy, CreateTable,
                             CreateView, CreateMacro, CreateType, CreateSchema, Drop, Set, Use, Attach, Detach,
-                            CreateSecret, DropSecret, TransactionControl, Prepare, Execute>;
+                            CreateSecret, DropSecret, TransactionControl, Prepare, Execute, Checkpoint>;
 
   Node node;
   /// The case-folded names of the parameters that it needs values for.
