@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <sstream>
 #include "api/session.h"
 #include "simulated_disk.h"
 #include "types/value_text.h"
-#include <sstream>
 
 namespace thresher {
 namespace {
@@ -63,7 +63,8 @@ const std::vector<std::string> kVariedCommits = {
     "DELETE FROM a WHERE i % 100 = 3",
     "BEGIN; INSERT INTO b SELECT i, [i] FROM range(700) r(i); DELETE FROM a WHERE i < 400; COMMIT",
     "CREATE VIEW v AS SELECT sum(n) FROM b",
-    "CREATE TABLE wide AS SELECT i, repeat(md5(i::VARCHAR), 3) || sha256(i::VARCHAR) AS t FROM range(600) r(i)",
+    "CREATE TABLE wide AS SELECT i, repeat(md5(i::VARCHAR), 3) || sha256(i::VARCHAR) AS t FROM range(600) "
+    "r(i)",
     "UPDATE b SET n = n + 1",
     "CREATE OR REPLACE TABLE a AS SELECT hash(i) AS i FROM range(900) r(i)",
     "DROP TABLE wide",
@@ -189,10 +190,10 @@ TEST(DatabaseFile, AFailedWriteOrSyncLosesNothing) {
           continue;
         }
       }
-      const size_t changes = disk->medium().unsynced.size();
+      const std::string bytes = disk->medium().cached;
       EXPECT_THROW(process->run(kLaterCommit), Error);
       process.reset();
-      ASSERT_EQ(disk->medium().unsynced.size(), changes);
+      ASSERT_TRUE(disk->medium().cached == bytes);
       disk = std::make_shared<SimulatedDisk>(disk->medium());
       process.emplace(disk);
       ++reopened;

@@ -31,14 +31,16 @@ struct Medium {
   Medium after_power_cut(std::mt19937_64& random) const {
     constexpr size_t kSector = 512;
     const uint64_t lost_share = random() % 5;
+    // Garbage in a file that has never had a root cannot be told from a file of another kind.
+    const bool has_been_created = durable.find_first_not_of('\0') != durable.npos;
     std::vector<Change> survivors;
     for (const Change& change : unsynced) {
       if (change.kind == Change::Kind::Truncate && random() % 2 == 0) survivors.push_back(change);
       for (size_t start = 0; start < change.bytes.size(); start += kSector) {
         if (random() % 4 < lost_share) continue;
-        Change& sector = survivors.emplace_back(change.kind, change.offset + start,
-                                                change.bytes.substr(start, kSector));
-        if (lost_share > 0 && !durable.empty() && random() % 8 == 0)
+        Change& sector =
+            survivors.emplace_back(change.kind, change.offset + start, change.bytes.substr(start, kSector));
+        if (lost_share > 0 && has_been_created && random() % 8 == 0)
           std::generate(sector.bytes.begin() + static_cast<int>(random() % sector.bytes.size()),
                         sector.bytes.end(), std::ref(random));
       }
@@ -80,7 +82,8 @@ class SimulatedDisk final : public file::Disk {
   void write(uint64_t offset, std::string_view bytes) override {
     const std::lock_guard lock(mutex_);
     const bool succeeds = before_step(medium_);
-    apply({Medium::Change::Kind::Write, offset, std::string(succeeds ? bytes : bytes.substr(0, bytes.size() / 2))});
+    apply({Medium::Change::Kind::Write, offset,
+           std::string(succeeds ? bytes : bytes.substr(0, bytes.size() / 2))});
     if (!succeeds) fail(ErrorKind::IO, "Cannot write '{}': No space left on device", path_);
   }
   void truncate(uint64_t size) override {
@@ -90,7 +93,8 @@ class SimulatedDisk final : public file::Disk {
   }
   void punch(Extent extent) override {
     const std::lock_guard lock(mutex_);
-    if (before_step(medium_)) apply({Medium::Change::Kind::Write, extent.offset, std::string(extent.size, '\0')});
+    if (before_step(medium_))
+      apply({Medium::Change::Kind::Write, extent.offset, std::string(extent.size, '\0')});
   }
   /// As on Linux, what a failed sync has not written stays in the cache, and no later sync writes it.
   void sync() override {

@@ -7,11 +7,13 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "api/open_database.h"
 #include "api/session.h"
 #include "base/error.h"
 #include "kernels/simd_target.h"
 #include "mutations.h"
 #include "script.h"
+#include "stores/store.h"
 #include "types/value_text.h"
 
 namespace thresher::sqllogictest {
@@ -20,9 +22,10 @@ namespace {
 struct Mode {
   std::vector<std::pair<std::string, std::string>> settings;
   bool portable_simd = false;
+  bool is_on_file = false;
 
   std::string text() const {
-    std::string text = portable_simd ? "portable SIMD; " : "";
+    std::string text = portable_simd ? "portable SIMD; " : is_on_file ? "on a database file; " : "";
     for (const auto& [name, value] : settings) text += fmt::format("SET {} = '{}'; ", name, value);
     return text;
   }
@@ -64,6 +67,9 @@ std::vector<Mode> all_modes() {
       modes.push_back({{four, {name, force}, {"debug_encode_tables", encoding}}});
     }
   }
+  // What has been spilled is not cached, so the second reads every column back from the file.
+  modes.push_back({.settings = {four}, .is_on_file = true});
+  modes.push_back({.settings = {four, spill, {"debug_row_group_size", "700"}}, .is_on_file = true});
   // Two rows to a task, so that small tables are cut into stages.
   const std::pair<std::string, std::string> cluster = {"debug_cluster_nodes", "3"},
                                             few_rows = {"debug_task_rows", "2"};
@@ -133,6 +139,17 @@ std::string check(Session& session, const Record& record) {
   return fmt::format("expected:\n{}\ngot:\n{}", fmt::join(expected, "\n"), fmt::join(answer.rows, "\n"));
 }
 
+/// A new folder, which goes with its contents.
+struct TemporaryFolder {
+  TemporaryFolder() { std::filesystem::create_directory(path); }
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+
+  const std::filesystem::path path = std::filesystem::temp_directory_path() / ("thresher-" + unique_name());
+};
+
 /// Reports the failures of the first mode that has any.
 bool passes(const std::filesystem::path& path, const std::vector<Mode>& modes) {
   const Script script = read_script(path);
@@ -142,7 +159,9 @@ bool passes(const std::filesystem::path& path, const std::vector<Mode>& modes) {
     };
     if (std::ranges::any_of(mode.settings, is_skipped)) continue;
     use_portable_simd(mode.portable_simd);
-    Session session;
+    std::optional<TemporaryFolder> folder;
+    // Scripts know their database by this name.
+    Session session(open_database({mode.is_on_file ? folder.emplace().path / "memory.thresher" : ""}));
     for (const auto& [name, value] : mode.settings) session.set(name, value);
     bool has_failed = false;
     for (const Record& record : script.records) {

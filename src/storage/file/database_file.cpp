@@ -61,6 +61,11 @@ std::shared_ptr<DatabaseFile> DatabaseFile::open(DiskPtr disk, bool is_read_only
     }
   }
   file->pin();
+  // After a failed sync, only writing the newer root again makes it as durable as it looks.
+  if (!is_read_only && !Slots::read(*disk).agree() && file->try_to_lock_for_writing()) {
+    const WriteLock lock = on_release(file.get(), [&] { file->unlock_for_writing(); });
+    file->take_over();
+  }
   return file;
 }
 
@@ -207,7 +212,7 @@ Root DatabaseFile::take_over() {
   run_or_stop_writing([&] {
     if (!agree) disk_->sync();
     disk_->write((1 - newest) * kBlockBytes, root.encode());
-    if (!agree) disk_->sync();
+    if (!agree || root.generation == 0) disk_->sync();
     if (root.generation == 0) disk_->sync_name();
   });
   written_ = root;
