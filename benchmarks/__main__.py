@@ -28,6 +28,7 @@ from benchmarks.workloads import (
     remote,
     shapes,
     spill,
+    storage,
     tpcds,
     tpch,
     weblog,
@@ -84,6 +85,7 @@ def main() -> int:
             "hashing",
             "files",
             "remote",
+            "storage",
             "dataframes",
             "cluster",
         ],
@@ -140,7 +142,8 @@ def main() -> int:
         tpch.queries(cluster.TPCH_SCALE * scale, cluster.WRITER, is_wanted) if has_cluster else []
     )
     remote_queries = tpch.queries(scale, remote.WRITER, is_wanted) if "remote" in workloads else []
-    if not (suites or hash_cases or file_cases or remote_queries or frame_cases or cluster_queries):
+    storage_cases = [name for name in storage.CASES if "storage" in workloads and is_wanted(name)]
+    if not any([suites, hash_cases, file_cases, remote_queries, storage_cases, frame_cases, cluster_queries]):
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
     for engine in engines if suites else []:
         interpreter(engine, False)
@@ -173,6 +176,8 @@ def main() -> int:
         failed |= not files.run(file_cases, scale, engines, threads, timeout, rounds)
     if remote_queries:
         failed |= not remote.run(remote_queries, engines, threads, timeout, rounds)
+    if storage_cases:
+        failed |= not storage.run(storage_cases, scale, threads)
     if frame_cases:
         failed |= not dataframes.run(frame_cases, scale, threads)
     if cluster_queries:

@@ -96,7 +96,10 @@ def with_version(contents, version):
         (size,) = struct.unpack_from("<I", block, 16)
         checked = block[16:20] + struct.pack("<I", version) + block[24:size]
         blocks.append(
-            block[:8] + struct.pack("<Q", checksum(checked, ctypes.c_size_t(len(checked)))) + checked + block[size:]
+            block[:8]
+            + struct.pack("<Q", checksum(checked, ctypes.c_size_t(len(checked))))
+            + checked
+            + block[size:]
         )
     return b"".join(blocks) + contents[8192:]
 

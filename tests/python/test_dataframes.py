@@ -252,7 +252,6 @@ def test_a_wrong_name_fails_at_its_verb(verb):
         (lambda f: f.limit(-1), "limit"),
         (lambda f: f.sample(0.5), "fraction"),
         (lambda f: f.concat([f]), "not a list"),
-        (lambda _: th.connect("sales.db"), "Parquet"),
         (lambda _: th.udf(return_type=int)(abs)("id"), "col"),
         (lambda f: f.select(col("id").over("s")), "aggregate"),
         (lambda f: f.select(col("id").cast("wholenumber")), "wholenumber"),

@@ -15,7 +15,17 @@ PAGES = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ["python", "dataframes", "shell", "cpp", "settings", "memory", "migration", "stores"]
+        for name in [
+            "python",
+            "dataframes",
+            "databases",
+            "shell",
+            "cpp",
+            "settings",
+            "memory",
+            "migration",
+            "stores",
+        ]
     ),
 ]
 

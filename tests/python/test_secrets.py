@@ -161,7 +161,7 @@ def test_without_external_access(con, serve, tmp_path, monkeypatch):
     ]:
         with pytest.raises(thresher.Error, match="enable_external_access"):
             action()
-    with pytest.raises(thresher.Error, match="database file"):
+    with pytest.raises(thresher.Error, match="enable_external_access"):
         con.execute("ATTACH 'b.db'")
     for sql in [
         "FROM 'a.csv'",
