@@ -29,10 +29,12 @@ MERGED_INTO, MERGED = 50_000_000, 1_000_000
 POINT_TABLE, POINT_STATEMENTS = 10_000_000, 1000
 CHURNED_TABLE, CHANGES, CHANGES_PER_COMMIT = 5_000_000, 100_000, 100
 
-ORDERS = "CREATE TABLE orders (id BIGINT PRIMARY KEY, customer INTEGER, total DOUBLE, status VARCHAR, note VARCHAR)"
+ORDERS = """CREATE TABLE orders
+    (id BIGINT PRIMARY KEY, customer INTEGER, total DOUBLE, status VARCHAR, note VARCHAR)"""
 #: Row i of the orders, in words that SQLite has too.
 ORDER = """{key} AS id, i * 7919 % 1000003 AS customer, i * 31 % 50000 / 100.0 AS total,
-    CASE i % 5 WHEN 0 THEN 'open' WHEN 1 THEN 'paid' ELSE 'sent' END AS status, 'order note ' || (i * 13) AS note"""
+    CASE i % 5 WHEN 0 THEN 'open' WHEN 1 THEN 'paid' ELSE 'sent' END AS status,
+    'order note ' || (i * 13) AS note"""
 #: The key of row i is i times one of these, modulo the prime.
 KEY_FACTORS, KEY_PRIME = {"ordered": 1, "scattered": 2654435761}, 4294967311
 CHECKSUM = "SELECT count(*), sum(customer), sum(length(status) + length(note)), sum(id % 1000) FROM orders"
@@ -43,7 +45,8 @@ SCANS = [
 ]
 WRITES = {
     "MERGE": """MERGE INTO orders USING changes ON orders.id = changes.id
-        WHEN MATCHED THEN UPDATE SET total = changes.total, status = changes.status WHEN NOT MATCHED THEN INSERT""",
+        WHEN MATCHED THEN UPDATE SET total = changes.total, status = changes.status
+        WHEN NOT MATCHED THEN INSERT""",
     "upsert": """INSERT INTO orders FROM changes
         ON CONFLICT (id) DO UPDATE SET total = excluded.total, status = excluded.status""",
 }

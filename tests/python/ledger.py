@@ -10,7 +10,8 @@ import thresher
 
 ACCOUNTS = 3000
 SET_UP = f"""
-    CREATE TABLE accounts AS SELECT i AS id, 100 AS balance, md5(i::VARCHAR) AS note FROM range({ACCOUNTS}) r(i);
+    CREATE TABLE accounts AS SELECT i AS id, 100 AS balance, md5(i::VARCHAR) AS note
+        FROM range({ACCOUNTS}) r(i);
     CREATE TABLE journal (n BIGINT);
     CREATE TABLE progress AS SELECT 0 AS n;
     CREATE TABLE bulk AS SELECT 0 AS n, hash(0) AS h;

@@ -2,7 +2,6 @@
 
 import ctypes
 import hashlib
-import os
 import struct
 import subprocess
 import sys
@@ -55,7 +54,7 @@ def test_every_kind_of_object_outlives_the_connection(path):
         assert con.execute("FROM v").fetchall() == [(2, "ok"), (4, "ok"), (6, "ok")]
         assert con.execute("SHOW TABLES").fetchall() == [("v",)]
         assert one(con, "SELECT 'sad'::mood < 'ok'::mood") == (True,)
-    assert os.listdir(path.parent) == [path.name]
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_a_view_of_the_hosts_data_is_refused(path):
@@ -85,7 +84,7 @@ def test_attach_and_read_only(path):
         con.execute(f"ATTACH '{path.with_name('new.thresher')}' AS other")
     with pytest.raises(errors.Error, match="enable_external_access"):
         thresher.connect(enable_external_access=False).execute(f"ATTACH '{path}'")
-    assert os.listdir(path.parent) == [path.name]
+    assert list(path.parent.iterdir()) == [path]
 
 
 def with_version(contents, version):
@@ -185,7 +184,7 @@ def test_conflicts_with_another_process(path, theirs, ours, rows):
     second.execute(theirs)
     first.execute(ours)
     if rows is None:
-        with pytest.raises(errors.Error, match='conflict.*"t"'):
+        with pytest.raises(errors.Error, match=r'conflict.*"t"'):
             first.commit()
     else:
         first.commit()

@@ -123,3 +123,23 @@ def test_requests_are_retried_and_errors_keep_secrets(con, server):
             con.sql(f"FROM 's3://{bad}'").fetchall()
         texts.append(str(error.value))
     assert not [text for text in texts if secret in text or local_s3.ACCESS_KEY in text]
+
+
+@pytest.mark.parametrize("nodes", [0, 3])
+def test_a_database_file_is_attached_read_only(con, server, tmp_path, nodes):
+    path = tmp_path / "shop.thresher"
+    query = "SELECT count(*), sum(noise), max(text) FROM shop.t WHERE i % 3 = 0"
+    with thresher.connect(path) as writer:
+        writer.execute(f"SET debug_row_group_size = 30000; CREATE TABLE t AS {ROWS}")
+        writer.execute("DELETE FROM t WHERE i = 3; UPDATE t SET text = 'z' WHERE i = 90000")
+        expected = writer.execute(query).fetchall()
+    with server.file_system().open_output_stream(f"{BUCKET}/shop.thresher") as upload:
+        upload.write(path.read_bytes())
+    con.execute(f"ATTACH 's3://{BUCKET}/shop.thresher'; SET debug_cluster_nodes = {nodes}")
+    assert con.execute(query).fetchall() == expected
+    assert con.execute("SELECT text FROM shop.t WHERE i = 90000").fetchall() == [("z",)]
+    assert con.execute("PRAGMA integrity_check(shop)").fetchall() == [("ok",)]
+    with pytest.raises(thresher.Error, match="read-only"):
+        con.execute("DELETE FROM shop.t")
+    with pytest.raises(thresher.Error, match="cannot be created"):
+        thresher.connect(f"s3://{BUCKET}/missing.thresher")

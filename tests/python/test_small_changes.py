@@ -19,8 +19,8 @@ VALUES = {
 }
 FILTERS = [
     "true", "n = 5", "n < 0", "n <> 7", "n IS NULL", "d > 12", "d IS NOT NULL", "wide > 6", "word = 'green'",
-    "word IN ('red', 'a colour that is new')", "word IS NULL", "note >= 'b'", "note IS NULL", "len(items) = 0",
-    "pair.x = 3", "n IN (SELECT -range FROM range(3000))",
+    "word IN ('red', 'a colour that is new')", "word IS NULL", "note >= 'b'", "note IS NULL",
+    "len(items) = 0", "pair.x = 3", "n IN (SELECT -range FROM range(3000))",
 ]  # fmt: skip
 
 
