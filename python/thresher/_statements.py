@@ -52,7 +52,7 @@ def lazy_query(
         statement = variables.with_given_tables(statement)
         if statement.changes_nothing():
             return Query(connection, statement, reads_catalog=True, host=variables)
-        if statement.is_explain():
+        if statement.writes_and_gives_rows():
             return query_of_frame(connection, connection.native().collect(statement, variables))
         connection.native().run(statement, variables)
         connection.emit_warnings()

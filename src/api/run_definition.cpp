@@ -1,8 +1,10 @@
 #include "api/run_definition.h"
 
+#include "api/write_rows.h"
 #include "base/error.h"
 #include "binder/binder.h"
-#include "binder/table_changes.h"
+#include "binder/table_definition.h"
+#include "catalog/alterations.h"
 #include "catalog/definitions.h"
 
 namespace thresher {
@@ -19,10 +21,15 @@ NewEntry new_entry(StatementRun& run, ObjectKind kind, const Create& create) {
 }  // namespace
 
 void run_definition(StatementRun& run, const syntax::CreateTable& create) {
-  const auto schema = std::make_shared<const TableSchema>(bind_schema(create, run.context()));
-  const auto rows =
-      std::make_shared<const MemoryTable>(create.name.text, schema->fields(), run.settings().table_storage);
-  new_entry(run, ObjectKind::Table, create).create(TableEntry{schema, rows});
+  const NewEntry entry = new_entry(run, ObjectKind::Table, create);
+  if (entry.is_ignored()) return;
+  TableDefinition definition(run.context(), entry.schema(), create.name.text);
+  definition.add_columns(create.elements.columns);
+  definition.add_constraints(create.elements.constraints);
+  const auto schema = std::make_shared<const TableSchema>(definition.schema());
+  entry.create(TableEntry{
+      schema,
+      make_empty_table(run, create.name.text, schema->fields())->with_key_columns(schema->key_columns())});
 }
 
 void run_definition(StatementRun& run, const syntax::CreateView& create) {
@@ -33,7 +40,7 @@ void run_definition(StatementRun& run, const syntax::CreateView& create) {
   const BindContext& outer = run.context();
   plan_stored_rows(*create.query, create.columns,
                    {within, outer.functions, outer.host, outer.dialect, outer.start_time, outer.run,
-                    outer.parameters, outer.files});
+                    outer.parameters, outer.files, outer.sequences});
   entry.create(ViewEntry{std::get<syntax::QueryPtr>(run.host().captured({create.query}).node), create.columns,
                          run.host().is_empty() ? create.text : ""});
 }
@@ -49,6 +56,28 @@ void run_definition(StatementRun& run, const syntax::CreateType& create) {
 
 void run_definition(StatementRun& run, const syntax::CreateSchema& create) {
   create_schema(run.catalog(), create);
+}
+
+void run_definition(StatementRun& run, const syntax::CreateSequence& create) {
+  const NewEntry entry = new_entry(run, ObjectKind::Sequence, create);
+  SequenceRules rules{.increment = create.increment.value_or(1), .cycles = create.cycles};
+  const bool ascends = rules.increment >= 0;
+  rules.min = create.min.value_or(ascends ? 1 : INT64_MIN);
+  rules.max = create.max.value_or(ascends ? INT64_MAX : -1);
+  rules.start = create.start.value_or(ascends ? rules.min : rules.max);
+  entry.create(locate_errors(create.name.offset, [&] { return SequenceEntry::create(rules); }));
+}
+
+void run_definition(StatementRun& run, const syntax::Comment& comment) {
+  if (comment.column) {
+    // Only binding a view tells its columns.
+    const syntax::QualifiedName& name = comment.name;
+    const syntax::Select all = syntax::select_all_from(
+        syntax::make_table(name.offset, syntax::NamedTable{name.text, name.qualifiers}));
+    TableSchema::of(plan_query({.body = all}, run.context()).fields())
+        .column_named(*comment.column, name.text);
+  }
+  set_comment(run.catalog(), comment);
 }
 
 void run_definition(StatementRun& run, const syntax::Drop& drop) { drop_entry(run.catalog(), drop); }

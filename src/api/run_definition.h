@@ -11,6 +11,8 @@ void run_definition(StatementRun& run, const syntax::CreateView& create);
 void run_definition(StatementRun& run, const syntax::CreateMacro& create);
 void run_definition(StatementRun& run, const syntax::CreateType& create);
 void run_definition(StatementRun& run, const syntax::CreateSchema& create);
+void run_definition(StatementRun& run, const syntax::CreateSequence& create);
+void run_definition(StatementRun& run, const syntax::Comment& comment);
 void run_definition(StatementRun& run, const syntax::Drop& drop);
 
 /// Makes the host's table a temporary view under its name. Raises if that is the name of a stored table.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "api/write_rows.h"
 #include "binder/binder.h"
 #include "plan/explain.h"
 
@@ -39,6 +40,7 @@ Cursor run_query(StatementRun& run, const syntax::Query& query, Explaining expla
     return {std::move(fields), running, run.host_check()};
   }
   Cursor rows(std::move(fields), run.launch(std::move(optimized)), run.host_check());
+  if (run.context().sequences.is_started()) rows = run_to_end(run, std::move(rows));
   if (!files.has_unread_guess()) return rows;
   rows.prefetch(kRowsHeldBack);
   // A LIMIT ends a query before it has seen the rows that could change its types.

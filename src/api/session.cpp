@@ -1,9 +1,14 @@
 #include "api/session.h"
 
 #include "api/checkpoint.h"
+#include "api/commit_check.h"
 #include "api/error_report.h"
+#include "api/run_alter.h"
+#include "api/run_change.h"
 #include "api/run_definition.h"
+#include "api/run_transfer.h"
 #include "api/run_write.h"
+#include "api/write_rows.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "binder/binder.h"
@@ -282,7 +287,11 @@ void Session::commit(const OpenTransaction& transaction) {
     if (transaction.changes->is_aborted())
       fail(ErrorKind::Transaction,
            "The transaction was rolled back, because one of its statements had failed");
-    if (const std::optional<std::string> conflict = transaction.changes->try_commit()) {
+    const auto check = [&](const auto&... merge) {
+      StatementRun run(state(), statement_without_text(), nullptr);
+      return run.attempt([&] { return check_merged_keys(run, *transaction.changes, merge...); });
+    };
+    if (const std::optional<std::string> conflict = transaction.changes->try_commit(check)) {
       fail(ErrorKind::Transaction,
            "The transaction was rolled back because of a conflict: another has changed {} since it began. "
            "Run it again",

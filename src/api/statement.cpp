@@ -12,6 +12,14 @@ syntax::QueryPtr Statement::query() const {
   return query != nullptr ? *query : nullptr;
 }
 
+bool Statement::writes_and_gives_rows() const {
+  const auto gives_rows = []<typename Node>(const Node& node) {
+    if constexpr (requires { node.target.returning; }) return !node.target.returning.empty();
+    return std::is_same_v<Node, syntax::Explain>;
+  };
+  return !query() && std::visit(gives_rows, tree->node);
+}
+
 std::vector<Statement> parse_statements(std::string sql) {
   const auto text = std::make_shared<const std::string>(std::move(sql));
   std::vector<Statement> statements;

@@ -17,8 +17,10 @@ struct Statement {
   /// Exactly those that the tree needs, or running it raises.
   Parameters parameters;
 
-  /// The query that it is or that it explains, if any. Such a statement changes nothing.
+  /// The query that it is or that it explains, if any. Such a statement changes nothing but sequences.
   syntax::QueryPtr query() const;
+  /// Whether it writes and also gives rows, as EXPLAIN ANALYZE and RETURNING do.
+  bool writes_and_gives_rows() const;
 };
 
 /// Parses statements separated by semicolons.

@@ -1,5 +1,6 @@
 #include "api/statement_run.h"
 
+#include "api/commit_check.h"
 #include "api/error_report.h"
 #include "api/named_urls.h"
 #include "api/profiler.h"
@@ -69,6 +70,7 @@ void StatementRun::repeat_until_committed(const std::function<void()>& action) {
     Transaction transaction(session_.transaction);
     for (const CatalogPtr& catalog : contested) transaction.take_write_turn(catalog);
     const CatalogView view(transaction, session_.catalogs, session_.search_path);
+    SequenceUses sequences;
     const BindContext context{view,
                               *functions_,
                               host_,
@@ -76,12 +78,14 @@ void StatementRun::repeat_until_committed(const std::function<void()>& action) {
                               start_time_,
                               [this](Plan plan) { return boxed(start(std::move(plan))); },
                               statement_.parameters,
-                              files_};
+                              files_,
+                              sequences};
     context_ = &context;
     try {
       try {
         look_ahead(view);
         run_confirmed(action);
+        sequences.record(view);
       } catch (const Error& error) {
         files_.blame_guesses(error);
         throw with_excerpt(error, *statement_.sql);
@@ -95,7 +99,8 @@ void StatementRun::repeat_until_committed(const std::function<void()>& action) {
       continue;
     }
     contested = transaction.written_catalogs();
-    if (!transaction.try_commit()) return;
+    if (!transaction.try_commit(std::bind_front(check_merged_keys, std::ref(*this), std::ref(transaction))))
+      return;
   }
 }
 
@@ -122,7 +127,16 @@ void StatementRun::parallel_for(size_t count, const LoopBody& body) {
   thresher::parallel_for(*session_.database.pool(), count, body);
 }
 
-OptimizedPlan StatementRun::optimize(Plan plan) const {
+void StatementRun::take_write_turn(const CatalogPtr& catalog) const {
+  Transaction& transaction = context_->catalog.transaction();
+  transaction.check_writable(catalog);
+  if (transaction.written_catalogs().empty()) transaction.take_write_turn(catalog);
+}
+
+OptimizedPlan StatementRun::optimize(Plan plan) {
+  SequenceUses& sequences = context_->sequences;
+  sequences.start(catalog().transaction());
+  if (sequences.is_started()) stay_on_driver();
   OptimizerOptions options = settings().optimizer;
   options.may_distribute = cluster_.has_value();
   std::vector<PassTime> pass_times = thresher::optimize(plan, options);
@@ -130,7 +144,7 @@ OptimizedPlan StatementRun::optimize(Plan plan) const {
   for_each_node(*plan.root, [&](const PlanNode& node) {
     if (calls_host(node)) stores_->confirm_assumptions();
   });
-  if (settings().serialize_plans) plan = deserialize_plan(serialize_plan(plan));
+  if (settings().serialize_plans && !sequences.is_started()) plan = deserialize_plan(serialize_plan(plan));
   return {std::move(plan), std::move(pass_times)};
 }
 

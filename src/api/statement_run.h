@@ -6,6 +6,7 @@
 #include "api/interrupter.h"
 #include "api/statement.h"
 #include "base/memory_budget.h"
+#include "binder/sequence_uses.h"
 #include "catalog/catalog_view.h"
 #include "formats/files/open_files.h"
 #include "functions/statement_clock.h"
@@ -60,7 +61,13 @@ class StatementRun {
   const BindContext& context() const { return *context_; }
   const CatalogView& catalog() const { return context_->catalog; }
 
-  OptimizedPlan optimize(Plan plan) const;
+  /// Keeps all later plans of the statement off the cluster.
+  void stay_on_driver() { files_.access().is_distributed = false; }
+  /// Waits for the catalog's other writers and takes a new snapshot of it, unless the statement has written
+  /// to a catalog already. Entries that were found before are out of date afterwards.
+  void take_write_turn(const CatalogPtr& catalog) const;
+
+  OptimizedPlan optimize(Plan plan);
   /// Whether the statement's files were opened for a cluster, and the plan is worth sending there.
   bool is_for_cluster(const Plan& plan);
   /// Starts the plan on the cluster or here, as `is_for_cluster` says.

@@ -8,7 +8,9 @@
 #include "binder/function_reference.h"
 #include "binder/named_arguments.h"
 #include "binder/python_methods.h"
+#include "binder/sequence_uses.h"
 #include "binder/type_names.h"
+#include "catalog/definitions.h"
 #include "expr/fold.h"
 #include "formats/files/open_files.h"
 #include "functions/aggregate_function.h"
@@ -25,7 +27,8 @@ namespace {
 /// Calls that are not functions, since they do not evaluate all their arguments or are rewritten.
 constexpr std::string_view kSpecialForms[] = {
     "coalesce", "current_database", "current_schema", "date", "from_json",
-    "if",       "json_transform",   "nullif",         "try",  "typeof"};
+    "if",       "json_transform",   "nullif",         "try",  "typeof",
+    "nextval",  "currval",          "setval"};
 
 std::optional<ExprKind> lambda_kind(std::string_view name) {
   if (name.starts_with("list_") || name.starts_with("array_")) {
@@ -182,6 +185,8 @@ ExprPtr ExpressionBinder::bind_special_form(const syntax::Call& call) {
   const auto& arguments = call.arguments;
   if (const auto kind = lambda_kind(call.name)) return bind_list_lambda(call, *kind);
   if (call.name == "from_json" || call.name == "json_transform") return bind_from_json(call);
+  if (call.name == "nextval" || call.name == "currval" || call.name == "setval")
+    return bind_sequence_call(call);
   if (call.name == "coalesce") {
     if (arguments.empty()) fail(ErrorKind::Binder, "coalesce takes at least 1 argument");
     ExprList candidates = unify(bind_all(arguments), "COALESCE");
@@ -215,6 +220,21 @@ ExprPtr ExpressionBinder::bind_special_form(const syntax::Call& call) {
   if (is_volatile(*operand))
     fail(ErrorKind::Binder, "try cannot be used on a volatile function, such as random");
   return make_try(operand);
+}
+
+ExprPtr ExpressionBinder::bind_sequence_call(const syntax::Call& call) {
+  if (call.name != "setval" || call.arguments.size() != 3)
+    expect_arguments(call, call.name == "setval" ? 2 : 1);
+  const Value text = bind_constant(*call.arguments[0], "the name of a sequence", environment_);
+  if (text.is_null()) return make_constant(Value(TypeId::BigInt));
+  syntax::QualifiedName name = parse_sequence_name(cast_value(text, TypeId::Varchar).as_string());
+  name.offset = call.arguments[0]->offset;
+  StatementContext& statement = environment_.statement;
+  ExprList arguments;
+  for (size_t i = 1; i < call.arguments.size(); ++i) arguments.push_back(bind(*call.arguments[i]).expr);
+  return statement.context().sequences.bind(
+      call.name, find_object(statement.catalog(), syntax::ObjectKind::Sequence, name).value(),
+      std::move(arguments));
 }
 
 ExprPtr ExpressionBinder::bind_from_json(const syntax::Call& call) {

@@ -71,7 +71,11 @@ std::optional<Operand> ExpressionBinder::resolve_here(const syntax::ColumnName& 
     ExprPtr column = refer_to(entry->column, offset);
     if (!alias || !clause_.prefers_aliases || clause_.aggregation->is_key(*column)) return Operand{column};
   }
-  if (!alias) return std::nullopt;
+  if (!alias) {
+    const Scope::Entry* id = scope_.find_row_id(name);
+    if (id == nullptr) return std::nullopt;
+    return Operand{environment_.statement.row_number(refer_to(id->column, offset))};
+  }
 
   const StatementContext::Expansion expansion(environment_.statement);
   const Clause clause = clause_;

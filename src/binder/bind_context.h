@@ -12,6 +12,7 @@ namespace thresher {
 
 class CatalogView;
 class OpenFiles;
+class SequenceUses;
 struct HostFunction;
 struct SuppliedTable;
 
@@ -44,6 +45,7 @@ struct BindContext {
   std::function<BoxedRows(Plan)> run;
   const Parameters& parameters;
   OpenFiles& files;
+  SequenceUses& sequences;
 };
 
 }  // namespace thresher

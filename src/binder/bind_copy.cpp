@@ -88,12 +88,21 @@ bool is_ordered(const PlanNode& node) {
 
 }  // namespace
 
+std::vector<Value> bind_copy_options(std::span<const syntax::Option> options, const BindContext& context) {
+  StatementContext statement(context);
+  std::vector<Value> values;
+  for (const auto& [name, value] : options)
+    values.push_back(value ? copy_option_value(*value, {statement}) : Value::boolean(true));
+  return values;
+}
+
 CopyPlan plan_copy(const syntax::Copy& copy, const BindContext& context) {
   StatementContext statement(context);
   NamedOptions given("COPY to this format",
                      [&](const std::string& name) { return bind_type_named(name, context.catalog); });
-  for (const auto& [name, value] : copy.options)
-    given.add(name.text, name.offset, value ? copy_option_value(*value, {statement}) : Value::boolean(true));
+  const std::vector<Value> values = bind_copy_options(copy.options, context);
+  for (size_t i = 0; i < values.size(); ++i)
+    given.add(copy.options[i].name.text, copy.options[i].name.offset, values[i]);
   WriteOptions options{.path = expand_path(copy.path.text), .zone = StatementClock::current().zone};
   if (options.path.empty()) fail_at(copy.path.offset, ErrorKind::Binder, "COPY needs a path");
   const FileFormat& format = choose_format(given, options);

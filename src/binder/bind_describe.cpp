@@ -10,6 +10,12 @@ namespace thresher {
 
 namespace {
 
+constexpr std::string_view kAllTables = R"(
+    SELECT database_name AS database, schema_name AS schema, table_name AS name,
+      list(column_name ORDER BY column_index) AS column_names, list(data_type ORDER BY column_index) AS column_types,
+      database_name = 'temp' AS temporary
+    FROM duckdb_columns() GROUP BY 1, 2, 3 ORDER BY 1, 2, 3)";
+
 /// A column of SUMMARIZE.
 struct Statistic {
   enum class Needs : uint8_t { Nothing, NumberOrTime, Number };
@@ -106,14 +112,16 @@ BoundQuery bind_show(const syntax::Describe& show, StatementContext& statement) 
 BoundQuery bind_describe(const syntax::Describe& describe, const Environment& environment) {
   StatementContext& statement = environment.statement;
   BoxedRows rows;
+  if (describe.kind == syntax::Describe::Kind::AllTables)
+    return bind_system_query("SHOW ALL TABLES", kAllTables, 0, statement);
   if (!describe.query) return bind_show(describe, statement);
   // No scan will check a guess at a file's types.
   if (describe.kind == syntax::Describe::Kind::Columns) statement.files().require_exact_types();
   BoundQuery query = bind_query(*describe.query, environment);
   if (describe.kind == syntax::Describe::Kind::Summary)
     return summarize(std::move(query), describe.query->offset, environment);
-  for (const auto& [name, type, is_nullable, default_value] : describe_columns(query, statement)) {
-    rows.push_back({Value::string(name), Value::string(type.to_string()), is_nullable, {}, default_value});
+  for (const auto& [name, type, is_nullable, key, default_value] : describe_columns(query, statement)) {
+    rows.push_back({Value::string(name), Value::string(type.to_string()), is_nullable, key, default_value});
   }
   std::vector<Field> fields;
   for (const char* name : {"column_name", "column_type", "null", "key", "default", "extra"})

@@ -100,8 +100,10 @@ PlanPtr full_join(const syntax::Join& join, JoinParts& parts, const Environment&
   all_rows->inputs.push_back(assemble(JoinKind::Anti, mirror, statement));
   all_rows->branches.resize(2);
   Scope scope;
-  for (Scope::Entry entry : parts.scope.entries()) {
-    const PlanColumn& twin = mirror.scope.entries()[scope.entries().size()].column;
+  for (size_t i = 0; i < parts.scope.entries().size(); ++i) {
+    Scope::Entry entry = parts.scope.entries()[i];
+    if (entry.visibility == Scope::Visibility::RowId) continue;
+    const PlanColumn& twin = mirror.scope.entries()[i].column;
     all_rows->branches[0].push_back(entry.column.reference());
     all_rows->branches[1].push_back(right_columns.contains(twin.id) ? twin.reference()
                                                                     : make_constant(Value(twin.type)));
@@ -170,6 +172,15 @@ PlanPtr plan_join(const syntax::Join& join, JoinParts& parts, const Environment&
 }
 
 }  // namespace
+
+PlanPtr join_on(JoinKind kind, PlanPtr left, PlanPtr right, ExprList conditions,
+                std::vector<Subquery> subqueries, StatementContext& statement) {
+  JoinParts parts{std::move(left), std::move(right), std::move(conditions), std::move(subqueries)};
+  if (kind == JoinKind::Inner) return inner_join(parts, statement);
+  if (place_subqueries(parts, statement) && kind == JoinKind::Full)
+    fail(ErrorKind::NotImplemented, "Not supported: here, a subquery in ON that reads both sides");
+  return assemble(kind, parts, statement);
+}
 
 BoundTable bind_join(const syntax::Join& join, size_t offset, const Environment& environment) {
   const Nesting::Level level(environment.statement.nesting(), offset);

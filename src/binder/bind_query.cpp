@@ -15,7 +15,8 @@ struct BoundRows {
   bool has_subqueries = false;
 };
 
-BoundRows bind_rows(const syntax::Values& values, const Environment& environment) {
+BoundRows bind_rows(const syntax::Values& values, const ValuesTarget& target,
+                    const Environment& environment) {
   const Scope no_columns;
   ExpressionBinder binder(environment, no_columns, {"VALUES"});
   BoundRows bound;
@@ -25,15 +26,20 @@ BoundRows bind_rows(const syntax::Values& values, const Environment& environment
       fail_at(row[0]->offset, ErrorKind::Binder, "This row of VALUES has {} columns, but the first has {}",
               row.size(), bound.columns.size());
     }
-    for (size_t i = 0; i < row.size(); ++i) bound.columns[i].push_back(binder.bind(*row[i]));
+    for (size_t i = 0; i < row.size(); ++i) {
+      const bool is_default = i < target.types.size() && row[i]->as<syntax::Default>();
+      bound.columns[i].push_back(is_default ? Operand{target.bind_default(i, row[i]->offset)}
+                                            : binder.bind(*row[i]));
+    }
     bound.has_subqueries |= !bound.subqueries.emplace_back(binder.take_subqueries()).empty();
   }
   return bound;
 }
 
-BoundQuery bind_values(const syntax::Values& values, std::span<const LogicalType> types,
+BoundQuery bind_values(const syntax::Values& values, const ValuesTarget& target,
                        const Environment& environment) {
-  BoundRows bound = bind_rows(values, environment);
+  const std::vector<LogicalType>& types = target.types;
+  BoundRows bound = bind_rows(values, target, environment);
   std::vector<PlanColumn> columns;
   std::vector<ExprList> rows(values.rows.size());
   for (const std::vector<Operand>& operands : bound.columns) {
@@ -79,15 +85,14 @@ PlanPtr bind_limit(PlanPtr input, const syntax::Query& query, const Environment&
   return make_limit(std::move(input), limit, bind_row_count(query.skip, "OFFSET", environment).value_or(0));
 }
 
-BoundQuery bind_body(const syntax::Query& query, std::span<const LogicalType> value_types,
-                     const Environment& environment) {
+BoundQuery bind_body(const syntax::Query& query, const ValuesTarget& target, const Environment& environment) {
   if (const auto* select = std::get_if<syntax::Select>(&query.body)) {
     BoundTable from = select->from ? bind_table(*select->from, environment) : BoundTable{make_single_row()};
     return bind_select(*select, std::move(from), query.order_by, environment);
   }
   const auto* values = std::get_if<syntax::Values>(&query.body);
   const auto* describe = std::get_if<syntax::Describe>(&query.body);
-  BoundQuery rows = values     ? bind_values(*values, value_types, environment)
+  BoundQuery rows = values     ? bind_values(*values, target, environment)
                     : describe ? bind_describe(*describe, environment)
                                : bind_set_operation(std::get<syntax::SetOperation>(query.body), environment);
   return query.order_by.empty() ? std::move(rows) : bind_order(std::move(rows), query.order_by, environment);
@@ -95,13 +100,12 @@ BoundQuery bind_body(const syntax::Query& query, std::span<const LogicalType> va
 
 }  // namespace
 
-BoundQuery bind_query(const syntax::Query& query, const Environment& around,
-                      std::span<const LogicalType> value_types) {
+BoundQuery bind_query(const syntax::Query& query, const Environment& around, const ValuesTarget& target) {
   const Nesting::Level level(around.statement.nesting(), query.offset, kQueryNestingCost);
   CommonTables common_tables(query.with, around);
   const Environment environment{around.statement, around.outer,
                                 query.with.empty() ? around.common_tables : &common_tables};
-  BoundQuery bound = locate_errors(query.offset, [&] { return bind_body(query, value_types, environment); });
+  BoundQuery bound = locate_errors(query.offset, [&] { return bind_body(query, target, environment); });
   around.statement.numeric_text().check(*bound.plan);
   bound.plan = bind_limit(std::move(bound.plan), query, environment);
   return bound;

@@ -8,6 +8,7 @@
 #include "binder/relations.h"
 
 #include "base/names.h"
+#include "binder/table_expressions.h"
 
 namespace thresher {
 namespace {
@@ -31,10 +32,6 @@ NamedRows bind_named(const syntax::NamedTable& table, size_t offset, const Envir
     if (auto rows = environment.common_tables->read(name)) return {name, std::move(*rows)};
   }
   if (table.supplied) return {name, bind_supplied(*table.supplied, offset, environment)};
-  if (!is_bare && same_name(table.qualifiers.back(), kInformationSchema)) {
-    return {name, bind_system_table(name, statement),
-            std::make_shared<const syntax::Qualifiers>(table.qualifiers)};
-  }
   if (const auto found = statement.catalog().find(Namespace::Relation, table.qualifiers, name))
     return {name, bind_entry(*found, offset, statement), qualifiers_of(found->schema)};
   if (is_bare) {
@@ -43,6 +40,8 @@ NamedRows bind_named(const syntax::NamedTable& table, size_t offset, const Envir
     if (const auto supplied = statement.context().host.find_table(name))
       return {name, bind_supplied(*supplied, offset, environment)};
   }
+  if (std::optional<BoundQuery> rows = bind_system_view(table, offset, statement))
+    return {name, std::move(*rows), std::make_shared<const syntax::Qualifiers>(table.qualifiers)};
   statement.catalog().fail_unknown_table(
       {name, offset, table.qualifiers},
       environment.common_tables ? environment.common_tables->names() : std::vector<std::string>{});
@@ -78,7 +77,11 @@ Scope series_scope(const std::string& alias, const PlanColumn& column) {
 
 BoundQuery bind_entry(const FoundEntry& found, size_t offset, StatementContext& statement) {
   const CatalogEntry& entry = *found.entry;
-  if (const auto* table = entry.as<TableEntry>()) return statement.scan_stored(*table);
+  if (const auto* table = entry.as<TableEntry>()) {
+    BoundQuery rows = statement.scan_stored(*table);
+    add_generated_columns(found, rows, offset, statement);
+    return rows;
+  }
   if (const auto* registered = entry.as<RegisteredEntry>())
     return scan_table(registered->table, statement.ids());
   const ViewEntry& view = *entry.as<ViewEntry>();
@@ -88,6 +91,13 @@ BoundQuery bind_entry(const FoundEntry& found, size_t offset, StatementContext& 
     rename_columns(rows.columns, view.column_names);
   });
   return rows;
+}
+
+Scope scope_of(const BoundQuery& rows, const std::string& table,
+               const std::shared_ptr<const syntax::Qualifiers>& qualifiers) {
+  Scope scope(table, rows.columns, qualifiers);
+  if (rows.row_id) scope.add({table, *rows.row_id, Scope::Visibility::RowId, qualifiers});
+  return scope;
 }
 
 PlanPtr make_single_row() {
@@ -113,7 +123,7 @@ BoundTable bind_table(const syntax::Table& table, const Environment& environment
   }
   rename_columns(rows.columns, alias.columns);
   return {std::move(rows.plan),
-          alias.name.empty() ? Scope(name, rows.columns, qualifiers) : Scope(alias.name, rows.columns)};
+          alias.name.empty() ? scope_of(rows, name, qualifiers) : scope_of(rows, alias.name)};
 }
 
 }  // namespace thresher

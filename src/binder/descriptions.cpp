@@ -1,5 +1,6 @@
 #include "binder/descriptions.h"
 
+#include <algorithm>
 #include "plan/nodes.h"
 #include "scan/table.h"
 #include "syntax/printer.h"
@@ -16,20 +17,34 @@ const ScanNode* only_table(const PlanNode& plan) {
   return passes_rows ? only_table(*plan.inputs[0]) : plan.as<ScanNode>();
 }
 
+Value key_of_column(const TableSchema& schema, const TableSchema::Column& column) {
+  Value key;
+  for (const TableSchema::Constraint& constraint : schema.constraints) {
+    if (!constraint.is_unique_key() || std::ranges::count(constraint.columns, column.id) == 0) continue;
+    if (&constraint == schema.primary_key()) return Value::string("PRI");
+    key = Value::string("UNI");
+  }
+  return key;
+}
+
 }  // namespace
 
 std::vector<ColumnDescription> describe_columns(const BoundQuery& query, StatementContext& statement) {
   std::unordered_map<ColumnId, const TableSchema::Column*> definitions;
   const ScanNode* scan = only_table(*query.plan);
-  if (const TableSchema* schema = scan != nullptr ? statement.schema_of(*scan->table) : nullptr) {
-    for (const ScanNode::Column& read : scan->columns)
-      definitions.emplace(read.column.id, &schema->columns[read.field]);
+  const TableSchema* schema = scan != nullptr ? statement.schema_of(*scan->table) : nullptr;
+  if (schema != nullptr) {
+    for (const ScanNode::Column& read : scan->columns) {
+      if (read.field < schema->columns.size())
+        definitions.emplace(read.column.id, &schema->columns[read.field]);
+    }
   }
   std::vector<ColumnDescription> descriptions;
   for (const PlanColumn& column : query.columns) {
     const TableSchema::Column* definition = definitions[column.id];
     descriptions.push_back(
         {column.name, column.type, Value::string(definition && definition->is_required ? "NO" : "YES"),
+         definition ? key_of_column(*schema, *definition) : Value(),
          definition && definition->default_value ? Value::string(syntax::to_sql(*definition->default_value))
                                                  : Value()});
   }

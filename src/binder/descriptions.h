@@ -8,12 +8,14 @@
 
 namespace thresher {
 
-/// What DESCRIBE and information_schema say of a column.
+/// What DESCRIBE says of a column.
 struct ColumnDescription {
   std::string name;
   LogicalType type;
   /// "YES" or "NO".
   Value is_nullable;
+  /// "PRI", "UNI" or NULL.
+  Value key;
   /// As SQL, or NULL.
   Value default_value;
 };

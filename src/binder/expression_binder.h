@@ -108,6 +108,7 @@ class ExpressionBinder {
   ExprPtr bind_special_form(const syntax::Call& call);
   Operand bind_scalar_call(const syntax::Call& call);
   Operand bind_call_over_rows(const syntax::Call& call, const syntax::Expression& whole);
+  ExprPtr bind_sequence_call(const syntax::Call& call);
   ExprPtr bind_from_json(const syntax::Call& call);
 
   // bind_lambda.cpp

@@ -5,6 +5,7 @@
 
 #include "binder/scope.h"
 #include "binder/statement_context.h"
+#include "binder/subquery.h"
 #include "plan/nodes.h"
 
 /// The rules that bind queries and tables. They call one another as the grammar's rules do.
@@ -18,9 +19,15 @@ struct BoundTable {
 
 // bind_query.cpp
 
-/// The rows of a VALUES query take `value_types`, if these are as many as its columns.
-BoundQuery bind_query(const syntax::Query& query, const Environment& around,
-                      std::span<const LogicalType> value_types = {});
+/// The columns that the rows of a VALUES query go to.
+struct ValuesTarget {
+  std::vector<LogicalType> types;
+  /// What the word DEFAULT stands for.
+  std::function<ExprPtr(size_t column, size_t offset)> bind_default;
+};
+
+/// `target` applies to a VALUES query that has as many columns.
+BoundQuery bind_query(const syntax::Query& query, const Environment& around, const ValuesTarget& target = {});
 
 /// The rows of a query that may read the WITH tables around it, but no columns. If they are labels, text that
 /// looks like numbers may order them.
@@ -43,6 +50,9 @@ BoundQuery bind_set_operation(const syntax::SetOperation& operation, const Envir
 BoundTable bind_table(const syntax::Table& table, const Environment& environment);
 /// The rows of a table, a view or registered data.
 BoundQuery bind_entry(const FoundEntry& found, size_t offset, StatementContext& statement);
+/// The scope of a table's columns and of its row id, if it has one.
+Scope scope_of(const BoundQuery& rows, const std::string& table,
+               const std::shared_ptr<const syntax::Qualifiers>& qualifiers = nullptr);
 /// One row of no columns.
 PlanPtr make_single_row();
 
@@ -65,12 +75,21 @@ BoundTable bind_sample(const syntax::Sample& sample, const Environment& environm
 // bind_describe.cpp
 BoundQuery bind_describe(const syntax::Describe& describe, const Environment& environment);
 
-// system_tables.cpp
-BoundQuery bind_system_table(const std::string& table, StatementContext& statement);
+// system_views.cpp
+
+/// A table of information_schema, or nothing if the name is not one of the built-in views.
+std::optional<BoundQuery> bind_system_view(const syntax::NamedTable& table, size_t offset,
+                                           StatementContext& statement);
+/// Binds a query over the system tables. Its errors name `view` and point at `offset`.
+BoundQuery bind_system_query(const std::string& view, std::string_view sql, size_t offset,
+                             StatementContext& statement);
 
 // bind_join.cpp
 
 BoundTable bind_join(const syntax::Join& join, size_t offset, const Environment& environment);
+/// Joins inputs that are bound already, on conditions that may have subqueries.
+PlanPtr join_on(JoinKind kind, PlanPtr left, PlanPtr right, ExprList conditions,
+                std::vector<Subquery> subqueries, StatementContext& statement);
 
 inline std::shared_ptr<const syntax::Qualifiers> qualifiers_of(const SchemaRef& schema) {
   return std::make_shared<const syntax::Qualifiers>(syntax::Qualifiers{schema.catalog->name(), schema.name});

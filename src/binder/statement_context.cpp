@@ -6,6 +6,7 @@
 
 #include "base/names.h"
 #include "plan/nodes.h"
+#include "storage/row_ids.h"
 
 namespace thresher {
 namespace {
@@ -38,7 +39,34 @@ void StatementContext::within(const SchemaRef& schema, const std::function<void(
 
 BoundQuery StatementContext::scan_stored(const TableEntry& table) {
   schemas_[table.rows.get()] = table.schema;
-  return scan_table(table.rows, ids_);
+  BoundQuery rows = scan_table(table.rows, ids_);
+  const PlanColumn& id = rows.row_id.emplace(ids_.column(TypeId::BigInt, "rowid"));
+  stored_scans_.emplace(id.id, StoredScan{rows.plan->as<ScanNode>(), table});
+  return rows;
+}
+
+void StatementContext::read_row_id(ColumnId row_id) {
+  const auto& [scan, table] = stored_scans_.at(row_id);
+  if (scan->find(row_id) != nullptr) return;
+  scan->table = with_row_ids(table.rows);
+  scan->columns.push_back({{row_id, TypeId::BigInt, "rowid"}, table.rows->fields().size()});
+  schemas_[scan->table.get()] = table.schema;
+}
+
+ExprPtr StatementContext::row_number(const ExprPtr& row_id) {
+  read_row_id(row_id->column);
+  const MemoryTable& table = *stored_scans_.at(row_id->column).table.rows;
+  const auto number = [](int64_t value) { return Value::integer(TypeId::BigInt, value); };
+  // For each row group, the ids before its first that belong to no row.
+  std::vector<Value> gaps;
+  for (uint64_t group = 0, rows = 0; group < table.morsel_count(); rows += table.morsel_rows(group++))
+    gaps.push_back(number(static_cast<int64_t>((group << kRowBits) - rows)));
+  if (gaps.size() <= 1) return row_id;
+  const ExprPtr group = make_call(">>", {row_id, make_constant(number(kRowBits))});
+  const ExprPtr gap = make_call(
+      "list_extract", {make_constant(Value::nested(LogicalType::list(TypeId::BigInt), std::move(gaps))),
+                       make_call("+", {group, make_constant(number(1))})});
+  return make_call("-", {row_id, gap});
 }
 
 const TableSchema* StatementContext::schema_of(const Table& table) const {

@@ -22,6 +22,8 @@ class ExpressionBinder;
 struct BoundQuery {
   PlanPtr plan;
   std::vector<PlanColumn> columns;
+  /// Set for a stored table. The plan gives it only once `StatementContext::read_row_id` has been called.
+  std::optional<PlanColumn> row_id;
 };
 
 /// What the parts of one statement share while it is bound.
@@ -57,6 +59,10 @@ class StatementContext {
 
   /// Scans a stored table, and remembers its schema for `schema_of`.
   BoundQuery scan_stored(const TableEntry& table);
+  /// Makes the scan that has this row id give it.
+  void read_row_id(ColumnId row_id);
+  /// The same, and turns a reference to the id into SQL's `rowid`, which has no gaps between row groups.
+  ExprPtr row_number(const ExprPtr& row_id);
   /// Null unless `scan_stored` was given that table.
   const TableSchema* schema_of(const Table& table) const;
   OpenFiles& files() const { return context_.files; }
@@ -87,12 +93,19 @@ class StatementContext {
     size_t readers = 0;
   };
 
+  struct StoredScan {
+    ScanNode* node;
+    TableEntry table;
+  };
+
   void inline_single_readers(PlanPtr& node);
 
   const BindContext& context_;
   const CatalogView* catalog_;
   IdSource ids_;
   std::map<const Table*, std::shared_ptr<const TableSchema>> schemas_;
+  /// By their row ids.
+  std::map<ColumnId, StoredScan> stored_scans_;
   NumericTextGuard numeric_text_;
 
   /// Each has a higher number than those it reads.

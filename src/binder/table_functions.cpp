@@ -22,7 +22,7 @@ std::span<const TableFunction> table_functions() {
       THRESHER_TABLE_FUNCTION(integrity_check_function),    THRESHER_TABLE_FUNCTION(read_files_function),
       THRESHER_TABLE_FUNCTION(sniff_csv_function),          THRESHER_TABLE_FUNCTION(whole_files_function),
       THRESHER_TABLE_FUNCTION(parquet_footers_function),    THRESHER_TABLE_FUNCTION(sequence_function),
-      THRESHER_TABLE_FUNCTION(function_reference_function),
+      THRESHER_TABLE_FUNCTION(function_reference_function), THRESHER_TABLE_FUNCTION(catalog_listing_function),
   };
   return functions;
 }

@@ -393,8 +393,7 @@ Frame exact_frame(Session& session, const Statement& statement) {
 void define_syntax(nb::module_& module) {
   nb::class_<Statement>(module, "Statement")
       .def("changes_nothing", [](const Statement& self) { return self.query() != nullptr; })
-      .def("is_explain",
-           [](const Statement& self) { return std::holds_alternative<syntax::Explain>(self.tree->node); })
+      .def("writes_and_gives_rows", &Statement::writes_and_gives_rows)
       .def("is_query",
            [](const Statement& self) { return std::holds_alternative<syntax::QueryPtr>(self.tree->node); })
       .def("with_tables", with_tables)

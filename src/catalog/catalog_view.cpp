@@ -103,7 +103,9 @@ std::optional<FoundEntry> CatalogView::find(Namespace space, const syntax::Quali
 }
 
 void CatalogView::put(const SchemaRef& schema, const EntryPtr& entry) const {
-  transaction_.put(schema.catalog, schema.key_of(entry->space(), entry->name), entry);
+  const Namespace space = entry->space();
+  transaction_.put(schema.catalog, schema.key_of(space, space == Namespace::Schema ? "" : entry->name),
+                   entry);
 }
 
 std::vector<EntryPtr> CatalogView::relations_in(const SchemaRef& schema) const {

@@ -23,6 +23,10 @@ struct SchemaRef {
 struct FoundEntry {
   SchemaRef schema;
   EntryPtr entry;
+
+  // These are for a table.
+  const TableSchema& table_schema() const { return *entry->as<TableEntry>()->schema; }
+  const MemoryTablePtr& rows() const { return entry->as<TableEntry>()->rows; }
 };
 
 /// Resolves the names in one statement, through its transaction and its session's search path. A name without

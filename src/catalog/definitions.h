@@ -33,8 +33,20 @@ class NewEntry {
 
 void create_schema(const CatalogView& view, const syntax::CreateSchema& create);
 
-/// Only a schema has objects that depend on it: views and macros look names up when they are used, and tables
-/// copy their types.
+/// A schema holds on to its objects, a foreign key to its table, and a default to its sequence. Views and
+/// macros look names up when they are used, and tables copy their types.
 void drop_entry(const CatalogView& view, const syntax::Drop& drop);
+
+/// An existing object of a schema, other than an index. If there is none, it raises unless `if_exists`.
+std::optional<FoundEntry> find_object(const CatalogView& view, syntax::ObjectKind kind,
+                                      const syntax::QualifiedName& name, bool if_exists = false);
+/// The table that has the index, likewise.
+std::optional<FoundEntry> find_table_of_index(const CatalogView& view, const syntax::QualifiedName& index,
+                                              bool if_exists = false);
+
+/// Reads the argument of `nextval`.
+syntax::QualifiedName parse_sequence_name(std::string_view text);
+/// The tables of a sequence's catalog that have a default from it.
+std::vector<FoundEntry> tables_drawing_from(const CatalogView& view, const FoundEntry& sequence);
 
 }  // namespace thresher

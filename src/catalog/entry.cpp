@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include "base/error.h"
+#include "base/names.h"
 
 namespace thresher {
 
@@ -41,6 +43,15 @@ std::vector<std::pair<EntryKey, EntryPtr>> entries_in(const CatalogSnapshot& sna
     return key.schema == schema;
   });
   return entries;
+}
+
+EntryPtr referenced_table(const CatalogSnapshot& snapshot, const std::string& schema,
+                          const TableSchema::Constraint& key) {
+  EntryPtr table = find_entry(snapshot, {schema, Namespace::Relation, fold_case(key.referenced_table)});
+  if (!table || table->as<TableEntry>() == nullptr)
+    fail(ErrorKind::IO, "The foreign key \"{}\" refers to \"{}\", which is missing", key.name,
+         key.referenced_table);
+  return table;
 }
 
 std::vector<EntryPtr> tables_referring_to(const CatalogSnapshot& snapshot, const std::string& schema,

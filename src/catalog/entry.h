@@ -96,6 +96,9 @@ EntryPtr find_entry(const CatalogSnapshot& snapshot, const EntryKey& key);
 std::vector<std::pair<EntryKey, EntryPtr>> entries_in(const CatalogSnapshot& snapshot,
                                                       const std::string& schema);
 
+/// The table that a foreign key in this schema refers to. Raises if a damaged file lacks it.
+EntryPtr referenced_table(const CatalogSnapshot& snapshot, const std::string& schema,
+                          const TableSchema::Constraint& key);
 /// The tables of a schema, whose name is case-folded, that have a foreign key to the table of this name.
 std::vector<EntryPtr> tables_referring_to(const CatalogSnapshot& snapshot, const std::string& schema,
                                           std::string_view table);

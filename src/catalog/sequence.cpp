@@ -13,6 +13,14 @@ void SequenceRules::check() const {
     fail(ErrorKind::InvalidInput, "START ({}) must be from MINVALUE ({}) to MAXVALUE ({})", start, min, max);
 }
 
+std::optional<int64_t> SequenceRules::next(const SequencePosition& position) const {
+  int64_t value = position.value;
+  if (!position.is_used ||
+      (!__builtin_add_overflow(value, increment, &value) && value >= min && value <= max))
+    return value;
+  return cycles ? std::optional(increment > 0 ? min : max) : std::nullopt;
+}
+
 SequencePosition SequenceCounter::position() const {
   const std::lock_guard lock(mutex_);
   return position_;
@@ -22,15 +30,12 @@ void SequenceCounter::take(std::span<int64_t> values, std::string_view name) {
   const bool ascends = rules_.increment > 0;
   const std::lock_guard lock(mutex_);
   for (int64_t& value : values) {
-    value = position_.value;
-    if (position_.is_used && (__builtin_add_overflow(value, rules_.increment, &value) || value < rules_.min ||
-                              value > rules_.max)) {
-      if (!rules_.cycles) {
-        fail(ErrorKind::OutOfRange, "The sequence \"{}\" has reached its {} value, {}", name,
-             ascends ? "maximum" : "minimum", ascends ? rules_.max : rules_.min);
-      }
-      value = ascends ? rules_.min : rules_.max;
+    const std::optional<int64_t> next = rules_.next(position_);
+    if (!next) {
+      fail(ErrorKind::OutOfRange, "The sequence \"{}\" has reached its {} value, {}", name,
+           ascends ? "maximum" : "minimum", ascends ? rules_.max : rules_.min);
     }
+    value = *next;
     position_ = {position_.changes + 1, value, true};
   }
 }

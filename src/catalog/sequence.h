@@ -3,10 +3,21 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string_view>
 
 namespace thresher {
+
+/// How far a sequence has come.
+struct SequencePosition {
+  /// Grows with every change. Of two positions, it tells the later one, whatever cycles and `setval` have
+  /// done.
+  uint64_t changes = 0;
+  /// The last value that was handed out, if `is_used`, and otherwise the next one.
+  int64_t value = 0;
+  bool is_used = false;
+};
 
 /// What CREATE SEQUENCE says.
 struct SequenceRules {
@@ -18,16 +29,8 @@ struct SequenceRules {
 
   /// Raises unless they fit together.
   void check() const;
-};
-
-/// How far a sequence has come.
-struct SequencePosition {
-  /// Grows with every change. Of two positions, it tells the later one, whatever cycles and `setval` have
-  /// done.
-  uint64_t changes = 0;
-  /// The last value that was handed out, if `is_used`, and otherwise the next one.
-  int64_t value = 0;
-  bool is_used = false;
+  /// The value that is handed out next. Nothing if the sequence has run out.
+  std::optional<int64_t> next(const SequencePosition& position) const;
 };
 
 /// The live position of a sequence, which all transactions of a process share and none rolls back.

@@ -38,6 +38,22 @@ std::optional<size_t> TableSchema::find_column(std::string_view name) const {
   return found != columns.end() ? std::optional<size_t>(found - columns.begin()) : std::nullopt;
 }
 
+size_t TableSchema::column_named(const syntax::Identifier& name, std::string_view table) const {
+  if (const std::optional<size_t> position = find_column(name.text)) return *position;
+  std::vector<std::string> names;
+  for (const Column& column : columns) names.push_back(column.name);
+  fail_at(name.offset, ErrorKind::Binder, "Table \"{}\" has no column named \"{}\"{}", table, name.text,
+          suggestion(name.text, names));
+}
+
+std::vector<size_t> TableSchema::stored_columns() const {
+  std::vector<size_t> positions;
+  for (size_t position = 0; position < columns.size(); ++position) {
+    if (!columns[position].generated) positions.push_back(position);
+  }
+  return positions;
+}
+
 size_t TableSchema::position_of(uint32_t id) const {
   const auto found = std::ranges::find(columns, id, &Column::id);
   if (found == columns.end())
@@ -51,6 +67,12 @@ std::vector<size_t> TableSchema::positions_of(const std::vector<uint32_t>& ids) 
   return positions;
 }
 
+std::vector<std::string> TableSchema::names_of(const std::vector<uint32_t>& ids) const {
+  std::vector<std::string> names;
+  for (const uint32_t id : ids) names.push_back(columns[position_of(id)].name);
+  return names;
+}
+
 std::vector<size_t> TableSchema::columns_in(const syntax::ExpressionPtr& expression) const {
   std::vector<size_t> positions;
   syntax::rewrite_names(expression, [&](const syntax::ColumnName& name) {
@@ -60,6 +82,55 @@ std::vector<size_t> TableSchema::columns_in(const syntax::ExpressionPtr& express
     return name;
   });
   return positions;
+}
+
+std::vector<size_t> TableSchema::stored_columns_in(const syntax::ExpressionPtr& expression) const {
+  std::set<size_t> reached;
+  for (std::vector<size_t> pending = columns_in(expression); !pending.empty();) {
+    const size_t position = pending.back();
+    pending.pop_back();
+    if (reached.insert(position).second && columns[position].generated)
+      std::ranges::copy(columns_in(columns[position].generated), std::back_inserter(pending));
+  }
+  std::erase_if(reached, [&](size_t position) { return columns[position].generated != nullptr; });
+  return {reached.begin(), reached.end()};
+}
+
+std::vector<TableSchema::UniqueKey> TableSchema::unique_keys() const {
+  std::vector<UniqueKey> keys;
+  for (const Constraint& constraint : constraints) {
+    if (!constraint.is_unique_key()) continue;
+    UniqueKey key{constraint.name,
+                  constraint.kind == Constraint::Kind::PrimaryKey,
+                  {},
+                  positions_of(constraint.columns),
+                  true};
+    for (const size_t position : key.columns)
+      key.parts.push_back(syntax::make_expression(0, syntax::ColumnName{"", columns[position].name}));
+    keys.push_back(std::move(key));
+  }
+  const auto is_column = [](const syntax::ExpressionPtr& part) {
+    const auto* name = part->as<syntax::ColumnName>();
+    return name != nullptr && name->table.empty();
+  };
+  for (const Index& index : indexes) {
+    if (!index.is_unique) continue;
+    keys.push_back({index.name, false, index.keys,
+                    columns_in(syntax::make_expression(0, syntax::Row{index.keys})),
+                    std::ranges::all_of(index.keys, is_column)});
+  }
+  return keys;
+}
+
+bool TableSchema::has_unique_constraint(const std::vector<uint32_t>& ids) const {
+  return std::ranges::any_of(constraints, [&](const Constraint& constraint) {
+    return constraint.is_unique_key() && std::ranges::is_permutation(constraint.columns, ids);
+  });
+}
+
+const TableSchema::Constraint* TableSchema::primary_key() const {
+  const auto found = std::ranges::find(constraints, Constraint::Kind::PrimaryKey, &Constraint::kind);
+  return found != constraints.end() ? &*found : nullptr;
 }
 
 std::vector<size_t> TableSchema::key_columns() const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "syntax/tree.h"
+#include "syntax/statements.h"
 #include "types/logical_type.h"
 
 namespace thresher {
@@ -28,7 +28,7 @@ struct TableSchema {
   };
 
   struct Constraint {
-    enum class Kind : uint8_t { PrimaryKey, Unique, Check, ForeignKey };
+    using Kind = syntax::ConstraintKind;
 
     Kind kind = Kind::Check;
     std::string name;
@@ -52,17 +52,40 @@ struct TableSchema {
     std::optional<std::string> comment;
   };
 
+  /// A primary key, a UNIQUE constraint or a unique index.
+  struct UniqueKey {
+    std::string name;
+    bool is_primary = false;
+    std::vector<syntax::ExpressionPtr> parts;
+    /// The positions of the columns that the parts read.
+    std::vector<size_t> columns;
+    /// Whether the parts are just those columns.
+    bool is_plain = false;
+  };
+
   /// A schema without defaults or constraints.
   static TableSchema of(const std::vector<Field>& fields);
   std::vector<Field> fields() const;
   std::vector<bool> required_flags() const;
 
   std::optional<size_t> find_column(std::string_view name) const;
+  /// Raises an error that names the table and points at the name, if there is no such column.
+  size_t column_named(const syntax::Identifier& name, std::string_view table) const;
+  /// The positions of the columns that are not generated.
+  std::vector<size_t> stored_columns() const;
   /// Raises if no column has the id.
   size_t position_of(uint32_t id) const;
   std::vector<size_t> positions_of(const std::vector<uint32_t>& ids) const;
+  std::vector<std::string> names_of(const std::vector<uint32_t>& ids) const;
   /// The positions of the columns that one of its expressions names, each once, in the order of the text.
   std::vector<size_t> columns_in(const syntax::ExpressionPtr& expression) const;
+  /// The same with the columns that a generated one reads in its place, in ascending order.
+  std::vector<size_t> stored_columns_in(const syntax::ExpressionPtr& expression) const;
+  std::vector<UniqueKey> unique_keys() const;
+  /// Whether the primary key or a UNIQUE constraint has just the columns of these ids, in any order.
+  bool has_unique_constraint(const std::vector<uint32_t>& ids) const;
+  /// Null if there is none.
+  const Constraint* primary_key() const;
   /// The position of the first column of each key, foreign key and index, for
   /// `MemoryTable::with_key_columns`.
   std::vector<size_t> key_columns() const;

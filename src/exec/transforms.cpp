@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "functions/scalar_function.h"
 #include "kernels/take.h"
 
 namespace thresher {
@@ -46,6 +47,7 @@ class Project final : public Transform {
   std::unique_ptr<TransformState> make_state() override {
     return std::make_unique<State>(expressions_, layout_);
   }
+  size_t max_concurrency() const override { return numbers_rows(expressions_) ? 1 : SIZE_MAX; }
 
  private:
   class State final : public BatchForBatch {
@@ -92,6 +94,13 @@ class RowCounter final : public Transform {
 };
 
 }  // namespace
+
+bool numbers_rows(const ExprList& expressions) {
+  return std::ranges::any_of(expressions, [](const ExprPtr& expr) {
+    return (expr->kind == ExprKind::Call && expr->function->name == "nextval") ||
+           numbers_rows(expr->children);
+  });
+}
 
 std::shared_ptr<Transform> make_filter_transform(ExprPtr condition, Layout layout,
                                                  const ExecutionOptions& options) {

@@ -107,6 +107,7 @@ Stream PipelineBuilder::translate_project(const ProjectNode& node, ColumnSet wan
   ExprList expressions = stream.references(wanted);
   const size_t kept = expressions.size();
   for (const Definition& definition : definitions) expressions.push_back(definition.expr);
+  if (node.estimated_rows > kBatchCapacity && numbers_rows(expressions)) pass_through_queue(stream);
   project(stream, expressions);
   for (size_t i = 0; i < definitions.size(); ++i) stream.layout[kept + i] = definitions[i].column.id;
   return stream;

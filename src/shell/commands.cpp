@@ -26,8 +26,8 @@ struct ListedTable {
   std::string name;
   /// In SQL. It is qualified, unless it is in the current schema or is temporary.
   std::string reference;
-  /// In SQL, with its catalog and its schema.
-  std::string full_name;
+  /// Its catalog, its schema and its name.
+  std::vector<std::string> place;
   bool is_view;
   /// NULL unless it is a view of a query.
   Value definition;
@@ -48,8 +48,11 @@ std::vector<ListedTable> tables_like(Shell& shell, const std::string& pattern) {
     const std::string schema = sql_name(row[1].as_string()) + ".";
     const std::string catalog = sql_name(row[0].as_string()) + ".";
     const std::string prefix = row[6].is_true() ? "" : row[5].is_true() ? schema : catalog + schema;
-    tables.push_back({prefix + name, prefix + sql_name(name), catalog + schema + sql_name(name),
-                      row[3].is_true(), row[4]});
+    tables.push_back({prefix + name,
+                      prefix + sql_name(name),
+                      {row[0].as_string(), row[1].as_string(), name},
+                      row[3].is_true(),
+                      row[4]});
   }
   return tables;
 }
@@ -59,23 +62,44 @@ bool list_tables(Shell& shell, const std::string& pattern) {
   return true;
 }
 
-std::string definition_of(Shell& shell, const ListedTable& table) {
+/// The lines of the definitions of all tables, by their catalogs, schemas and names.
+struct TableParts {
+  using Lines = std::map<std::vector<std::string>, std::vector<std::string>>;
+  Lines elements, indexes;
+};
+
+TableParts parts_of_tables(Shell& shell) {
+  TableParts parts;
+  const auto add = [&](TableParts::Lines& lines, std::string_view query) {
+    for (const auto& row :
+         shell.fetch(fmt::format("SELECT database_name, schema_name, table_name, {}", query))) {
+      lines[{row[0].as_string(), row[1].as_string(), row[2].as_string()}].push_back(
+          (row.size() > 4 ? sql_name(row[4].as_string()) : "") + row[3].as_string());
+    }
+  };
+  add(parts.elements, R"(
+      concat(' ', data_type, if(is_nullable, '', ' NOT NULL'),
+             if(is_generated, ' AS (' || column_default || ')', ' DEFAULT ' || column_default)), column_name
+      FROM duckdb_columns())");
+  add(parts.elements, "constraint_text FROM duckdb_constraints() WHERE constraint_type <> 'NOT NULL'");
+  add(parts.indexes, "sql || chr(10) FROM duckdb_indexes()");
+  return parts;
+}
+
+std::string definition_of(const ListedTable& table, TableParts& parts) {
   if (table.is_view)
     return fmt::format("CREATE VIEW {} AS {};\n", table.reference, table.definition.as_string());
-  std::vector<std::string> columns;
-  for (const auto& row : shell.fetch("DESCRIBE " + table.full_name)) {
-    columns.push_back(fmt::format("  {} {}{}{}", sql_name(row[0].as_string()), row[1].as_string(),
-                                  row[2].as_string() == "NO" ? " NOT NULL" : "",
-                                  row[4].is_null() ? "" : " DEFAULT " + row[4].as_string()));
-  }
-  return fmt::format("CREATE TABLE {} (\n{}\n);\n", table.reference, fmt::join(columns, ",\n"));
+  return fmt::format("CREATE TABLE {} (\n  {}\n);\n{}", table.reference,
+                     fmt::join(parts.elements[table.place], ",\n  "),
+                     fmt::join(parts.indexes[table.place], ""));
 }
 
 bool show_schema(Shell& shell, const std::string& pattern) {
   const std::vector<ListedTable> tables = tables_like(shell, pattern);
   if (tables.empty() && !pattern.empty())
     fail(ErrorKind::Catalog, "There is no table or view named \"{}\"", pattern);
-  for (const ListedTable& table : tables) shell.console.write(definition_of(shell, table));
+  TableParts parts = parts_of_tables(shell);
+  for (const ListedTable& table : tables) shell.console.write(definition_of(table, parts));
   return true;
 }
 

@@ -65,12 +65,21 @@ class Grammar {
   // parse_statement.cpp
   Statement statement();
   Statement::Node statement_node();
-  Insert insert(std::vector<CommonTable> with);
-  Statement::Node update_or_delete(std::vector<CommonTable> with);
-  void assignments(Update& update);
   Explain explain();
   QualifiedName qualified_name();
   std::vector<Identifier> name_list();
+  Identifier quoted_path();
+
+  // parse_write.cpp
+  Insert insert(std::vector<CommonTable> with);
+  ConflictClause conflict_clause();
+  Update update_or_delete(std::vector<CommonTable> with);
+  Merge merge(std::vector<CommonTable> with);
+  Merge::Clause merge_clause();
+  void merge_values(Merge::Clause& clause);
+  WriteTarget write_target(std::vector<CommonTable> with);
+  std::vector<Assignment> assignments();
+  void returning(WriteTarget& target);
 
   // parse_session.cpp
   /// Nothing unless a statement about the session or its databases is next.
@@ -91,15 +100,37 @@ class Grammar {
   DropSecret drop_secret();
 
   // parse_copy.cpp
-  Copy copy();
+  Statement::Node copy();
+  std::vector<Option> copy_options();
+  CopyDatabase copy_database();
+  ExportDatabase export_database();
 
   // parse_definition.cpp
   Statement::Node create();
-  ObjectKind object_kind(const std::string& verb);
-  ColumnDefinition column_definition();
+  ObjectKind object_kind();
+  /// Raises if the statement has had any.
+  void refuse_parameters(size_t offset) const;
+  /// Takes IF NOT EXISTS, unless OR REPLACE has come before.
+  OnConflict if_not_exists(OnConflict on_conflict);
+  CreateSequence sequence_options(CreateSequence sequence);
+  int64_t signed_integer();
+  CreateIndex create_index(OnConflict on_conflict, bool is_unique);
+  Comment comment();
   Macro macro();
   Drop drop();
   void expect_end_of_definition() const;
+
+  // parse_table.cpp
+  bool at_table_constraint() const;
+  void table_element(TableElements& elements);
+  void column_definition(TableElements& elements);
+  /// `column` is null for a constraint that stands by itself.
+  ConstraintDefinition constraint(Identifier name, const Identifier* column);
+  void referential_actions();
+  Alter alter();
+  Alter::Action alter_action();
+  Alter::Action alter_column();
+  Identifier altered_column();
 
   // parse_query.cpp
   Query query();

@@ -2,37 +2,72 @@
 
 namespace thresher::syntax {
 
-Copy Grammar::copy() {
-  Copy copy;
+Statement::Node Grammar::copy() {
+  if (tokens_.accept("from", "database")) return copy_database();
+  QueryPtr query;
   const size_t offset = tokens_.offset();
   if (tokens_.at("(")) {
-    copy.query = parenthesized_query();
+    query = parenthesized_query();
   } else {
     const bool is_string = tokens_.peek().kind == Token::Kind::String;
-    QualifiedName table = is_string ? QualifiedName{tokens_.take().text} : qualified_name();
+    QualifiedName table = is_string ? QualifiedName{tokens_.take().text, offset} : qualified_name();
+    std::vector<Identifier> columns = tokens_.at("(") ? name_list() : std::vector<Identifier>();
+    if (tokens_.accept("from"))
+      return CopyFrom{std::move(table), std::move(columns), quoted_path(), copy_options()};
     Select select = select_all_from(make_table(
         offset, NamedTable{std::move(table.text), std::move(table.qualifiers), nullptr, is_string}));
-    if (tokens_.at("(")) {
-      select.items.clear();
-      for (const Identifier& name : name_list())
-        select.items.push_back({make_expression(name.offset, ColumnName{"", name.text})});
-    }
-    copy.query = make_query(offset, std::move(select));
+    if (!columns.empty()) select.items.clear();
+    for (const Identifier& name : columns)
+      select.items.push_back({make_expression(name.offset, ColumnName{"", name.text})});
+    query = make_query(offset, std::move(select));
   }
-  tokens_.refuse("from", "COPY ... FROM (use INSERT INTO ... FROM 'path')");
   tokens_.expect("to");
-  if (tokens_.peek().kind != Token::Kind::String) tokens_.fail_expecting("a path in single quotes");
-  copy.path.offset = tokens_.offset();
-  copy.path.text = tokens_.take().text;
+  return Copy{std::move(query), quoted_path(), copy_options()};
+}
+
+/// In parentheses, or in PostgreSQL's older form, as in `CSV HEADER DELIMITER AS '|'`.
+std::vector<Option> Grammar::copy_options() {
   tokens_.accept("with");
+  if (tokens_.accept("(")) {
+    return list_until(")", [&] {
+      Option option{tokens_.take_label()};
+      tokens_.accept("=");
+      if (!tokens_.at_any({",", ")"})) option.value = expression();
+      return option;
+    });
+  }
+  std::vector<Option> options;
+  while (tokens_.at_any({"csv", "header", "delimiter", "null", "quote", "escape", "encoding"})) {
+    const Token& word = tokens_.take();
+    if (word.text == "csv") {
+      options.push_back(
+          {{"format", word.offset}, make_expression(word.offset, Literal{Literal::Kind::String, "csv"})});
+      continue;
+    }
+    tokens_.accept("as");
+    options.push_back({{word.text, word.offset}, word.text == "header" ? nullptr : primary()});
+  }
+  return options;
+}
+
+CopyDatabase Grammar::copy_database() {
+  CopyDatabase copy{tokens_.take_name()};
+  tokens_.expect("to");
+  copy.target = tokens_.take_name();
   if (!tokens_.accept("(")) return copy;
-  copy.options = list_until(")", [&] {
-    Option option{tokens_.take_label()};
-    tokens_.accept("=");
-    if (!tokens_.at_any({",", ")"})) option.value = expression();
-    return option;
-  });
+  if (!tokens_.at_any({"schema", "data"})) tokens_.fail_expecting("SCHEMA or DATA");
+  (tokens_.take().text == "schema" ? copy.copies_data : copy.copies_schema) = false;
+  tokens_.expect(")");
   return copy;
+}
+
+ExportDatabase Grammar::export_database() {
+  Identifier database;
+  if (tokens_.at("to", 1)) {
+    database = tokens_.take_name();
+    tokens_.take();
+  }
+  return {std::move(database), quoted_path(), copy_options()};
 }
 
 }  // namespace thresher::syntax

@@ -1,3 +1,6 @@
+#include <charconv>
+#include <utility>
+#include "base/error.h"
 #include "base/names.h"
 #include "syntax/grammar.h"
 #include "syntax/parser.h"
@@ -30,8 +33,18 @@ Macro Grammar::lone_macro() {
 
 void Grammar::expect_end_of_definition() const {
   if (!tokens_.at_end()) tokens_.fail_expecting("the end of the definition");
+  refuse_parameters(0);
+}
+
+void Grammar::refuse_parameters(size_t offset) const {
   if (!parameters_.empty())
-    throw Error(ErrorKind::Binder, "A definition that is kept cannot have parameters");
+    fail_at(offset, ErrorKind::Binder, "A definition that is kept cannot have parameters");
+}
+
+OnConflict Grammar::if_not_exists(OnConflict on_conflict) {
+  if (on_conflict != OnConflict::Fail || !tokens_.accept("if", "not")) return on_conflict;
+  tokens_.expect("exists");
+  return OnConflict::Ignore;
 }
 
 Statement::Node Grammar::create() {
@@ -39,17 +52,16 @@ Statement::Node Grammar::create() {
   const bool is_temporary = tokens_.accept("temp") || tokens_.accept("temporary");
   if (accept_secret()) return create_secret(on_conflict);
   const size_t offset = tokens_.offset();
-  const ObjectKind kind = object_kind("CREATE");
-  if (on_conflict == OnConflict::Fail && tokens_.accept("if", "not")) {
-    tokens_.expect("exists");
-    on_conflict = OnConflict::Ignore;
-  }
+  if (tokens_.accept("unique", "index")) return create_index(on_conflict, true);
+  const ObjectKind kind = object_kind();
+  if (kind == ObjectKind::Index) return create_index(on_conflict, false);
+  on_conflict = if_not_exists(on_conflict);
   QualifiedName name = qualified_name();
   const auto without_parameters = [&](Statement::Node definition) {
-    if (!parameters_.empty())
-      throw Error(ErrorKind::Binder, "A definition that is kept cannot have parameters", offset);
+    refuse_parameters(offset);
     return definition;
   };
+  if (kind == ObjectKind::Sequence) return sequence_options({std::move(name), on_conflict, is_temporary});
   if (kind == ObjectKind::Schema) {
     if (is_temporary) throw Error(ErrorKind::Parser, "A schema cannot be temporary", offset);
     return CreateSchema{std::move(name), on_conflict};
@@ -65,9 +77,12 @@ Statement::Node Grammar::create() {
   const bool is_view = kind == ObjectKind::View;
   const bool has_only_names = tokens_.at_any({",", ")"}, 2);
   if (!is_view && !has_only_names && tokens_.accept("(")) {
-    auto columns = list_of([&] { return column_definition(); });
+    CreateTable table{std::move(name), on_conflict, is_temporary};
+    do {
+      table_element(table.elements);
+    } while (tokens_.accept(",") && !at_end_of_list());
     tokens_.expect(")");
-    return without_parameters(CreateTable{std::move(name), on_conflict, is_temporary, std::move(columns)});
+    return without_parameters(std::move(table));
   }
   auto columns = tokens_.at("(") ? name_list() : std::vector<Identifier>{};
   tokens_.expect("as");
@@ -78,41 +93,96 @@ Statement::Node Grammar::create() {
                                        shared_query(), tokens_.text_since(start)});
 }
 
-ObjectKind Grammar::object_kind(const std::string& verb) {
+ObjectKind Grammar::object_kind() {
   if (tokens_.accept("table")) return ObjectKind::Table;
   if (tokens_.accept("view")) return ObjectKind::View;
   if (tokens_.accept("macro") || tokens_.accept("function")) return ObjectKind::Macro;
   if (tokens_.accept("type")) return ObjectKind::Type;
   if (tokens_.accept("schema")) return ObjectKind::Schema;
-  if (tokens_.at_any({"index", "unique"})) tokens_.fail_unsupported("indexes (" + verb + " INDEX)");
-  tokens_.refuse("sequence", verb + " SEQUENCE");
-  tokens_.fail_expecting("TABLE, VIEW, MACRO, TYPE, SCHEMA or SECRET");
+  if (tokens_.accept("sequence")) return ObjectKind::Sequence;
+  if (tokens_.accept("index")) return ObjectKind::Index;
+  tokens_.refuse("trigger", "triggers");
+  tokens_.refuse("materialized", "materialized views");
+  tokens_.fail_expecting("TABLE, VIEW, MACRO, TYPE, SEQUENCE, INDEX, SCHEMA or SECRET");
 }
 
-ColumnDefinition Grammar::column_definition() {
-  const auto refuse_constraints = [&] {
-    tokens_.refuse("primary", "key constraints (PRIMARY KEY)");
-    tokens_.refuse("unique", "key constraints (UNIQUE)");
-    if (tokens_.at_any({"foreign", "references"})) tokens_.fail_unsupported("key constraints (FOREIGN KEY)");
-    tokens_.refuse("check", "CHECK constraints");
-    tokens_.refuse("constraint", "named constraints");
+CreateSequence Grammar::sequence_options(CreateSequence sequence) {
+  const auto set = [&](std::optional<int64_t>& option) {
+    if (option) fail_at(tokens_.offset(), ErrorKind::Parser, "The sequence has this option twice");
+    option = signed_integer();
   };
-  refuse_constraints();
-  ColumnDefinition column{tokens_.take_name(), type_name()};
   while (true) {
-    if (tokens_.accept("not", "null")) {
-      column.is_required = true;
-    } else if (!column.default_value && tokens_.accept("default")) {
-      // A following NOT NULL is not part of it.
-      column.default_value = expression(Precedence::Predicate);
-    } else if (!tokens_.accept("null")) {
-      break;
+    if (tokens_.accept("start", "with") || tokens_.accept("start")) {
+      set(sequence.start);
+    } else if (tokens_.accept("increment", "by") || tokens_.accept("increment")) {
+      set(sequence.increment);
+    } else if (tokens_.accept("minvalue")) {
+      set(sequence.min);
+    } else if (tokens_.accept("maxvalue")) {
+      set(sequence.max);
+    } else if (tokens_.accept("cycle")) {
+      sequence.cycles = true;
+    } else if (!tokens_.accept("no", "cycle") && !tokens_.accept("no", "minvalue") &&
+               !tokens_.accept("no", "maxvalue")) {
+      return sequence;
     }
   }
-  refuse_constraints();
-  tokens_.refuse("collate", "collations");
-  if (tokens_.at_any({"generated", "as"})) tokens_.fail_unsupported("generated columns");
-  return column;
+}
+
+int64_t Grammar::signed_integer() {
+  std::string text = !tokens_.accept("+") && tokens_.accept("-") ? "-" : "";
+  text += tokens_.peek().text;
+  std::erase(text, '_');
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != text.data() + text.size())
+    tokens_.fail_expecting("an integer of 64 bits");
+  tokens_.take();
+  return number;
+}
+
+CreateIndex Grammar::create_index(OnConflict on_conflict, bool is_unique) {
+  CreateIndex index{.on_conflict = if_not_exists(on_conflict), .is_unique = is_unique};
+  index.name = tokens_.take_name();
+  tokens_.expect("on");
+  index.table = qualified_name();
+  if (tokens_.accept("using") && !tokens_.accept("art")) tokens_.fail_unsupported("this kind of index");
+  tokens_.expect("(");
+  index.keys = list_of([&] {
+    ExpressionPtr key = expression();
+    if (tokens_.at_any({"asc", "desc"})) tokens_.take();
+    if (!tokens_.accept("nulls", "first")) tokens_.accept("nulls", "last");
+    return key;
+  });
+  tokens_.expect(")");
+  tokens_.refuse("where", "partial indexes");
+  tokens_.refuse("with", "options of an index");
+  refuse_parameters(index.name.offset);
+  return index;
+}
+
+Comment Grammar::comment() {
+  const bool is_column = tokens_.accept("column");
+  tokens_.refuse("database", "a comment on a database");
+  Comment comment{is_column ? ObjectKind::Table : object_kind()};
+  if (comment.kind == ObjectKind::Macro) tokens_.accept("table");
+  if (is_column) {
+    comment.name.offset = tokens_.offset();
+    comment.name.text = tokens_.take_name().text;
+    do {
+      tokens_.expect(".");
+      if (comment.column)
+        comment.name.qualifiers.push_back(std::exchange(comment.name.text, comment.column->text));
+      comment.column = tokens_.take_label();
+    } while (comment.name.qualifiers.size() < 2 && tokens_.at("."));
+  } else {
+    comment.name = qualified_name();
+  }
+  tokens_.expect("is");
+  if (tokens_.accept("null")) return comment;
+  if (tokens_.peek().kind != Token::Kind::String) tokens_.fail_expecting("a string or NULL");
+  comment.text = tokens_.take().text;
+  return comment;
 }
 
 Macro Grammar::macro() {
@@ -139,7 +209,7 @@ Macro Grammar::macro() {
 }
 
 Drop Grammar::drop() {
-  const ObjectKind kind = object_kind("DROP");
+  const ObjectKind kind = object_kind();
   if (kind == ObjectKind::Macro) tokens_.accept("table");
   const bool if_exists = tokens_.accept("if", "exists");
   Drop drop{kind, qualified_name(), if_exists};

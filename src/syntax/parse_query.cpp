@@ -32,7 +32,10 @@ std::vector<CommonTable> Grammar::with_clause() {
 
 Describe Grammar::describe() {
   const size_t offset = tokens_.offset();
-  if (tokens_.at("show") && tokens_.at("all", 1)) tokens_.fail_unsupported("SHOW ALL");
+  if (tokens_.accept("show", "all")) {
+    tokens_.accept("tables");
+    return {Describe::Kind::AllTables};
+  }
   if (tokens_.accept("show", "databases")) return {Describe::Kind::Databases};
   if (tokens_.accept("show", "schemas")) return {Describe::Kind::Schemas};
   if (tokens_.accept("show", "tables")) {
@@ -42,6 +45,8 @@ Describe Grammar::describe() {
     return {Describe::Kind::Tables, nullptr, std::move(schema.qualifiers)};
   }
   const auto kind = tokens_.take().text == "summarize" ? Describe::Kind::Summary : Describe::Kind::Columns;
+  if (kind == Describe::Kind::Columns && (tokens_.at_end() || tokens_.at_any({";", ")"})))
+    return {Describe::Kind::AllTables};
   tokens_.accept("table");
   return {kind, tokens_.at_query() || tokens_.at("(") ? shared_query()
                                                       : make_query(offset, select_all_from(table_primary()))};

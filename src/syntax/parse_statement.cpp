@@ -33,10 +33,11 @@ Statement Grammar::statement() {
 }
 
 Statement::Node Grammar::statement_node() {
-  if (tokens_.at_any({"with", "insert", "update", "delete", "truncate"})) {
+  if (tokens_.at_any({"with", "insert", "update", "delete", "truncate", "merge"})) {
     const Nesting::Level level(nesting_, tokens_.offset(), kQueryNestingCost);
     std::vector<CommonTable> with = with_clause();
     if (tokens_.accept("insert")) return insert(std::move(with));
+    if (tokens_.accept("merge")) return merge(std::move(with));
     if (tokens_.at_any({"update", "delete", "truncate"})) return update_or_delete(std::move(with));
     return std::make_shared<const Query>(query_after(std::move(with)));
   }
@@ -44,62 +45,17 @@ Statement::Node Grammar::statement_node() {
   if (tokens_.accept("create")) return create();
   if (tokens_.accept("drop")) return accept_secret() ? Statement::Node(drop_secret()) : drop();
   if (tokens_.accept("copy")) return copy();
+  if (tokens_.accept("alter")) return alter();
+  if (tokens_.accept("comment", "on")) return comment();
+  if (tokens_.accept("export", "database")) return export_database();
+  if (tokens_.accept("import", "database")) return ImportDatabase{quoted_path()};
   if (tokens_.accept("explain")) return explain();
   if (std::optional<Statement::Node> node = session_statement()) return std::move(*node);
   const std::string word = upper_case(tokens_.peek().text);
-  if (tokens_.at_any({"alter", "analyze", "call", "checkpoint", "comment", "export", "import", "install",
-                      "load", "merge", "pragma", "vacuum"})) {
+  if (tokens_.at_any({"analyze", "call", "checkpoint", "install", "load", "pragma", "vacuum"})) {
     tokens_.fail_unsupported(word + " statements");
   }
   tokens_.fail_expecting("a statement");
-}
-
-Insert Grammar::insert(std::vector<CommonTable> with) {
-  tokens_.refuse("or", "INSERT OR REPLACE and INSERT OR IGNORE");
-  tokens_.expect("into");
-  Insert insert{std::move(with), qualified_name()};
-  if (tokens_.accept("default", "values")) return insert;
-  insert.by_name = !tokens_.accept("by", "position") && tokens_.accept("by", "name");
-  if (!insert.by_name && tokens_.at("(") && !tokens_.at_query(1)) insert.columns = name_list();
-  insert.query = shared_query();
-  tokens_.refuse("on", "ON CONFLICT");
-  tokens_.refuse("returning", "RETURNING");
-  return insert;
-}
-
-Statement::Node Grammar::update_or_delete(std::vector<CommonTable> with) {
-  const std::string verb = tokens_.take().text;
-  if (verb == "delete") tokens_.expect("from");
-  if (verb == "truncate") tokens_.accept("table");
-  Update update{{std::move(with), qualified_name()}};
-  TargetRows& target = update.target;
-  if (verb == "truncate") return Delete{std::move(target)};
-  if (tokens_.accept("as") || (tokens_.at_name() && !tokens_.at_any({"set", "returning"})))
-    target.alias = tokens_.take_name().text;
-  if (verb == "update") {
-    tokens_.expect("set");
-    do {
-      assignments(update);
-    } while (tokens_.accept(",") && !at_end_of_list());
-  }
-  if (tokens_.accept(verb == "update" ? "from" : "using")) target.others = from_list();
-  if (tokens_.accept("where")) target.where = expression();
-  tokens_.refuse("returning", "RETURNING");
-  if (verb == "update") return update;
-  return Delete{std::move(target)};
-}
-
-/// `a = x`, or `(a, b) = (x, y)`.
-void Grammar::assignments(Update& update) {
-  std::vector<Identifier> columns = tokens_.at("(") ? name_list() : std::vector{tokens_.take_name()};
-  tokens_.expect("=");
-  const ExpressionPtr value = expression();
-  const auto* row = columns.size() > 1 ? value->as<Row>() : nullptr;
-  if (columns.size() > 1 && (row == nullptr || row->fields.size() != columns.size())) {
-    throw Error(ErrorKind::Parser, "This must be a row with a value for each of the columns", value->offset);
-  }
-  for (size_t i = 0; i < columns.size(); ++i)
-    update.assignments.push_back({std::move(columns[i]), row ? row->fields[i] : value});
 }
 
 Explain Grammar::explain() {
@@ -112,8 +68,9 @@ Explain Grammar::explain() {
   const bool has_plan = std::visit(
       []<typename Node>(const Node&) {
         return std::is_same_v<Node, QueryPtr> || std::is_same_v<Node, Insert> ||
-               std::is_same_v<Node, Update> || std::is_same_v<Node, Delete> ||
-               std::is_same_v<Node, CreateTableAs> || std::is_same_v<Node, Copy>;
+               std::is_same_v<Node, Update> || std::is_same_v<Node, Merge> ||
+               std::is_same_v<Node, CopyFrom> || std::is_same_v<Node, CreateTableAs> ||
+               std::is_same_v<Node, Copy>;
       },
       node);
   if (!has_plan) fail_at(offset, ErrorKind::NotImplemented, "Not supported: {}", kFeature);
@@ -134,6 +91,12 @@ std::vector<QualifiedName> Grammar::lone_names() {
   auto names = list_of([&] { return qualified_name(); });
   if (!tokens_.at_end()) tokens_.fail_expecting("the end of the name");
   return names;
+}
+
+Identifier Grammar::quoted_path() {
+  if (tokens_.peek().kind != Token::Kind::String) tokens_.fail_expecting("a path in single quotes");
+  const Token& token = tokens_.take();
+  return {token.text, token.offset};
 }
 
 std::vector<Identifier> Grammar::name_list() {

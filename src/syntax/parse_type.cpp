@@ -1,5 +1,6 @@
 #include <charconv>
 
+#include <utility>
 #include "base/names.h"
 #include "syntax/grammar.h"
 #include "syntax/parser.h"

@@ -347,6 +347,7 @@ class Printer {
   void print(const Select::NamedWindow& named) { write(named.name, " AS ", named.window); }
   void print(const Describe& describe) {
     if (describe.kind == Describe::Kind::Databases) return write("SHOW DATABASES");
+    if (describe.kind == Describe::Kind::AllTables) return write("SHOW ALL TABLES");
     if (describe.kind == Describe::Kind::Schemas) return write("SHOW SCHEMAS");
     if (describe.kind == Describe::Kind::Tables) {
       const std::string schema = prefix(describe.schema);

@@ -100,17 +100,25 @@ class Parts {
   void enter(CommonTable& table) { of(table.query); }
   void enter(Query& query) { of(query.with, query.body, query.order_by, query.limit, query.skip); }
 
-  void enter(TargetRows& target) { of(target.with, target.others, target.where); }
-  void enter(Update::Assignment& assignment) { of(assignment.value); }
+  void enter(WriteTarget& target) { of(target.with, target.returning); }
+  void enter(Assignment& assignment) { of(assignment.value); }
+  void enter(Insert& insert) {
+    of(insert.target, insert.query);
+    if (insert.conflict) of(insert.conflict->assignments, insert.conflict->where);
+  }
+  void enter(Update& update) { of(update.target, update.assignments, update.others, update.where); }
+  void enter(Merge::Clause& clause) { of(clause.condition, clause.values); }
+  void enter(Merge& merge) { of(merge.target, merge.source, merge.condition, merge.clauses); }
   void enter(Statement& statement) {
     std::visit(
         [this]<typename Node>(Node& node) {
-          if constexpr (std::is_same_v<Node, QueryPtr>) this->of(node);
-          if constexpr (std::is_same_v<Node, Explain>) this->enter_copy(node.statement);
-          if constexpr (requires { node.target; }) this->of(node.target);
-          if constexpr (requires { node.assignments; }) this->of(node.assignments);
-          if constexpr (requires { node.with; }) this->of(node.with);
-          if constexpr (requires { node.query; }) this->of(node.query);
+          if constexpr (std::is_same_v<Node, QueryPtr> || requires { node.target.with; }) {
+            this->of(node);
+          } else if constexpr (std::is_same_v<Node, Explain>) {
+            this->enter_copy(node.statement);
+          } else if constexpr (requires { node.query; }) {
+            this->of(node.query);
+          }
         },
         statement.node);
   }

@@ -15,18 +15,41 @@ struct Statement;
 /// What CREATE does when the name is taken.
 enum class OnConflict : uint8_t { Fail, Replace, Ignore };
 
+enum class ObjectKind : uint8_t { Table, View, Macro, Type, Schema, Sequence, Index };
+
 struct ColumnDefinition {
   Identifier name;
-  TypeName type;
+  /// Only a generated column may lack it.
+  std::optional<TypeName> type;
   bool is_required = false;
   ExpressionPtr default_value;
+  ExpressionPtr generated;
+};
+
+enum class ConstraintKind : uint8_t { PrimaryKey, Unique, Check, ForeignKey };
+
+struct ConstraintDefinition {
+  ConstraintKind kind = ConstraintKind::Check;
+  /// Its text is empty if it has none, and its offset is that of the constraint.
+  Identifier name;
+  std::vector<Identifier> columns;
+  ExpressionPtr condition;
+  QualifiedName referenced_table;
+  /// Empty for that table's primary key.
+  std::vector<Identifier> referenced_columns;
+};
+
+/// Columns and constraints. One that is written beside a column is among the others, and names that column.
+struct TableElements {
+  std::vector<ColumnDefinition> columns;
+  std::vector<ConstraintDefinition> constraints;
 };
 
 struct CreateTable {
   QualifiedName name;
   OnConflict on_conflict = OnConflict::Fail;
   bool is_temporary = false;
-  std::vector<ColumnDefinition> columns;
+  TableElements elements;
 };
 
 struct CreateTableAs {
@@ -69,39 +92,148 @@ struct CreateType {
   std::variant<TypeName, QueryPtr> definition;
 };
 
-struct Insert {
+struct CreateSequence {
+  QualifiedName name;
+  OnConflict on_conflict = OnConflict::Fail;
+  bool is_temporary = false;
+  std::optional<int64_t> start, increment, min, max;
+  bool cycles = false;
+};
+
+struct CreateIndex {
+  Identifier name;
+  OnConflict on_conflict = OnConflict::Fail;
+  bool is_unique = false;
+  QualifiedName table;
+  std::vector<ExpressionPtr> keys;
+};
+
+/// ALTER TABLE, and the renaming of views and sequences.
+struct Alter {
+  struct Rename {
+    Identifier new_name;
+  };
+  struct RenameColumn {
+    Identifier column, new_name;
+  };
+  /// At most one column, and any constraints.
+  struct Add {
+    TableElements elements;
+    bool if_not_exists = false;
+  };
+  struct DropColumn {
+    Identifier column;
+    bool if_exists = false;
+    bool cascades = false;
+  };
+  struct DropConstraint {
+    Identifier name;
+    bool if_exists = false;
+  };
+  struct SetType {
+    Identifier column;
+    /// If it is absent, that of `value`.
+    std::optional<TypeName> type;
+    /// The expression after USING, if any.
+    ExpressionPtr value;
+  };
+  struct SetDefault {
+    Identifier column;
+    /// Absent for DROP DEFAULT.
+    ExpressionPtr value;
+  };
+  struct SetRequired {
+    Identifier column;
+    bool is_required = false;
+  };
+  using Action =
+      std::variant<Rename, RenameColumn, Add, DropColumn, DropConstraint, SetType, SetDefault, SetRequired>;
+
+  ObjectKind kind;
+  QualifiedName name;
+  bool if_exists = false;
+  Action action;
+};
+
+struct Comment {
+  ObjectKind kind;
+  QualifiedName name;
+  /// Set for a column of the table or the view.
+  std::optional<Identifier> column;
+  /// Absent for NULL.
+  std::optional<std::string> text;
+};
+
+struct Assignment {
+  Identifier column;
+  ExpressionPtr value;
+};
+
+/// ON CONFLICT, OR IGNORE or OR REPLACE.
+struct ConflictClause {
+  enum class Action : uint8_t { Nothing, Update, Replace };
+
+  Action action = Action::Nothing;
+  size_t offset = 0;
+  /// The key, by its columns or by its constraint's name. Both are empty for any key.
+  std::vector<ExpressionPtr> key;
+  Identifier constraint;
+  std::vector<Assignment> assignments;
+  ExpressionPtr where;
+};
+
+/// What INSERT, UPDATE, DELETE and MERGE have in common.
+struct WriteTarget {
   std::vector<CommonTable> with;
   QualifiedName table;
-  /// Empty for all of the table's columns.
+  std::string alias;
+  std::vector<SelectItem> returning;
+};
+
+struct Insert {
+  WriteTarget target;
+  /// Empty for all of the table's columns that are not generated.
   std::vector<Identifier> columns;
   /// Whether the query's names are the `columns`.
   bool by_name = false;
   /// Absent for DEFAULT VALUES.
   QueryPtr query;
+  std::optional<ConflictClause> conflict;
 };
 
-/// The rows that an UPDATE or a DELETE applies to.
-struct TargetRows {
-  std::vector<CommonTable> with;
-  QualifiedName table;
-  std::string alias;
+/// UPDATE, or without assignments DELETE.
+struct Update {
+  WriteTarget target;
+  std::vector<Assignment> assignments;
   /// The FROM of an UPDATE, or the USING of a DELETE.
   TablePtr others;
   ExpressionPtr where;
 };
 
-struct Update {
-  struct Assignment {
-    Identifier column;
-    ExpressionPtr value;
+struct Merge {
+  struct Clause {
+    enum class Rows : uint8_t { Matched, OnlyInSource, OnlyInTarget };
+    enum class Action : uint8_t { Nothing, Insert, Update, Delete, Error };
+    /// How an INSERT or an UPDATE gets its values: as they are listed, or from all of the source's columns.
+    enum class Values : uint8_t { Listed, ByPosition, ByName };
+
+    Rows rows = Rows::Matched;
+    size_t offset = 0;
+    ExpressionPtr condition;
+    Action action = Action::Nothing;
+    Values source = Values::Listed;
+    /// An INSERT that lists values but no columns has them for all.
+    std::vector<Identifier> columns;
+    /// For ERROR, its message if it has one.
+    std::vector<ExpressionPtr> values;
   };
 
-  TargetRows target;
-  std::vector<Assignment> assignments;
-};
-
-struct Delete {
-  TargetRows target;
+  WriteTarget target;
+  TablePtr source;
+  /// Absent if there are `using_columns`.
+  ExpressionPtr condition;
+  std::vector<Identifier> using_columns;
+  std::vector<Clause> clauses;
 };
 
 struct Option {
@@ -117,7 +249,30 @@ struct Copy {
   std::vector<Option> options;
 };
 
-enum class ObjectKind : uint8_t { Table, View, Macro, Type, Schema };
+struct CopyFrom {
+  QualifiedName table;
+  /// Empty for all.
+  std::vector<Identifier> columns;
+  Identifier path;
+  std::vector<Option> options;
+};
+
+struct CopyDatabase {
+  Identifier source, target;
+  bool copies_schema = true;
+  bool copies_data = true;
+};
+
+struct ExportDatabase {
+  /// Its text is empty for the current one.
+  Identifier database;
+  Identifier path;
+  std::vector<Option> options;
+};
+
+struct ImportDatabase {
+  Identifier path;
+};
 
 struct Drop {
   ObjectKind kind;
@@ -198,9 +353,11 @@ struct Execute {
 };
 
 struct Statement {
-  using Node = std::variant<QueryPtr, Explain, Insert, Update, Delete, CreateTableAs, Copy, CreateTable,
-                            CreateView, CreateMacro, CreateType, CreateSchema, Drop, Set, Use, Attach, Detach,
-                            CreateSecret, DropSecret, TransactionControl, Prepare, Execute, Checkpoint>;
+  using Node =
+      std::variant<QueryPtr, Explain, Insert, Update, Merge, CreateTableAs, Copy, CopyFrom, CopyDatabase,
+                   ExportDatabase, ImportDatabase, CreateSequence, CreateIndex, Alter, Comment, CreateTable,
+                   CreateView, CreateMacro, CreateType, CreateSchema, Drop, Set, Use, Attach, Detach,
+                   CreateSecret, DropSecret, TransactionControl, Prepare, Execute, Checkpoint>;
 
   Node node;
   /// The case-folded names of the parameters that it needs values for.

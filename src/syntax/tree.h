@@ -402,7 +402,7 @@ struct SetOperation {
 
 /// DESCRIBE, SUMMARIZE or SHOW.
 struct Describe {
-  enum class Kind : uint8_t { Columns, Summary, Tables, Schemas, Databases };
+  enum class Kind : uint8_t { Columns, Summary, Tables, AllTables, Schemas, Databases };
   Kind kind;
   /// `DESCRIBE t` has `FROM t`. Absent for a list of tables, schemas or databases.
   QueryPtr query;

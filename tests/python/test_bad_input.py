@@ -22,7 +22,7 @@ def message_of(con, sql, kind):
         ("SELECT 1; SELECT * FROM itmes", thresher.CatalogError, "itmes", 'Did you mean "items"?'),
         ("SELECT count(*), price FROM items", thresher.BinderError, "price", "GROUP BY"),
         ("SELECT DATE '2024-01-01' * price FROM items", thresher.BinderError, "* price", "DATE"),
-        ("DELETE FROM items RETURNING price", thresher.NotSupportedError, "RETURNING", "RETURNING"),
+        ("ROLLBACK TO start", thresher.NotSupportedError, "TO", "savepoints"),
         (f"SELECT {'1, ' * 500}nope, {'1, ' * 500}1", thresher.BinderError, "nope", "nope"),
     ],
     ids=range(8),

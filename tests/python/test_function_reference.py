@@ -26,6 +26,10 @@ def test_the_page_is_current():
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
 def test_example(con, duck, entry):
     duck.execute("SET TimeZone = 'UTC'")
+    for engine in (con, duck):
+        engine.execute("CREATE OR REPLACE SEQUENCE ids")
+        if entry.name == "currval":
+            engine.execute("SELECT nextval('ids')").fetchall()
     [(text, sql_type)] = con.execute(query_of(entry)).fetchall()
     [(their_text, their_type)] = duck.execute(query_of(entry)).fetchall()
     assert ("NULL" if text is None else text) == entry.result

@@ -1,6 +1,8 @@
 """The examples of the manual run, a page's in order and in one folder, and give what their comments say."""
 
 import ast
+import csv
+import io
 import os
 import re
 import subprocess
@@ -77,6 +79,20 @@ def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
             continue
         count += 1
     assert count > 0
+
+
+@pytest.mark.parametrize("page", ["docs/tables.md"])
+def test_the_statements_run(page, con, tmp_path, monkeypatch):
+    """A block of text is the CSV of the last result before it."""
+    monkeypatch.chdir(tmp_path)
+    output = io.StringIO()
+    for language, code in blocks(page):
+        if language == "sql":
+            result, output = con.execute(code), io.StringIO()
+            names = [column[0] for column in result.description or []]
+            csv.writer(output, lineterminator="\n").writerows([names, *result.fetchall()])
+        else:
+            assert output.getvalue() == code
 
 
 def test_the_code_in_the_guide_for_contributors_is_the_engines():

@@ -1,6 +1,6 @@
-#include "base/error.h"
 #include "binder/descriptions.h"
 #include "binder/function_reference.h"
+#include "binder/system_rows.h"
 #include "binder/table_functions.h"
 
 namespace thresher {
@@ -8,7 +8,7 @@ namespace thresher {
 namespace {
 
 BoundQuery bind_function_reference(const syntax::TableFunction& function, const Environment& environment) {
-  if (!function.call.arguments.empty()) fail(ErrorKind::Binder, "{} takes no arguments", function.call.name);
+  refuse_arguments(function.call);
   const LogicalType texts = LogicalType::list(TypeId::Varchar);
   BoxedRows rows;
   for (const FunctionDoc& doc : function_reference()) {
