@@ -10,7 +10,7 @@ bool ExtentWriter::can_link(const Link& link) const {
 }
 
 Link ExtentWriter::put_leaf(std::string_view bytes, Placement placement) {
-  const Contents compressed = compress_leaf(bytes);
+  const Contents compressed = compress_leaf(bytes, placement.compression_level);
   return compressed.buffer ? put({.full_size = bytes.size()}, compressed.text(), {}, placement)
                            : put({}, bytes, {}, placement);
 }

@@ -13,6 +13,7 @@ struct Placement {
   size_t most_inline_bytes = 0;
   /// For what other tables cannot be found without.
   bool has_twin = false;
+  int compression_level = 1;
 };
 
 /// Writes the extents of one commit into free space. Thread-safe.

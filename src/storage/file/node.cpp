@@ -125,7 +125,7 @@ Node read_node(const Disk& disk, const Link& link) {
   return Node::parse(bytes_in(link.is_inline() ? link.bytes : read_stored(disk, link).text()));
 }
 
-Contents compress_leaf(std::string_view bytes) {
+Contents compress_leaf(std::string_view bytes, int level) {
   constexpr size_t kFewestBytes = 200;
   constexpr size_t kBytesPerSavedByte = 8;
   if (bytes.size() < kFewestBytes) return {};
@@ -135,7 +135,8 @@ Contents compress_leaf(std::string_view bytes) {
   // zstd gives up once its output is full.
   const size_t most_bytes = bytes.size() - bytes.size() / kBytesPerSavedByte;
   Buffer out(most_bytes);
-  const size_t size = ZSTD_compressCCtx(context.get(), out.data(), most_bytes, bytes.data(), bytes.size(), 1);
+  const size_t size =
+      ZSTD_compressCCtx(context.get(), out.data(), most_bytes, bytes.data(), bytes.size(), level);
   return ZSTD_isError(size) != 0 ? Contents() : Contents{std::move(out), size};
 }
 

@@ -89,8 +89,8 @@ Contents read_stored(const Disk& disk, const Link& link);
 Contents read_leaf(const Disk& disk, const Link& link);
 Node read_node(const Disk& disk, const Link& link);
 
-/// Empty if that would save too little to be worth a reader's time.
-Contents compress_leaf(std::string_view bytes);
+/// `level` is zstd's. The result is empty if it would save too little to be worth a reader's time.
+Contents compress_leaf(std::string_view bytes, int level);
 
 /// Appends the links to extents among these links and within the nodes that they hold.
 void collect_extents(std::span<const Link> links, std::vector<Link>& extents);

@@ -8,6 +8,8 @@ namespace {
 
 // An extent takes at least a block, but what a node holds itself is written again whenever the node is.
 constexpr Placement kChunkPlacement{1024};
+/// FSST has already removed what the quickest level would find.
+constexpr Placement kFsstPlacement{.most_inline_bytes = 1024, .compression_level = 3};
 constexpr Placement kDictionaryPlacement{256};
 constexpr Placement kGroupPlacement{256};
 constexpr Placement kTablePlacement{512};
@@ -70,7 +72,9 @@ class TableWriting {
   ChunkHandlePtr write_chunk_leaf(const ChunkHandle& handle) {
     const ChunkPtr chunk = handle.chunk();
     std::vector<DictionaryPtr> dictionaries;
-    std::vector<Link> links{writer_.put_leaf(write_chunk(*chunk, dictionaries).text(), kChunkPlacement)};
+    std::vector<Link> links{
+        writer_.put_leaf(write_chunk(*chunk, dictionaries).text(),
+                         chunk->encoding == ColumnEncoding::Fsst ? kFsstPlacement : kChunkPlacement)};
     for (const DictionaryPtr& dictionary : dictionaries) links.push_back(link_to(dictionary));
     const auto stored = std::make_shared<FileChunk>(context_, chunk->type, std::move(links), handle.row_count,
                                                     handle.decoded_bytes, handle.statistics);
