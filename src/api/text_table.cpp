@@ -29,7 +29,9 @@ std::string counted_noun(uint64_t count, std::string_view noun) {
 
 }  // namespace
 
-bool is_number(const LogicalType& type) { return type.is_numeric() || type.id() == TypeId::WideDecimal; }
+bool is_number(const LogicalType& type) {
+  return type.is_numeric() || type.id() == TypeId::WideDecimal || type.id() == TypeId::UHugeInt;
+}
 
 std::string table_cell(const Value& value) { return value.is_null() ? "NULL" : printable(value_text(value)); }
 

@@ -68,8 +68,6 @@ std::optional<syntax::Call> as_qualified_call(const syntax::Call& call) {
 }
 
 [[noreturn]] void fail_unknown_function(const std::string& name) {
-  if (name == "current_time")
-    fail(ErrorKind::NotImplemented, "Not supported: current_time, which has a time zone; use localtime");
   std::vector<std::string> known;
   for (const FunctionDoc& doc : function_reference())
     known.insert(known.end(), doc.names.begin(), doc.names.end());
@@ -215,7 +213,8 @@ ExprPtr ExpressionBinder::bind_special_form(const syntax::Call& call) {
   if (call.name == "date") return convert(operand, TypeId::Date);
   if (call.name == "typeof") {
     if (!columns_of(*operand).empty()) environment_.statement.files().require_exact_types();
-    return make_constant(Value::string(operand->type.to_string()));
+    return make_constant(
+        Value::string(operand->type.id() == TypeId::Varchar ? "VARCHAR" : operand->type.to_string()));
   }
   if (is_volatile(*operand))
     fail(ErrorKind::Binder, "try cannot be used on a volatile function, such as random");

@@ -11,6 +11,7 @@
 #include "formats/files/file_encoder.h"
 #include "formats/files/named_options.h"
 #include "functions/statement_clock.h"
+#include "types/exchange_type.h"
 #include "types/temporal_types.h"
 
 namespace thresher {
@@ -120,6 +121,14 @@ CopyPlan plan_copy(const syntax::Copy& copy, const BindContext& context) {
   const auto timestamp_format =
       is_text ? given.take_text({"timestampformat", "timestamp_format"}) : std::nullopt;
 
+  std::map<size_t, LogicalType> shredded;
+  for (const auto& [name, type] :
+       given.as_fields(format.shreds_variants ? given.take({"shredding"}) : std::nullopt)) {
+    const size_t column = given.as_column(fields, name);
+    if (fields[column].type.id() != TypeId::Variant) given.refuse("only columns of the type VARIANT");
+    shredded.emplace(column, parquet_variant_type(type));
+  }
+
   std::vector<Definition> written;
   const auto define = [&](ExprPtr value, const std::string& name) {
     written.push_back({statement.ids().column(value->type, name), value});
@@ -133,8 +142,9 @@ CopyPlan plan_copy(const syntax::Copy& copy, const BindContext& context) {
     if (pattern)
       value = call_scalar("strftime",
                           std::array{Operand{value}, Operand{make_constant(Value::string(*pattern)), true}});
-    define(format.written_type != nullptr ? make_cast(value, format.written_type(value->type)) : value,
-           fields[i].name);
+    if (format.written_type != nullptr)
+      value = make_cast(value, shredded.contains(i) ? shredded[i] : format.written_type(value->type));
+    define(value, fields[i].name);
     options.fields.push_back({fields[i].name, written.back().column.type});
   }
   if (written.empty())

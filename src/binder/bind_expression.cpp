@@ -17,17 +17,6 @@ ExprPtr make_between(const ExprPtr& tested, const ExprPtr& low, const ExprPtr& h
                    make_compare(Comparison::LessEqual, tested, high)});
 }
 
-/// A cast to TIMESTAMP_S or TIMESTAMP_MS, which is a TIMESTAMP rounded to so many microseconds.
-ExprPtr to_coarse_timestamp(const ExprPtr& operand, int64_t unit, bool is_try) {
-  const auto micros = [](int64_t count) {
-    return Operand{make_constant(Value::interval(Interval{0, 0, count}))};
-  };
-  const Operand timestamp{convert(operand, TypeId::Timestamp, is_try)};
-  const Operand raised{call_scalar("+", std::array{timestamp, micros(unit / 2)})};
-  const ExprPtr rounded = call_scalar("time_bucket", std::array{micros(unit), raised});
-  return is_try ? make_try(rounded) : rounded;
-}
-
 }  // namespace
 
 Comparison bind_comparator(syntax::Comparator comparator) {
@@ -173,10 +162,6 @@ Operand ExpressionBinder::bind_node(const syntax::Case& choice, const syntax::Ex
 
 Operand ExpressionBinder::bind_node(const syntax::Cast& cast, const syntax::Expression&) {
   const ExprPtr operand = bind(*cast.operand).expr;
-  if (same_name(cast.type.name.text, "timestamp_s"))
-    return {to_coarse_timestamp(operand, 1'000'000, cast.is_try)};
-  if (same_name(cast.type.name.text, "timestamp_ms"))
-    return {to_coarse_timestamp(operand, 1000, cast.is_try)};
   const ExprPtr converted =
       convert(operand, bind_type(cast.type, environment_.statement.catalog()), cast.is_try);
   return {environment_.statement.numeric_text().released(converted)};

@@ -61,7 +61,7 @@ Operand ExpressionBinder::extract_field(const Operand& operand, const std::strin
     for (const char byte : name) pointer += byte == '~' ? "~0" : byte == '/' ? "~1" : std::string(1, byte);
     return {call_scalar("json_extract", std::array{operand, Operand{make_constant(Value::string(pointer))}})};
   }
-  if (!type.is_nested() || type.id() == TypeId::List) {
+  if ((!type.is_nested() && type.id() != TypeId::Variant) || type.id() == TypeId::List) {
     fail(ErrorKind::Binder, "Cannot take the field \"{}\" of {}: only a STRUCT, a UNION or a MAP has fields",
          name, type.to_string());
   }

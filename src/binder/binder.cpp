@@ -20,7 +20,7 @@ Plan plan_stored_rows(const syntax::Query& query, const std::vector<syntax::Iden
   // A table has no Arrow forms, since rows that are inserted later may not fit them.
   std::vector<Definition> definitions;
   for (PlanColumn& column : rows.columns) {
-    const ExprPtr value = make_cast(column.reference(), column.type.plain());
+    const ExprPtr value = make_cast(column.reference(), column.type.without_arrow_forms());
     column = statement.ids().column(value->type, column.name);
     definitions.push_back({column, value});
   }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "binder/collations.h"
 #include "expr/fold.h"
 #include "functions/cast.h"
 
@@ -53,6 +54,7 @@ ExprPtr convert(const ExprPtr& expr, const LogicalType& type, bool null_on_failu
 }
 
 ExprPtr call_scalar(std::string_view name, std::span<const Operand> operands) {
+  if (ExprPtr call = call_by_keys(name, operands)) return call;
   std::vector<Argument> arguments;
   ExprList children;
   for (const Operand& operand : operands) {
@@ -91,7 +93,9 @@ LogicalType unified_type(std::span<const Operand> operands, std::string_view con
   const bool is_shared = std::ranges::all_of(operands, [&](const Operand& operand) {
     return operand.expr->type == unified->type || operand.expr->type.id() == TypeId::Null;
   });
-  return is_shared ? unified->type : unified->type.plain();
+  if (is_shared) return unified->type;
+  return (unified->type.id() == TypeId::Varchar ? collation_among(operands) : std::nullopt)
+      .value_or(unified->type.plain());
 }
 
 LogicalType comparison_type(std::span<const Operand> operands, std::string_view construct,
@@ -99,7 +103,7 @@ LogicalType comparison_type(std::span<const Operand> operands, std::string_view 
   LogicalType type = unified_type(operands, construct, fallback);
   if (std::ranges::count_if(operands, is_constant) + 1 != std::ssize(operands)) return type;
   const LogicalType& varying = std::ranges::find_if_not(operands, is_constant)->expr->type;
-  return varying.plain() == type ? varying : type;
+  return varying.without_arrow_forms() == type ? varying : type;
 }
 
 ExprList unify(std::span<const Operand> operands, std::string_view construct) {

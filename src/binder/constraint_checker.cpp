@@ -10,6 +10,7 @@
 #include "binder/relations.h"
 #include "binder/table_expressions.h"
 #include "functions/aggregate_function.h"
+#include "functions/comparison_key.h"
 #include "syntax/printer.h"
 #include "types/value_text.h"
 
@@ -71,7 +72,8 @@ AggregateNode::Call count_call(ExprList arguments, IdSource& ids) {
 /// Whether the statistics of whole rows of its table show that their keys all differ.
 bool are_known_distinct(const TableSchema::UniqueKey& key, const MemoryTable& rows) {
   const auto ascends = [&](size_t field) {
-    return rows.summary(field).order == ValueOrder::StrictlyAscending;
+    return !needs_comparison_key(rows.fields()[field].type) &&
+           rows.summary(field).order == ValueOrder::StrictlyAscending;
   };
   return rows.row_count() <= 1 || (key.is_plain && std::ranges::any_of(key.columns, ascends));
 }
@@ -83,6 +85,7 @@ bool are_known_disjoint(const TableSchema::UniqueKey& key, const MemoryTable& ro
     return !max.is_null() && !min.is_null() && std::is_lt(max.compare(min));
   };
   const auto separates = [&](size_t field) {
+    if (needs_comparison_key(rows.fields()[field].type)) return false;
     const ColumnSummary ours = rows.summary(field);
     const ColumnSummary theirs = others.summary(field);
     return is_below(theirs.max, ours.min) || is_below(ours.max, theirs.min);

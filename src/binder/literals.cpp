@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "functions/cast.h"
+#include "types/text_parse.h"
 
 namespace thresher {
 namespace {
@@ -41,6 +42,10 @@ std::optional<Value> exact_number(std::string_view text) {
 Value number_value(std::string text) {
   std::erase(text, '_');
   std::optional<Value> exact = exact_number(text);
+  if (!exact && text.find_first_not_of("0123456789") == text.npos) {
+    if (const std::optional<Int256> whole = parse_wide_exact(text, 0); whole && *whole <= Int256{~UInt128{0}})
+      exact = cast_value(Value::string(text), TypeId::UHugeInt);
+  }
   return exact ? std::move(*exact) : cast_value(Value::string(std::move(text)), TypeId::Double);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "binder/collations.h"
 #include "catalog/catalog_view.h"
 #include "syntax/parser.h"
 
@@ -44,6 +45,8 @@ const std::pair<std::string_view, LogicalType> kTypeNames[] = {
     {"UINT32", UInteger},
     {"UBIGINT", UBigInt},
     {"UINT64", UBigInt},
+    {"UHUGEINT", UHugeInt},
+    {"UINT128", UHugeInt},
     {"FLOAT", Float},
     {"FLOAT4", Float},
     {"REAL", Float},
@@ -55,7 +58,11 @@ const std::pair<std::string_view, LogicalType> kTypeNames[] = {
     {"DATE", Date},
     {"TIME", Time},
     {"TIME_NS", TimeNs},
+    {"TIMETZ", TimeTz},
+    {"TIME WITH TIME ZONE", TimeTz},
     {"TIMESTAMP", Timestamp},
+    {"TIMESTAMP_S", LogicalType(Timestamp).with_refinement({.timestamp_unit = 1'000'000})},
+    {"TIMESTAMP_MS", LogicalType(Timestamp).with_refinement({.timestamp_unit = 1000})},
     {"DATETIME", Timestamp},
     {"TIMESTAMP_US", Timestamp},
     {"TIMESTAMP_NS", TimestampNs},
@@ -69,6 +76,9 @@ const std::pair<std::string_view, LogicalType> kTypeNames[] = {
     {"DURATION_US", LogicalType::duration(6)},
     {"DURATION_NS", LogicalType::duration(9)},
     {"JSON", Json},
+    {"VARIANT", Variant},
+    {"BIT", Bit},
+    {"BITSTRING", Bit},
     {"UUID", Uuid},
     {"GUID", Uuid},
     {"VARCHAR", Varchar},
@@ -84,8 +94,7 @@ const std::pair<std::string_view, LogicalType> kTypeNames[] = {
     {"VARBINARY", Blob},
 };
 
-constexpr std::string_view kMissingTypes[] = {
-    "BIGNUM", "BIT", "TIMESTAMP_MS", "TIMESTAMP_S", "TIMETZ", "TIME WITH TIME ZONE", "UHUGEINT", "VARIANT"};
+constexpr std::string_view kMissingTypes[] = {"BIGNUM", "GEOMETRY", "VARINT"};
 
 LogicalType find_type(const syntax::TypeName& written, const CatalogView& catalog) {
   const syntax::Identifier& name = written.name;
@@ -126,7 +135,12 @@ LogicalType nested_type(const syntax::TypeName& type, const CatalogView& catalog
   for (size_t i = 0; i < type.children.size(); ++i) {
     children.push_back({names.empty() ? "" : type.child_names[i].text, bind_type(type.children[i], catalog)});
   }
-  if (kind == "LIST") return LogicalType::list(children[0].type);
+  if (kind == "LIST") {
+    if (type.modifiers == std::vector{0}) fail(ErrorKind::Binder, "An array has at least one item");
+    return LogicalType::list(children[0].type)
+        .with_refinement(
+            {.array_size = type.modifiers.empty() ? 0 : static_cast<uint32_t>(type.modifiers[0])});
+  }
   if (kind == "UNION") return LogicalType::union_of(std::move(children));
   if (kind != "MAP") return LogicalType::structure(std::move(children));
   if (children.size() != 2)
@@ -140,11 +154,21 @@ LogicalType simple_type(const syntax::TypeName& type, const CatalogView& catalog
   LogicalType named = find_type(type, catalog);
   const TypeId id = named.id();
   const std::vector<int>& modifiers = type.modifiers;
+  if (!type.collation.empty() && id != Varchar)
+    fail(ErrorKind::Binder, "Only a VARCHAR can have a collation");
+  if (!type.collation.empty()) return collated_text(type.collation);
   if (modifiers.empty()) return named;
+  if (id == Timestamp && modifiers.size() == 1 && modifiers[0] <= 9) {
+    const int digits = modifiers[0];
+    return digits > 6 ? TimestampNs
+                      : LogicalType(id).with_refinement({.timestamp_unit = digits == 0   ? 1'000'000U
+                                                                           : digits <= 3 ? 1000U
+                                                                                         : 0U});
+  }
   if (id == Decimal && modifiers.size() <= 2) {
     return decimal_type(modifiers[0], modifiers.size() == 2 ? modifiers[1] : 0);
   }
-  if (id == Varchar && modifiers.size() == 1) return id;
+  if ((id == Varchar || id == Bit) && modifiers.size() == 1) return id;
   if (id == Float && modifiers.size() == 1) return modifiers[0] <= kFloatMantissaBits ? Float : Double;
   fail(ErrorKind::Binder, "The type {} does not take these modifiers", upper_case(type.name.text));
 }

@@ -171,7 +171,7 @@ Value to_value(nb::handle object, int depth) {
   if (is_instance(object, "datetime", "date")) return Value::integer(TypeId::Date, days_of(object));
   if (is_instance(object, "datetime", "timedelta")) return span_value(object);
   if (is_instance(object, "datetime", "time")) {
-    if (!object.attr("utcoffset")().is_none()) fail(ErrorKind::NotImplemented, "a time with a time zone");
+    if (!object.attr("utcoffset")().is_none()) return parse_as(TypeId::TimeTz, object);
     return Value::integer(TypeId::Time, micros_of_time(object));
   }
   if (is_instance(object, "decimal", "Decimal")) return decimal_value(object);

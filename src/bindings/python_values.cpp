@@ -5,9 +5,11 @@
 
 #include "base/error.h"
 #include "bindings/python_gil.h"
+#include "functions/variant/conversion.h"
 #include "types/calendar.h"
 #include "types/tuple_type.h"
 #include "types/value_text.h"
+#include "types/zoned_time.h"
 #include "vector/physical_dispatch.h"
 
 namespace nb = nanobind;
@@ -46,6 +48,7 @@ nb::object class_of(const LogicalType& type) {
     case TypeId::Uuid: return import_python("uuid", "UUID");
     case TypeId::Date: return import_python("datetime", "date");
     case TypeId::Time:
+    case TypeId::TimeTz:
     case TypeId::TimeNs: return import_python("datetime", "time");
     case TypeId::Timestamp:
     case TypeId::TimestampNs:
@@ -113,6 +116,10 @@ class ScalarConverter {
       case TypeId::Date: return date(static_cast<int32_t>(value));
       case TypeId::Time: return time(narrow);
       case TypeId::TimeNs: return time(narrow / 1000);
+      case TypeId::TimeTz:
+        if (ZonedTime::of(narrow).micros >= kMicrosPerDay) return text(value);
+        return call_python(class_.attr("fromisoformat"), nb::steal(checked(text(value)))).release().ptr();
+      case TypeId::UHugeInt: return PyNumber_Long(nb::steal(text(value)).ptr());
       case TypeId::Timestamp:
       case TypeId::TimestampTz: return timestamp(narrow);
       case TypeId::TimestampNs:
@@ -191,6 +198,7 @@ class Converter {
 
   nb::object at(const Vector& column, size_t row) const {
     if (column.is_null(row)) return nb::none();
+    if (type_.id() == TypeId::Variant) return of_variant(Variant(column.at<StringView>(row).data()));
     if (!type_.is_nested()) {
       return nb::steal(checked(dispatch_physical(
           type_.physical(), [&]<typename T>() { return scalar_.convert(column.at<T>(row)); })));
@@ -205,6 +213,21 @@ class Converter {
   }
 
  private:
+  static nb::object of_variant(Variant value) {
+    if (value.kind() == Variant::Kind::Null) return nb::none();
+    if (value.kind() == Variant::Kind::Scalar)
+      return Converter(value.type()).at(vector_of_scalars(value.type(), {&value, 1}), 0);
+    if (value.kind() == Variant::Kind::Array) {
+      nb::list items;
+      for (const Variant::Entry item : value.entries()) items.append(of_variant(item.value));
+      return items;
+    }
+    nb::dict members;
+    for (const auto [key, member] : value.entries())
+      members[nb::str(key.data(), key.size())] = of_variant(member);
+    return members;
+  }
+
   nb::list list_of(const Vector& items, NestedEntry range) const {
     nb::list list;
     for (size_t i = 0; i < range.length; ++i) list.append(at(items, range.row + i));

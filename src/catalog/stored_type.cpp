@@ -46,6 +46,10 @@ constexpr StoredTypeName kStoredTypeNames[] = {
     {TypeId::WideDecimal, "wide_decimal"},
     {TypeId::Json, "json"},
     {TypeId::Enum, "enum"},
+    {TypeId::UHugeInt, "uhugeint"},
+    {TypeId::TimeTz, "timetz"},
+    {TypeId::Bit, "bit"},
+    {TypeId::Variant, "variant"},
     {TypeId::List, "list"},
     {TypeId::Map, "map"},
     {TypeId::Struct, "struct"},
@@ -90,6 +94,19 @@ LogicalType read_nested_type(TypeId id, StoredObjectReader& object) {
   return LogicalType(id).with_children(std::move(children));
 }
 
+Refinement read_refinement(TypeId id, StoredObjectReader& object) {
+  const auto number = [&](std::string_view name) {
+    const std::optional<Json> found = object.find(name);
+    return found ? read_stored_integer<uint32_t>(*found) : 0;
+  };
+  if (id == TypeId::List) return {.array_size = number("size")};
+  if (id == TypeId::Varchar)
+    return {0, 0, object.flag("nocase"), object.flag("noaccent"), object.flag("nfc")};
+  const uint32_t unit = id == TypeId::Timestamp ? number("unit") : 0;
+  if (unit != 0 && unit != 1000 && unit != 1'000'000) fail_stored_definition("a timestamp's unit is unknown");
+  return {.timestamp_unit = unit};
+}
+
 LogicalType read_type_without_form(TypeId id, StoredObjectReader& object) {
   if (id == TypeId::Decimal || id == TypeId::WideDecimal) {
     const int precision = object.integer<uint8_t>("precision");
@@ -128,6 +145,12 @@ std::string write_type(const LogicalType& type) {
     };
     object.json("children", stored_array(type.children(), write_child));
   }
+  const Refinement refinement = type.refinement();
+  if (refinement.array_size > 0) object.integer("size", refinement.array_size);
+  if (refinement.timestamp_unit > 0) object.integer("unit", refinement.timestamp_unit);
+  object.flag("nocase", refinement.ignores_case)
+      .flag("noaccent", refinement.ignores_accents)
+      .flag("nfc", refinement.composes);
   if (type.arrow_form() != ArrowForm()) object.json("arrow", write_arrow_form(type.arrow_form()));
   return object.finish();
 }
@@ -138,7 +161,8 @@ LogicalType read_type(Json value) {
   const auto* known = std::ranges::find(kStoredTypeNames, kind, &StoredTypeName::name);
   if (known == std::end(kStoredTypeNames))
     fail_stored_definition(fmt::format("the type \"{}\" is unknown", kind));
-  LogicalType type = read_type_without_form(known->id, object);
+  LogicalType type =
+      read_type_without_form(known->id, object).with_refinement(read_refinement(known->id, object));
   if (const std::optional<Json> form = object.find("arrow"))
     type = type.with_arrow_form(read_arrow_form(*form));
   object.finish();

@@ -58,7 +58,9 @@ const std::vector<FunctionDoc>& aggregate_function_docs() { return aggregates().
 
 bool take_doubles(AggregateFunction& function) {
   for (LogicalType& type : function.parameter_types) {
-    if (!type.is_numeric() && type.id() != TypeId::WideDecimal && type.id() != TypeId::Null) return false;
+    if (!type.is_numeric() && type.id() != TypeId::WideDecimal && type.id() != TypeId::UHugeInt &&
+        type.id() != TypeId::Null)
+      return false;
     type = TypeId::Double;
   }
   return true;

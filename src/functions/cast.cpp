@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include <algorithm>
 #include "base/error.h"
+#include "functions/cast/child_cast.h"
 #include "functions/cast/kernel.h"
 #include "functions/nested_vectors.h"
 #include "types/uuid.h"
@@ -41,10 +43,17 @@ std::string_view expected_format(TypeId type) {
     case TypeId::TimestampNs:
     case TypeId::TimestampTzNs:
     case TypeId::TimestampTz: return ": expected a timestamp as YYYY-MM-DD [HH:MM[:SS[.fraction]]]";
+    case TypeId::TimeTz: return ": expected a time as HH:MM[:SS[.fraction]][+HH[:MM]]";
+    case TypeId::Bit: return ": expected the digits 0 and 1";
     case TypeId::Json: return ": it is malformed";
     case TypeId::Blob: return ": write a backslash or a byte outside ASCII as \\xHH";
     default: return "";
   }
+}
+
+bool limits_values(const LogicalType& type) {
+  return type.refinement().limits_values() ||
+         std::ranges::any_of(type.children(), limits_values, &Field::type);
 }
 
 Cast bind_conversion(const LogicalType& from, const LogicalType& to, CastFailure failure) {
@@ -52,7 +61,19 @@ Cast bind_conversion(const LogicalType& from, const LogicalType& to, CastFailure
     return type.is_numeric() || type.id() == TypeId::Boolean || type.id() == TypeId::WideDecimal;
   };
   if (from.id() == TypeId::Null) return {all_null};
-  if (from.plain() == to.plain()) return {same_values};
+  if (from.plain() == to.plain() &&
+      (!limits_values(to) || from.without_arrow_forms() == to.without_arrow_forms()))
+    return {same_values};
+  if (to.refinement().limits_values()) {
+    const LogicalType wider = to.with_refinement({});
+    return chain_casts(bind_conversion(from, wider, failure), wider, {bind_refining_cast(to, failure), to});
+  }
+  if (to.id() == TypeId::Variant) return bind_cast_to_variant(from);
+  if (from.id() == TypeId::Variant && to.id() != TypeId::Varchar && to.id() != TypeId::Json)
+    return bind_cast_from_variant(to, failure);
+  for (const auto bind : {bind_zoned_time_cast, bind_unsigned_huge_cast, bind_bit_cast}) {
+    if (auto cast = bind(from, to, failure)) return *std::move(cast);
+  }
   if (is_number(from) && is_number(to)) {
     const bool is_wide = from.id() == TypeId::WideDecimal || to.id() == TypeId::WideDecimal;
     return is_wide ? bind_wide_decimal_cast(from, to, failure) : bind_numeric_cast(from, to, failure);

@@ -11,8 +11,11 @@ namespace thresher {
 namespace {
 
 bool literal_fits(const Argument& argument, const LogicalType& type) {
-  return argument.is_literal && argument.type.is_integer() && type.is_integer() && argument.constant &&
-         !argument.constant->is_null() && exact_range(type).contains(argument.constant->as_integer());
+  if (!argument.is_literal || !argument.type.is_integer() || !argument.constant ||
+      argument.constant->is_null())
+    return false;
+  const Int128 value = argument.constant->as_integer();
+  return type.id() == TypeId::UHugeInt ? value >= 0 : type.is_integer() && exact_range(type).contains(value);
 }
 
 bool widens(const LogicalType& from, const LogicalType& to) {
@@ -20,7 +23,8 @@ bool widens(const LogicalType& from, const LogicalType& to) {
   if (from.is_integer() && to.is_integer()) return exact_range(to).contains(exact_range(from));
   switch (to.id()) {
     case TypeId::Float: return from.is_integer() || from.is_decimal();
-    case TypeId::Double: return from.is_numeric();
+    case TypeId::Double: return from.is_numeric() || from.id() == TypeId::UHugeInt;
+    case TypeId::UHugeInt: return from.is_unsigned();
     case TypeId::Timestamp: return from.id() == TypeId::Date || from.id() == TypeId::TimestampNs;
     case TypeId::TimestampNs: return from.id() == TypeId::Date;
     case TypeId::TimestampTz:
@@ -45,6 +49,10 @@ LogicalType common_decimal(const LogicalType& left, const LogicalType& right) {
 }
 
 std::optional<LogicalType> common_number(const LogicalType& a, const LogicalType& b) {
+  if (b.id() == TypeId::UHugeInt) return common_number(b, a);
+  if (a.id() == TypeId::UHugeInt)
+    return b.is_unsigned() ? a
+                           : common_number(LogicalType::wide_decimal(LogicalType::kMaxPrecision + 1, 0), b);
   if (b.id() == TypeId::WideDecimal && a.id() != TypeId::WideDecimal) return common_number(b, a);
   if (a.id() == TypeId::WideDecimal) {
     if (b.is_floating()) return TypeId::Double;
@@ -141,6 +149,7 @@ std::optional<LogicalType> common_type(const Argument& left, const Argument& rig
   LogicalType a = left.type.plain();
   LogicalType b = right.type.plain();
   if (a == b) return b;
+  if (a.id() == TypeId::Variant || b.id() == TypeId::Variant) return TypeId::Variant;
   // An enum's order is its own, so it meets any other text as text.
   if ((a.id() == TypeId::Enum || b.id() == TypeId::Enum) && widens(a, TypeId::Varchar) &&
       widens(b, TypeId::Varchar))

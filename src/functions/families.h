@@ -46,6 +46,11 @@ void add_json_extraction_functions(FunctionTable& table);
 void add_json_document_functions(FunctionTable& table);
 void add_json_creation_functions(FunctionTable& table);
 
+void add_unsigned_huge_functions(FunctionTable& table);
+void add_zoned_time_functions(FunctionTable& table);
+void add_bit_string_functions(FunctionTable& table);
+void add_variant_functions(FunctionTable& table);
+void add_comparison_key(FunctionTable& table);
 void add_enum_functions(FunctionTable& table);
 void add_extreme_functions(FunctionTable& table);
 void add_hash_function(FunctionTable& table);

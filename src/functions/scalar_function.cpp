@@ -17,11 +17,13 @@ FunctionTable make_function_table() {
     table.start_section(title);
     for (const auto add_family : families) add_family(table);
   };
-  add_section("Numbers", {add_arithmetic_functions, add_bitwise_functions, add_integer_functions,
-                          add_math_functions, add_rounding_functions});
-  add_section("Dates and times", {add_temporal_arithmetic_functions, add_temporal_constructors,
-                                  add_date_part_functions, add_epoch_functions, add_truncation_functions,
-                                  add_difference_functions, add_time_format_functions, add_clock_functions});
+  // The overloads for UHUGEINT go before those for DOUBLE, which would take its arguments too.
+  add_section("Numbers", {add_unsigned_huge_functions, add_arithmetic_functions, add_bitwise_functions,
+                          add_integer_functions, add_math_functions, add_rounding_functions});
+  add_section("Dates and times",
+              {add_temporal_arithmetic_functions, add_temporal_constructors, add_date_part_functions,
+               add_epoch_functions, add_truncation_functions, add_difference_functions,
+               add_time_format_functions, add_clock_functions, add_zoned_time_functions});
   // An overload for JSON goes before that for VARCHAR, which would take its argument too.
   add_section("JSON",
               {add_json_extraction_functions, add_json_document_functions, add_json_creation_functions});
@@ -29,13 +31,16 @@ FunctionTable make_function_table() {
                        add_format_functions, add_display_functions, add_similarity_functions});
   add_section("Patterns", {add_like_functions, add_regex_functions});
   add_section("Bytes and digests", {add_encoding_functions, add_digest_functions});
+  add_section("Bit strings", {add_bit_string_functions});
   add_section("Lists", {add_list_functions, add_list_combining_functions, add_list_search_functions,
                         add_list_order_functions, add_list_aggregate_functions, add_series_functions,
                         add_distance_functions});
   add_section("Maps", {add_map_functions});
   add_section("Structs and unions", {add_struct_functions});
+  add_section("Variants", {add_variant_functions});
   add_section("Enums", {add_enum_functions});
-  add_section("General", {add_extreme_functions, add_hash_function, add_volatile_functions});
+  add_section("General",
+              {add_extreme_functions, add_hash_function, add_comparison_key, add_volatile_functions});
   add_section("DataFrames",
               {add_python_power_function, add_python_duration_functions, add_python_calendar_functions,
                add_python_format_functions, add_python_text_functions});

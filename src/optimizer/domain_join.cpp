@@ -1,5 +1,6 @@
 #include "optimizer/domain_join.h"
 
+#include <algorithm>
 #include "optimizer/rewriting.h"
 #include "plan/window_node.h"
 

@@ -20,6 +20,7 @@ struct Pass {
 // Filters go down before decorrelation, so that a subquery's outer side is a join and not a product, and
 // again after it, to the joins that it made.
 constexpr std::array kPasses{
+    Pass{"comparison_keys", compare_by_keys, false},
     Pass{"folding", fold_constants},
     Pass{"pushdown", push_down_filters},
     Pass{"pruning", prune_columns},

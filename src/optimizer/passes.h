@@ -7,6 +7,7 @@ namespace thresher {
 // Each pass is in the file of its name, and leaves a plan that gives the same rows.
 
 /// Computes constant expressions and simplifies logic.
+void compare_by_keys(Plan& plan, const OptimizerOptions& options);
 void fold_constants(Plan& plan, const OptimizerOptions& options);
 /// Moves each filter term to where it first applies, and simplifies the joins that it passes.
 void push_down_filters(Plan& plan, const OptimizerOptions& options);

@@ -225,6 +225,8 @@ class Grammar {
   TypeName type_name();
   TypeName nested_type();
   TypeName simple_type();
+  int type_modifier();
+  std::string collation_name();
 
   TokenStream tokens_;
   Nesting nesting_;

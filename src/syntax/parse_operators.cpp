@@ -208,10 +208,12 @@ ExpressionPtr Grammar::postfix(ExpressionPtr left) {
     Identifier field = tokens_.take_label();
     return make_expression(field.offset, FieldAccess{std::move(left), std::move(field.text)});
   }
-  tokens_.refuse("collate", "collations");
   const Token& token = tokens_.take();
   const size_t offset = token.offset;
   if (token.text == "!") return make_expression(offset, Call{"factorial", {std::move(left)}});
+  if (token.text == "collate")
+    return make_expression(
+        offset, Cast{std::move(left), {.name = {"VARCHAR", offset}, .collation = collation_name()}});
   if (token.text == "at") {
     tokens_.expect("time");
     tokens_.expect("zone");

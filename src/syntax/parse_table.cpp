@@ -41,6 +41,8 @@ void Grammar::column_definition(TableElements& elements) {
       tokens_.accept("virtual");
     } else if (!name.text.empty() || tokens_.at_any({"primary", "unique", "check", "references"})) {
       elements.constraints.push_back(constraint(std::move(name), &column.name));
+    } else if (column.type && tokens_.accept("collate")) {
+      column.type->collation = collation_name();
     } else if (tokens_.accept("using", "compression")) {
       // Each row group chooses its own encoding.
       tokens_.take();
@@ -48,7 +50,6 @@ void Grammar::column_definition(TableElements& elements) {
       break;
     }
   }
-  tokens_.refuse("collate", "collations");
   elements.columns.push_back(std::move(column));
 }
 
@@ -152,7 +153,6 @@ Alter::Action Grammar::alter_column() {
   if (!tokens_.accept("type")) tokens_.fail_expecting("TYPE, SET or DROP");
   Alter::SetType change{std::move(column)};
   if (!tokens_.at("using")) change.type = type_name();
-  tokens_.refuse("collate", "collations");
   if (tokens_.accept("using")) change.value = expression();
   return change;
 }

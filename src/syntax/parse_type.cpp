@@ -22,13 +22,11 @@ TypeName Grammar::type_name() {
   while (tokens_.at_any({"[", "array"})) {
     const size_t offset = tokens_.offset();
     tokens_.accept("array");
+    TypeName list{{"LIST", offset}};
     if (tokens_.accept("[")) {
-      if (tokens_.peek().kind == Token::Kind::Number) {
-        tokens_.fail_unsupported("lists of a fixed size (leave the size out)");
-      }
+      if (tokens_.peek().kind == Token::Kind::Number) list.modifiers.push_back(type_modifier());
       tokens_.expect("]");
     }
-    TypeName list{{"LIST", offset}};
     list.children.push_back(std::move(type));
     type = std::move(list);
     level.wrap(offset);
@@ -67,14 +65,7 @@ TypeName Grammar::simple_type() {
   if (same_name(type.name.text, "double") && tokens_.accept("precision")) type.name.text = "DOUBLE";
   if (same_name(type.name.text, "character") || same_name(type.name.text, "char")) tokens_.accept("varying");
   if (tokens_.accept("(")) {
-    type.modifiers = list_of([&] {
-      const std::string& text = tokens_.peek().text;
-      int value = 0;
-      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-      if (error != std::errc{} || end != text.data() + text.size()) tokens_.fail_expecting("a small integer");
-      tokens_.take();
-      return value;
-    });
+    type.modifiers = list_of([&] { return type_modifier(); });
     tokens_.expect(")");
   }
   if (tokens_.accept("with", "time")) {
@@ -83,7 +74,23 @@ TypeName Grammar::simple_type() {
   } else if (tokens_.accept("without", "time")) {
     tokens_.expect("zone");
   }
+  if (tokens_.accept("collate")) type.collation = collation_name();
   return type;
+}
+
+int Grammar::type_modifier() {
+  const std::string& text = tokens_.peek().text;
+  int value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) tokens_.fail_expecting("a small integer");
+  tokens_.take();
+  return value;
+}
+
+std::string Grammar::collation_name() {
+  std::string name = tokens_.take_label().text;
+  while (!tokens_.at("(", 2) && tokens_.accept(".")) name += "." + tokens_.take_label().text;
+  return name;
 }
 
 }  // namespace thresher::syntax

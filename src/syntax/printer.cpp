@@ -222,7 +222,8 @@ class Printer {
     write(node.is_try ? "TRY_CAST(" : "CAST(", node.operand, " AS ", node.type, ")");
   }
   void print(const TypeName& type) {
-    if (type.name.text == "LIST" && !type.children.empty()) return write(type.children, "[]");
+    if (type.name.text == "LIST" && !type.children.empty())
+      return write(type.children, fmt::format("[{}]", fmt::join(type.modifiers, "")));
     const std::string& written = type.name.text;
     const bool needs_quotes = is_exact_ && type.children.empty() && !written.ends_with(" WITH TIME ZONE") &&
                               (!is_word(written) || is_reserved(fold_case(written)));
@@ -235,6 +236,7 @@ class Printer {
     if (!type.children.empty()) write(")");
     for (size_t i = 0; i < type.labels.size(); ++i) write(i > 0 ? ", " : "(", quote(type.labels[i], '\''));
     if (!type.labels.empty()) write(")");
+    if (!type.collation.empty()) write(" COLLATE ", quote(type.collation, '"'));
   }
   void print(const FieldAccess& node) {
     const bool is_path = node.operand->as<ColumnName>() || node.operand->as<FieldAccess>();

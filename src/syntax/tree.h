@@ -50,6 +50,7 @@ struct QualifiedName {
 /// `T[]` is named LIST, with T as its one child.
 struct TypeName {
   Identifier name;
+  /// The numbers in parentheses, or the size of an array.
   std::vector<int> modifiers;
   std::vector<TypeName> children;
   /// The names of the children of a STRUCT or a UNION.
@@ -57,6 +58,8 @@ struct TypeName {
   /// The labels of an ENUM.
   std::vector<std::string> labels;
   Qualifiers qualifiers;
+  /// The names after COLLATE, with dots between them.
+  std::string collation;
 };
 
 // Expressions

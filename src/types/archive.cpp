@@ -42,13 +42,16 @@ void Archive::item(LogicalType& type) {
   ArrowForm form = type.arrow_form();
   (*this)(id, precision, scale, children, labels, form.format, form.extension_name, form.extension_metadata,
           form.is_required, form.has_sorted_keys);
+  Refinement refinement = type.refinement();
+  (*this)(refinement.array_size, refinement.timestamp_unit, refinement.ignores_case,
+          refinement.ignores_accents, refinement.composes);
   if (!is_reading_) return;
   type = id == TypeId::Decimal       ? LogicalType::decimal(precision, scale)
          : id == TypeId::WideDecimal ? LogicalType::wide_decimal(precision, scale)
          : id == TypeId::Duration    ? LogicalType::duration(scale)
          : id == TypeId::Enum        ? LogicalType::enumeration(std::move(labels))
                                      : id;
-  type = type.with_children(std::move(children)).with_arrow_form(std::move(form));
+  type = type.with_children(std::move(children)).with_refinement(refinement).with_arrow_form(std::move(form));
 }
 
 void Archive::item(Value& value) {

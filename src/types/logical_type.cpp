@@ -56,6 +56,10 @@ constexpr auto kTraits = std::to_array<TypeTraits>({
     {"DECIMAL", PhysicalType::String, 16},
     {"JSON", PhysicalType::String, 16},
     {"ENUM", PhysicalType::UInt8, 1},
+    {"UHUGEINT", PhysicalType::Int128, 16},
+    {"TIME WITH TIME ZONE", PhysicalType::Int64, 8},
+    {"BIT", PhysicalType::String, 16},
+    {"VARIANT", PhysicalType::String, 16},
     {"LIST", PhysicalType::Nested, 8},
     {"MAP", PhysicalType::Nested, 8},
     {"STRUCT", PhysicalType::Nested, 8},
@@ -84,6 +88,7 @@ const TypeTraits& traits(TypeId id) { return kTraits[static_cast<size_t>(id)]; }
 struct LogicalType::Details {
   std::vector<Field> children;
   ArrowForm form;
+  Refinement refinement;
   /// Shared by an enum's Arrow forms, so that changing the form neither copies nor hashes them.
   std::shared_ptr<const std::vector<std::string>> labels;
   size_t labels_hash = 0;
@@ -93,14 +98,14 @@ struct LogicalType::Details {
   int depth = 0;
   /// The types inside it, at every depth.
   size_t size = 0;
-  /// Whether it has no Arrow form at any depth.
+  /// Whether it has no Arrow form and no refinement at any depth.
   bool is_plain = true;
 
   /// Accessed atomically.
   mutable size_t references = 1;
 
   bool has_contents_of(const Details& other) const {
-    return children == other.children && form == other.form &&
+    return children == other.children && form == other.form && refinement == other.refinement &&
            (labels == other.labels || (labels && other.labels && *labels == *other.labels));
   }
 };
@@ -237,7 +242,26 @@ const ArrowForm& LogicalType::arrow_form() const {
 }
 
 LogicalType LogicalType::with_arrow_form(ArrowForm form) const {
-  return with_details({{children().begin(), children().end()}, std::move(form)});
+  return with_details({{children().begin(), children().end()}, std::move(form), refinement()});
+}
+
+Refinement LogicalType::refinement() const { return details_ ? details_->refinement : Refinement(); }
+
+LogicalType LogicalType::with_refinement(Refinement refinement) const {
+  constexpr uint32_t kLargestArray = 100'000;
+  if (refinement.array_size > kLargestArray)
+    fail(ErrorKind::Binder, "An array has at most {} items, not {}", kLargestArray, refinement.array_size);
+  ArrowForm form;
+  if (refinement.array_size > 0) form.format = fmt::format("+w:{}", refinement.array_size);
+  if (refinement.timestamp_unit > 0) form.format = refinement.timestamp_unit == 1000 ? "tsm:" : "tss:";
+  return with_details({{children().begin(), children().end()}, std::move(form), refinement});
+}
+
+LogicalType LogicalType::without_arrow_forms() const {
+  if (!details_ || details_->is_plain) return *this;
+  std::vector<Field> fields;
+  for (const Field& child : children()) fields.push_back({child.name, child.type.without_arrow_forms()});
+  return with_children(std::move(fields)).with_refinement(refinement());
 }
 
 LogicalType LogicalType::plain() const {
@@ -252,7 +276,7 @@ LogicalType LogicalType::with_details(Details details) const {
     details.labels = details_->labels;
     details.labels_hash = details_->labels_hash;
   }
-  details.is_plain = details.form == ArrowForm();
+  details.is_plain = details.form == ArrowForm() && details.refinement == Refinement();
   LogicalType type = *this;
   type.details_ = {};
   if (details.is_plain && details.children.empty() && !details.labels) return type;
@@ -292,7 +316,20 @@ std::string LogicalType::to_string() const {
       for (const std::string& label : labels()) list += (list.empty() ? "" : ", ") + in_quotes(label, '\'');
       return fmt::format("ENUM({})", list);
     }
-    case TypeId::List: return children()[0].type.to_string() + "[]";
+    case TypeId::Timestamp: {
+      const uint32_t unit = refinement().timestamp_unit;
+      return unit == 0 ? "TIMESTAMP" : unit == 1000 ? "TIMESTAMP_MS" : "TIMESTAMP_S";
+    }
+    case TypeId::Varchar: {
+      const Refinement rules = refinement();
+      std::string names = fmt::format("{}{}{}", rules.ignores_case ? ".NOCASE" : "",
+                                      rules.ignores_accents ? ".NOACCENT" : "", rules.composes ? ".NFC" : "");
+      return names.empty() ? "VARCHAR" : "VARCHAR COLLATE " + names.substr(1);
+    }
+    case TypeId::List: {
+      const uint32_t size = refinement().array_size;
+      return fmt::format("{}[{}]", children()[0].type.to_string(), size > 0 ? std::to_string(size) : "");
+    }
     case TypeId::Map: {
       const std::span<const Field> entry = children()[0].type.children();
       return fmt::format("MAP({}, {})", entry[0].type.to_string(), entry[1].type.to_string());

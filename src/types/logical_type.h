@@ -40,8 +40,12 @@ enum class TypeId : uint8_t {
   Uuid,  ///< Its 16 bytes as a big-endian Int128 with the first bit flipped, which orders as the bytes do.
   /// A decimal of 39 to 76 digits, held as a string: its 32 bytes, big-endian, with the sign bit flipped.
   WideDecimal,
-  Json,  ///< The text of a JSON document.
-  Enum,  ///< The index of a label, from 0, in the narrowest unsigned integer that holds them all.
+  Json,      ///< The text of a JSON document.
+  Enum,      ///< The index of a label, from 0, in the narrowest unsigned integer that holds them all.
+  UHugeInt,  ///< See types/unsigned_huge.h.
+  TimeTz,    ///< See types/zoned_time.h.
+  Bit,       ///< At least one of the characters 0 and 1.
+  Variant,   ///< See types/variant.h.
   List,
   Map,  ///< A list of STRUCT(key, value).
   Struct,
@@ -86,6 +90,23 @@ struct ArrowForm {
   auto operator<=>(const ArrowForm&) const = default;
 };
 
+/// What a SQL type adds to the one that holds its values: a limit on them, or a rule for comparing them.
+/// Columns and casts have it, but functions take and give the type without it.
+struct Refinement {
+  /// For a list: how many items it has, as in FLOAT[3]. Zero for any number.
+  uint32_t array_size = 0;
+  /// For a TIMESTAMP: the microseconds of which it is a multiple, as TIMESTAMP_S and TIMESTAMP_MS are.
+  uint32_t timestamp_unit = 0;
+  // For a VARCHAR: the collations NOCASE, NOACCENT and NFC.
+  bool ignores_case = false;
+  bool ignores_accents = false;
+  bool composes = false;
+
+  bool has_collation() const { return ignores_case || ignores_accents || composes; }
+  bool limits_values() const { return array_size > 0 || timestamp_unit > 0; }
+  bool operator==(const Refinement&) const = default;
+};
+
 /// Cheap to copy and compare. Equal types share one copy of their children, labels and Arrow form, which
 /// lives as long as any of them does. A type that has none of these is copied without counting references.
 class LogicalType {
@@ -117,15 +138,23 @@ class LogicalType {
   std::span<const Field> children() const [[clang::lifetimebound]];
   /// Returns the labels of an enum, in its order.
   std::span<const std::string> labels() const [[clang::lifetimebound]];
-  /// The same kind of nested type, without its Arrow form, over other children.
+  /// The same kind of nested type, without its Arrow form or its refinement, over other children.
   LogicalType with_children(std::vector<Field> children) const;
 
   /// The form's strings are empty if the type has none. Types that differ only in their form are unequal, but
   /// convert freely.
   const ArrowForm& arrow_form() const [[clang::lifetimebound]];
   LogicalType with_arrow_form(ArrowForm form) const;
-  /// Returns the type without Arrow forms at any depth, which is the type of values that a query computes.
+  Refinement refinement() const;
+  /// Also sets the Arrow form that the refinement implies, or none. Raises for an array of over 100,000
+  /// items.
+  LogicalType with_refinement(Refinement refinement) const;
+  /// Returns the type without Arrow forms or refinements at any depth, which is the type of values that a
+  /// query computes.
   LogicalType plain() const;
+  /// The same, but it keeps the refinements and the forms that they imply. It is the type of a table's
+  /// column.
+  LogicalType without_arrow_forms() const;
 
   TypeId id() const { return id_; }
   PhysicalType physical() const { return physical_; }

@@ -3,6 +3,7 @@
 #include "types/text_cursor.h"
 #include "types/text_parse.h"
 #include "types/time_unit.h"
+#include "types/zoned_time.h"
 
 namespace thresher {
 namespace {
@@ -169,6 +170,16 @@ std::optional<int64_t> parse_temporal(std::string_view text, TypeId type, TimeZo
   if (is_in_nanos(type))
     return finite_ticks(Int128{moment->days} * kNanosPerDay + moment->nanos - *offset * 1000);
   return make_timestamp(moment->days, moment->nanos / 1000 - *offset);
+}
+
+std::optional<int64_t> parse_zoned_time(std::string_view text, int32_t usual_offset) {
+  const TextCursor cursor(text);
+  auto moment = read_moment(cursor, true);
+  if (!moment) moment = read_moment(cursor, false);
+  if (!moment || moment->zone) return std::nullopt;
+  const int64_t offset = moment->offset_micros ? *moment->offset_micros / kMicrosPerSecond : usual_offset;
+  if (std::abs(offset) > ZonedTime::kLargestOffset) return std::nullopt;
+  return ZonedTime{moment->nanos / 1000, static_cast<int32_t>(offset)}.stored();
 }
 
 std::optional<Interval> parse_interval(std::string_view text) {

@@ -33,6 +33,8 @@ std::optional<Int128> parse_uuid(std::string_view text);
 /// A date, a time or a timestamp, as it is stored. An offset or a zone's name counts only for
 /// TIMESTAMP WITH TIME ZONE, which without either is read in `zone`.
 std::optional<int64_t> parse_temporal(std::string_view text, TypeId type, TimeZone zone = {});
+/// A TIME WITH TIME ZONE as it is stored. Without an offset of its own it has this one, in seconds.
+std::optional<int64_t> parse_zoned_time(std::string_view text, int32_t usual_offset);
 std::optional<Interval> parse_interval(std::string_view text);
 std::optional<NanoInterval> parse_nano_interval(std::string_view text);
 /// An interval as a count of 10^-`scale` seconds.

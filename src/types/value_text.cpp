@@ -11,7 +11,10 @@
 #include "types/calendar.h"
 #include "types/nested_text.h"
 #include "types/temporal_types.h"
+#include "types/unsigned_huge.h"
+#include "types/variant.h"
 #include "types/wide_decimal.h"
+#include "types/zoned_time.h"
 
 namespace thresher {
 namespace {
@@ -153,6 +156,13 @@ void append_integer_text(const LogicalType& type, Int128 value, std::string& out
     case TypeId::Time: append_clock(static_cast<uint64_t>(value), 6, out); break;
     case TypeId::TimeNs: append_clock(static_cast<uint64_t>(value), 9, out); break;
     case TypeId::Duration: append_span(0, 0, static_cast<int64_t>(value), type.scale(), out); break;
+    case TypeId::TimeTz: {
+      const ZonedTime time = ZonedTime::of(static_cast<int64_t>(value));
+      append_clock(time.micros, 6, out);
+      append_offset_text(time.offset_micros(), out);
+      break;
+    }
+    case TypeId::UHugeInt: fmt::format_to(std::back_inserter(out), "{}", unsigned_of_stored(value)); break;
     case TypeId::Uuid: append_uuid(value, out); break;
     case TypeId::Enum: out += type.labels()[static_cast<size_t>(value)]; break;
     case TypeId::Timestamp:
@@ -218,6 +228,7 @@ void append_blob_text(std::string_view bytes, std::string& out) {
 void append_stored_string_text(const LogicalType& type, std::string_view stored, std::string& out) {
   if (type.id() == TypeId::Blob) return append_blob_text(stored, out);
   if (type.id() == TypeId::WideDecimal) return append_wide_decimal_text(type, stored, out);
+  if (type.id() == TypeId::Variant) return append_variant_text(Variant(stored.data()), out);
   out += stored;
 }
 

@@ -2,14 +2,25 @@
 
 #include <algorithm>
 
+#include "functions/cast/child_cast.h"
 #include "kernels/take.h"
+#include "types/exchange_type.h"
 
 namespace thresher {
+
+ArrayPacker::ArrayPacker(std::vector<Field> fields) : fields_(std::move(fields)), casts_(fields_.size()) {
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    const LogicalType own = std::exchange(fields_[i].type, exchange_type(fields_[i].type));
+    if (own != fields_[i].type) casts_[i] = ChildCast(own, fields_[i].type, {});
+  }
+}
 
 void ArrayPacker::append(const Batch& batch) {
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (i == builders_.size()) builders_.emplace_back(fields_[i].type);
-    builders_[i].append(gathered(batch.columns[i], batch.rows(), flattened_),
+    const Rows rows = batch.rows();
+    builders_[i].append(casts_[i] ? casts_[i](batch.columns[i], rows.indices, rows.count)
+                                  : gathered(batch.columns[i], rows, flattened_),
                         Rows::all(batch.selected_count()));
     // An array tends to be as long as the last.
     if (row_count_ == 0 && 2 * batch.selected_count() > kBatchCapacity) builders_[i].reserve(last_row_count_);

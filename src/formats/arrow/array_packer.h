@@ -3,6 +3,7 @@
 #include <variant>
 #include <vector>
 
+#include <functional>
 #include "formats/arrow/array_builder.h"
 #include "thresher/arrow_c.h"
 #include "vector/batch.h"
@@ -20,7 +21,8 @@ inline size_t row_count_of(const ResultPart& rows) {
 /// Joins batches into Arrow arrays, since a consumer pays for each one that it gets.
 class ArrayPacker {
  public:
-  explicit ArrayPacker(std::vector<Field> fields) : fields_(std::move(fields)) {}
+  /// Its arrays have the `exchange_type` of each field.
+  explicit ArrayPacker(std::vector<Field> fields);
 
   /// Copies the selected rows of columns in any encoding.
   void append(const Batch& batch);
@@ -31,6 +33,8 @@ class ArrayPacker {
 
  private:
   std::vector<Field> fields_;
+  /// Empty for a column that has its exchange type already.
+  std::vector<std::function<Vector(const Vector&, const uint32_t*, size_t)>> casts_;
   std::vector<ArrayBuilder> builders_;
   size_t row_count_ = 0;
   size_t last_row_count_ = 0;

@@ -8,6 +8,7 @@
 #include "formats/arrow/array_builder.h"
 #include "formats/arrow/array_layout.h"
 #include "formats/arrow/exported.h"
+#include "types/exchange_type.h"
 
 namespace thresher {
 namespace {
@@ -127,7 +128,9 @@ class ResultStream {
 
 Owned<ArrowSchema> export_arrow_schema(std::span<const Field> fields) {
   Owned<ArrowSchema> schema;
-  export_field("", TypeId::Struct, fields, schema);
+  std::vector<Field> exchanged;
+  for (const auto& [name, type] : fields) exchanged.push_back({name, exchange_type(type)});
+  export_field("", TypeId::Struct, exchanged, schema);
   schema.flags = 0;
   return schema;
 }

@@ -38,6 +38,8 @@ struct FileFormat {
 
   /// The type that a column is cast to before it is written. Null if that is its own.
   LogicalType (*written_type)(const LogicalType& type) = nullptr;
+  /// Whether COPY takes SHREDDING.
+  bool shreds_variants = false;
   /// Takes the options of COPY besides those of every format, once the fields are set. May be null.
   void (*take_write_options)(NamedOptions& given, WriteOptions& options) = nullptr;
   /// The options outlive the encoder. Null for a format that can only be read.

@@ -101,7 +101,8 @@ void JsonBuilder::add(JsonCursor& cursor, size_t row) {
   if (cells_.size() > row) cursor.refuse(start, "an object has the key twice", name_);
   if (cells_.size() < row) cells_.resize(row, {});
   if (parser_) {
-    const bool is_unquoted = kind == String && column_->type.id() != TypeId::Json;
+    const bool is_unquoted =
+        kind == String && column_->type.id() != TypeId::Json && column_->type.id() != TypeId::Variant;
     cells_.push_back(is_unquoted ? cursor.string() : kind == Number ? cursor.number() : cursor.value());
     return;
   }
@@ -146,6 +147,12 @@ void JsonBuilder::add_entries(JsonCursor& cursor, size_t row) {
     std::ranges::sort(keys);
     if (const auto twice = std::ranges::adjacent_find(keys); twice != keys.end())
       cursor.refuse(start, fmt::format("an object has the key {} twice", quoted_excerpt(*twice)), name_);
+  }
+  if (const uint32_t size = column_->type.refinement().array_size; size > 0 && item_count_ - first != size) {
+    cursor.refuse(start,
+                  fmt::format("an array of {} items is not of the type {}", item_count_ - first,
+                              column_->type.to_string()),
+                  name_, ErrorKind::Conversion);
   }
   entries_.resize(row, {});
   entries_.push_back({first, {item_count_ - first}});

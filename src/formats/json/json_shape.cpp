@@ -18,6 +18,7 @@ JsonColumn JsonColumn::of_type(std::string key, const LogicalType& type, const T
   if (!type.is_nested()) {
     column.kinds = kAnyKind;
     column.format = type.id() == TypeId::Json ? CellFormat{type} : format_by_conventions(type, conventions);
+    if (type.id() == TypeId::Variant) column.format.spelling = CellFormat::Spelling::Document;
     return column;
   }
   const bool is_map = type.id() == TypeId::Map;

@@ -135,7 +135,7 @@ size_t count_leaves(const LogicalType& type) {
 }
 
 /// Gives each leaf below `source` its levels and values, as in Melnik and others, "Dremel". A map's entries
-/// and keys are required, and all else is optional.
+/// and keys are required, as are the types that say so, and all else is optional.
 void shred(const Vector& source, const LevelSlots& levels, bool is_required, bool is_entry,
            LeafWriter*& next_leaf) {
   const LogicalType& type = source.type();
@@ -159,7 +159,8 @@ void shred(const Vector& source, const LevelSlots& levels, bool is_required, boo
     // A vector of nothing but NULLs may have no children.
     const Vector absent(type.children()[child].type);
     shred(source.children().empty() ? absent : source.children()[child], below,
-          is_map || (is_entry && child == 0), is_map, next_leaf);
+          is_map || (is_entry && child == 0) || type.children()[child].type.arrow_form().is_required, is_map,
+          next_leaf);
   }
 }
 

@@ -62,6 +62,7 @@ FileFormat parquet_format() {
           .take_read_options = take_parquet_read_options,
           .make_reader = [] { return make_stated_schema_reader(open_parquet_file); },
           .written_type = parquet_storage_type,
+          .shreds_variants = true,
           .take_write_options = take_parquet_write_options,
           .make_encoder = make_parquet_encoder,
           .widen_write_options = try_next_interval_form};

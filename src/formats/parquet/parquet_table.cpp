@@ -10,6 +10,7 @@
 #include "formats/parquet/mapped_table.h"
 #include "formats/parquet/nested_column_reader.h"
 #include "formats/parquet/page_index.h"
+#include "formats/parquet/variant_table.h"
 
 namespace thresher {
 namespace parquet {
@@ -308,7 +309,7 @@ class ParquetTable final : public Table {
 
 TablePtr open_parquet(InputFilePtr file, const ParquetOptions& options) {
   const auto opened = std::make_shared<parquet::ParquetFile>(std::move(file), options);
-  TablePtr table = std::make_shared<parquet::ParquetTable>(opened);
+  TablePtr table = parquet::with_variant_columns(std::make_shared<parquet::ParquetTable>(opened));
   if (options.schema.empty()) return table;
   return parquet::map_columns(std::move(table), opened->footer.columns(), options.schema);
 }

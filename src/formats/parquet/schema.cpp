@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "types/exchange_type.h"
 
 namespace thresher::parquet {
 namespace {
@@ -96,6 +97,7 @@ class SchemaTreeBuilder {
 
   SchemaNode read_struct_of(const SchemaElement& group, NodeLevels levels, int depth) {
     SchemaNode node = start(NodeKind::Struct, group, levels);
+    node.is_variant = group.annotation.kind == Meaning::Variant;
     node.children = read_fields(group, levels, depth + 1);
     return finish(std::move(node));
   }
@@ -132,7 +134,8 @@ LogicalType nested_type(const SchemaNode& node) {
     return LogicalType::map(node.children[0].children[0].type, node.children[0].children[1].type);
   std::vector<Field> fields;
   for (const SchemaNode& child : node.children) fields.push_back({child.name, child.type});
-  return LogicalType::structure(std::move(fields));
+  const LogicalType type = LogicalType::structure(std::move(fields));
+  return node.is_variant ? as_parquet_variant(type) : type;
 }
 
 }  // namespace

@@ -41,6 +41,8 @@ struct SchemaNode {
   int first_leaf = 0;
   int end_leaf = 0;
   std::vector<SchemaNode> children;
+  /// Whether it is a struct that holds a variant.
+  bool is_variant = false;
   /// It is set by `assign_types`.
   LogicalType type;
 

@@ -15,7 +15,7 @@ void append_varint(uint64_t value, Text& out) {
   out += static_cast<char>(value);
 }
 
-/// Writes the fields of a structure, whose ids ascend by at most 15.
+/// Writes the fields of a structure, whose ids ascend.
 class ThriftWriter {
  public:
   ThriftWriter& boolean(int id, bool value) { return head(id, value ? Wire::True : Wire::False); }
@@ -63,8 +63,9 @@ class ThriftWriter {
 
  private:
   ThriftWriter& head(int id, Wire wire) {
-    bytes_ += static_cast<char>((id - std::exchange(last_id_, id)) << 4 | static_cast<int>(wire));
-    return *this;
+    const int step = id - std::exchange(last_id_, id);
+    bytes_ += static_cast<char>((step <= 15 ? step << 4 : 0) | static_cast<int>(wire));
+    return step <= 15 ? *this : raw(zigzag(id));
   }
   ThriftWriter& raw(std::string_view bytes) {
     bytes_ += bytes;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "formats/parquet/parquet_encoder.h"
 #include "formats/parquet/thrift_writer.h"
+#include "types/exchange_type.h"
 #include "types/temporal_types.h"
 
 // Field numbers and constants are those of parquet.thrift.
@@ -73,6 +74,11 @@ WrittenType meaning_of(const LogicalType& type, IntervalForm interval_form) {
   }
 }
 
+/// Of the storage types, only the parts of a variant are marked as required.
+Repetition repetition_of(const LogicalType& type) {
+  return type.arrow_form().is_required ? Repetition::Required : Repetition::Optional;
+}
+
 class SchemaWriter {
  public:
   SchemaWriter(WrittenSchema& schema, std::span<const std::optional<int32_t>> field_ids)
@@ -86,8 +92,12 @@ class SchemaWriter {
     const bool is_map = type.id() == TypeId::Map;
     if (type.id() == TypeId::Struct) {
       ThriftWriter element = group(name, repetition, type.children().size());
-      schema_.elements.push_back(add_field_id(element).finish());
-      for (const Field& field : type.children()) add(field.name, field.type, Repetition::Optional, place);
+      add_field_id(element);
+      if (is_parquet_variant(type))
+        element.structure(10, ThriftWriter().structure(16, ThriftWriter().byte(1, 1)));
+      schema_.elements.push_back(element.finish());
+      for (const Field& field : type.children())
+        add(field.name, field.type, repetition_of(field.type), place);
       return;
     }
     ThriftWriter element = group(name, repetition, 1).i32(6, is_map ? 1 : 3);
@@ -100,7 +110,8 @@ class SchemaWriter {
     ++place.repeated;
     const LogicalType& item = type.children()[0].type;
     if (is_map) add("key", item.children()[0].type, Repetition::Required, place);
-    add(is_map ? "value" : "element", is_map ? item.children()[1].type : item, Repetition::Optional, place);
+    const LogicalType& value = is_map ? item.children()[1].type : item;
+    add(is_map ? "value" : "element", value, repetition_of(value), place);
   }
 
  private:
@@ -154,8 +165,8 @@ LogicalType parquet_storage_type(const LogicalType& type) {
     fail(ErrorKind::NotImplemented, "Parquet cannot hold {}. Cast it, or write Arrow", type.to_string());
   if (type.id() == TypeId::Enum) return TypeId::Varchar;
   if (type.id() == TypeId::HugeInt) return LogicalType::decimal(LogicalType::kMaxPrecision, 0);
-  if (is_zoned(type.id())) return type;
-  if (!type.is_nested()) return type.plain();
+  if (is_zoned(type.id())) return type.with_arrow_form({type.arrow_form().format});
+  if (!type.is_nested()) return exchange_type(type.plain());
   std::vector<Field> children;
   for (const Field& child : type.children()) {
     const bool needs_name = type.id() == TypeId::Struct && child.name.empty();

@@ -17,6 +17,8 @@ struct CellFormat {
     /// Its one kind of mark could be decimal or stand between groups. Reading a number that has it is an
     /// error that asks which.
     Unclear,
+    /// As JSON, for a VARIANT.
+    Document,
   };
 
   /// What would disprove a type inferred from a sample, besides a cell that does not parse as the type.

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "functions/coercion.h"
+#include "functions/numeric_dispatch.h"
 #include "kernels/column_builder.h"
 #include "kernels/utf8.h"
 #include "types/calendar.h"
@@ -25,6 +26,10 @@ using Surprise = CellFormat::Surprise;
 
 constexpr uint32_t kIsoDatesOnly = 1 << kIsoDateSpelling;
 
+TypeId text_type_of(const CellFormat& format) {
+  return format.spelling == Spelling::Document ? TypeId::Json : TypeId::Varchar;
+}
+
 }  // namespace
 
 CellParser::CellParser(CellFormat format, const TextConventions& conventions, bool trims)
@@ -36,7 +41,7 @@ CellParser::CellParser(CellFormat format, const TextConventions& conventions, bo
     dates_.emplace_back(std::countr_zero(left), conventions.date_format);
   if (format.spelling == Spelling::Grouped || conventions.has_thousands) marks_ = {'.', ','};
   if (format.spelling == Spelling::Comma || conventions.decimal_separator == ',') marks_ = {',', '.'};
-  if (format.is_given) cast_ = bind_cast(TypeId::Varchar, format.type, true, zone_);
+  if (format.is_given) cast_ = bind_cast(text_type_of(format), format.type, true, zone_);
 }
 
 Vector CellParser::cast(std::string_view text) const {
@@ -50,7 +55,7 @@ Vector CellParser::cast(std::string_view text) const {
       plain.clear();
     std::ranges::replace(plain, marks_.point, '.');
   }
-  const Vector argument = Vector::constant(Value::string(std::move(plain)));
+  const Vector argument = Vector::constant(Value::string(std::move(plain), text_type_of(format_)));
   Vector result(format_.type);
   cast_.kernel({&argument, 1}, 1, result);
   return result;
@@ -240,6 +245,13 @@ std::optional<size_t> CellParser::parse(Cells cells, CellRows rows, Vector& out)
       const bool is_date = read_moment(text, moment) && (!moment.has_clock || format_.is_given);
       days = moment.days;
       return is_date;
+    });
+  }
+  if (const int64_t unit = type.refinement().timestamp_unit; unit > 0) {
+    return parse_each<int64_t>(cells, rows, out, [&](std::string_view text, int64_t& micros) {
+      if (!read_timestamp(text, micros)) return false;
+      if (is_finite_time(micros)) micros = divide_rounding(micros, unit) * unit;
+      return true;
     });
   }
   if (is_timestamp(type.id()))

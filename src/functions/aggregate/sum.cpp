@@ -268,7 +268,7 @@ bool bind_sum(AggregateFunction& function, const AggregateForm& /*form*/) {
   }
   if (type.id() == TypeId::Null || type.id() == TypeId::Boolean) type = TypeId::Integer;
   if (type.id() == TypeId::UBigInt) type = TypeId::HugeInt;
-  if (type.id() == TypeId::Float) type = TypeId::Double;
+  if (type.id() == TypeId::Float || type.id() == TypeId::UHugeInt) type = TypeId::Double;
   function.result_type = type.is_decimal()   ? LogicalType::decimal(LogicalType::kMaxPrecision, type.scale())
                          : type.is_integer() ? TypeId::HugeInt
                                              : type;

@@ -13,7 +13,8 @@ namespace {
 
 /// What a value is held as on its way to a type.
 LogicalType text_type_for(const LogicalType& type) {
-  return type.is_nested() || type.id() == TypeId::Json ? TypeId::Json : TypeId::Varchar;
+  return type.is_nested() || type.id() == TypeId::Json || type.id() == TypeId::Variant ? TypeId::Json
+                                                                                       : TypeId::Varchar;
 }
 
 /// Collects values as texts that a cast to `target` reads.

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "functions/numeric_dispatch.h"
+#include "functions/variant/conversion.h"
 #include "kernels/text_index.h"
 #include "types/tuple_type.h"
 #include "types/value_text.h"
@@ -132,6 +133,8 @@ void append_json(const Vector& values, size_t row, TimeZone zone, TextBuffer& ou
     append_nested(values, row, zone, out);
   } else if (type.id() == TypeId::Json) {
     out += values.at<StringView>(row).text();
+  } else if (type.id() == TypeId::Variant) {
+    append_variant_json(Variant(values.at<StringView>(row).data()), out);
   } else if (type.id() == TypeId::Varchar) {
     append_json_string(values.at<StringView>(row).text(), out);
   } else if (type.is_floating()) {
@@ -142,7 +145,7 @@ void append_json(const Vector& values, size_t row, TimeZone zone, TextBuffer& ou
     const fmt::format_int digits(type.id() == TypeId::Integer ? values.at<int32_t>(row)
                                                               : values.at<int64_t>(row));
     out += Text(digits.data(), digits.size());
-  } else if (type.is_integer() || type.id() == TypeId::Boolean) {
+  } else if (type.is_integer() || type.id() == TypeId::Boolean || type.id() == TypeId::UHugeInt) {
     out += plain_text(values, row, zone);
   } else {
     append_json_string(plain_text(values, row, zone), out);

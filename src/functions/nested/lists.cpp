@@ -45,6 +45,13 @@ bool bind_list_value(ScalarFunction& call) {
   return true;
 }
 
+bool bind_array_value(ScalarFunction& call) {
+  if (call.arguments.empty() || !bind_list_value(call)) return false;
+  call.result_type =
+      call.result_type.with_refinement({.array_size = static_cast<uint32_t>(call.arguments.size())});
+  return true;
+}
+
 bool bind_extract(ScalarFunction& call) {
   if (!match_list_and(call, {TypeId::BigInt})) return false;
   call.result_type = item_type(call.result_type);
@@ -191,6 +198,9 @@ void add_list_functions(FunctionTable& table) {
   table.add({"place by first field"}, bind_placing);
   table.add({"list_value", "list_pack"}, bind_list_value)
       .doc("value, ...", "A list of the values; also `[a, b]`.", "list_value(1, 2)", "[1, 2]");
+  table.add({"array_value"}, bind_array_value)
+      .doc("value, ...", "An array of the values, whose type has their number.", "typeof(array_value(1, 2))",
+           "INTEGER[2]");
   table.add({"list_extract", "list_element", "array_extract"}, bind_extract, Sees::Forms)
       .doc("list, position", "The item at a position, from 1 or back from -1; also `list[position]`.",
            "list_extract([4, 5, 6], -1)", "6");

@@ -146,7 +146,12 @@ Contents contents_of(const SectionWriter& sections) {
   return {sections.buffer(), sections.words().size_bytes()};
 }
 
-enum StatisticsFlag : uint8_t { kHasMin = 1, kHasMax = 2, kAscends = 4, kAscendsStrictly = 8, kIsExact = 16 };
+// The flags of statistics.
+constexpr uint8_t kHasMin = 1;
+constexpr uint8_t kHasMax = 2;
+constexpr uint8_t kAscends = 4;
+constexpr uint8_t kAscendsStrictly = 8;
+constexpr uint8_t kIsExact = 16;
 
 void write_bound(const Value& bound, Node& node) {
   if (bound.is_null()) return;

@@ -277,12 +277,10 @@ void DatabaseFile::shrink() {
 
 std::vector<std::string> DatabaseFile::find_damaged_copies(const Root& root) const {
   std::vector<std::string> problems;
-  const auto has_bad_slot = [&] {
-    const Slots slots = Slots::read(*disk_);
-    return !slots.roots[0] || !slots.roots[1];
-  };
-  // The first read may have met a writer.
-  if (has_bad_slot() && has_bad_slot())
+  Slots slots = Slots::read(*disk_);
+  // That read may have met a writer.
+  if (!slots.agree()) slots = Slots::read(*disk_);
+  if (!slots.roots[0] || !slots.roots[1])
     problems.emplace_back("catalog: one copy of the root is damaged, which the next commit repairs");
   std::vector<Link> links;
   collect_extents({&root.catalog, 1}, links);

@@ -10,7 +10,12 @@ namespace thresher::file {
 
 namespace {
 
-enum LinkFlag : uint8_t { kInExtent = 1, kIsNode = 2, kCompressed = 4, kHasTwin = 8, kAllFlags = 15 };
+// The flags of a link.
+constexpr uint8_t kInExtent = 1;
+constexpr uint8_t kIsNode = 2;
+constexpr uint8_t kCompressed = 4;
+constexpr uint8_t kHasTwin = 8;
+constexpr uint8_t kAllFlags = 15;
 
 /// No offset or size of a real file comes near it, and sums of two do not overflow.
 constexpr uint64_t kLargestOffset = uint64_t{1} << 60;
