@@ -154,9 +154,18 @@ bool TableScan::next(Batch& batch) {
   if (next_row_ == range_end_) return true;
   const size_t count = std::min<uint64_t>(request_.batch_size, range_end_ - next_row_);
   is_read_.assign(columns_.size(), false);
-  const Rows rows = terms_.empty() && deleted_.empty()
-                        ? Rows::all(count)
-                        : filter(count, survivors_.reuse<uint32_t>(kBatchCapacity));
+  if (!deleted_.empty() && deleted_[0] < next_row_)
+    deleted_ = {std::ranges::lower_bound(deleted_, next_row_), deleted_.end()};
+  size_t gaps = 0;
+  while (gaps < deleted_.size() && deleted_[gaps] < next_row_ + count) ++gaps;
+  gaps_ = deleted_.first(gaps);
+  deleted_ = deleted_.subspan(gaps);
+  if (terms_.empty() && gaps > 0 && read_without_gaps(count, batch)) {
+    next_row_ += count;
+    return true;
+  }
+  const Rows rows = terms_.empty() && gaps == 0 ? Rows::all(count)
+                                                : filter(count, survivors_.reuse<uint32_t>(kBatchCapacity));
   if (rows.count > 0) {
     if (rows.count < count) prefetch_output(rows);
     batch.columns.reserve(request_.output.size());
@@ -171,21 +180,42 @@ bool TableScan::next(Batch& batch) {
   return true;
 }
 
+bool TableScan::read_without_gaps(size_t count, Batch& batch) {
+  // Copying the runs between more gaps costs more than a selection does.
+  constexpr size_t kRowsPerGap = 64;
+  if (gaps_.size() * kRowsPerGap > count) return false;
+  for (const size_t slot : request_.output) {
+    read(slot, count, Rows::all(count));
+    if (!columns_[slot].is_flat() || columns_[slot].may_have_nulls()) return false;
+  }
+  batch.row_count = count - gaps_.size();
+  closed_.resize(request_.output.size());
+  for (size_t i = 0; i < closed_.size(); ++i) {
+    const Vector& column = columns_[request_.output[i]];
+    const size_t width = column.type().width();
+    std::byte* out = closed_[i].reset(column.type(), batch.row_count);
+    closed_[i].share_contents_of(column);
+    for (size_t gap = 0, first = 0; gap <= gaps_.size(); ++gap) {
+      const size_t end = gap < gaps_.size() ? gaps_[gap] - next_row_ : count;
+      out = std::copy(column.values() + first * width, column.values() + end * width, out);
+      first = end + 1;
+    }
+  }
+  batch.columns = closed_;
+  return true;
+}
+
 Rows TableScan::filter_encoded(size_t count, uint32_t* survivors) {
   std::array<uint64_t, bitmap_words(kBatchCapacity)> mask;
-  size_t left = count;
+  size_t left = count - gaps_.size();
   bool has_mask = false;
   const auto start_mask = [&] {
     if (std::exchange(has_mask, true)) return;
     mask.fill(~uint64_t{0});
     if (count % 64 != 0) mask[count / 64] >>= 64 - count % 64;
   };
-  if (!deleted_.empty() && deleted_[0] < next_row_)
-    deleted_ = {std::ranges::lower_bound(deleted_, next_row_), deleted_.end()};
-  for (; !deleted_.empty() && deleted_[0] < next_row_ + count; deleted_ = deleted_.subspan(1), --left) {
-    start_mask();
-    clear_bit(mask.data(), deleted_[0] - next_row_);
-  }
+  if (!gaps_.empty()) start_mask();
+  for (const uint32_t row : gaps_) clear_bit(mask.data(), row - next_row_);
   for (Term& term : terms_) {
     if (!term.is_decided_encoded()) continue;
     start_mask();

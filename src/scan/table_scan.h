@@ -102,6 +102,8 @@ class TableScan {
   void open_encoded_filters(size_t morsel);
   /// Moves past the batches of the current range that zone maps rule out.
   void skip_zones();
+  /// Makes a batch without a selection, unless there are many gaps or the columns do not allow that.
+  bool read_without_gaps(size_t count, Batch& batch);
   /// Drops the deleted rows, and applies the terms that encoded columns decide.
   Rows filter_encoded(size_t count, uint32_t* survivors);
   Rows filter(size_t count, uint32_t* survivors);
@@ -127,8 +129,11 @@ class TableScan {
   uint64_t range_end_ = 0;
   /// Those of the open morsel that are still ahead.
   std::span<const uint32_t> deleted_;
+  /// Those within the batch.
+  std::span<const uint32_t> gaps_;
 
   std::vector<Vector> columns_;
+  std::vector<Vector> closed_;
   std::vector<bool> is_read_;
   Buffer survivors_;
   Vector keys_;

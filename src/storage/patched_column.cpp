@@ -5,6 +5,7 @@
 #include "kernels/column_builder.h"
 #include "kernels/take.h"
 #include "storage/order_keys.h"
+#include "vector/physical_dispatch.h"
 
 namespace thresher {
 
@@ -24,8 +25,15 @@ PatchedColumn::PatchedColumn(ColumnDecoder& stored, const ColumnChunk& chunk, co
 }
 
 std::pair<size_t, size_t> PatchedColumn::patched_within(size_t first_row, size_t count) const {
-  const auto place = [&](size_t row) { return std::ranges::lower_bound(rows_, row) - rows_.begin(); };
-  return {place(first_row), place(first_row + count)};
+  // Most often the window is the last one, or follows it.
+  auto [first, end] = last_window_;
+  if (first > 0 && rows_[first - 1] >= first_row)
+    first = std::ranges::lower_bound(rows_, first_row) - rows_.begin();
+  if (end > first && rows_[end - 1] < first_row) first = end;
+  if (first < rows_.size() && rows_[first] < first_row)
+    first = std::lower_bound(rows_.begin() + first, rows_.end(), first_row) - rows_.begin();
+  for (end = first; end < rows_.size() && rows_[end] < first_row + count;) ++end;
+  return last_window_ = {first, end};
 }
 
 void PatchedColumn::read(size_t first_row, size_t count, Rows wanted, Vector& out) {
@@ -47,11 +55,12 @@ void PatchedColumn::read(size_t first_row, size_t count, Rows wanted, Vector& ou
     out.keep_strings_of(shared);
   }
   out.keep_strings_of(values_);
-  const size_t width = chunk_.type.width();
-  for (size_t i = first; i < end; ++i) {
-    const size_t row = rows_[i] - first_row;
-    std::memcpy(out.mutable_values() + row * width, values_.values() + i * width, width);
-    if (out.is_null_entry(row) != values_.is_null_entry(i))
+  dispatch_width(chunk_.type.width(), [&, begin = first, stop = end]<typename T>() {
+    for (size_t i = begin; i < stop; ++i)
+      out.mutable_values<T>()[rows_[i] - first_row] = values_.values<T>()[i];
+  });
+  for (size_t i = first; i < end && (out.may_have_nulls() || values_.may_have_nulls()); ++i) {
+    if (const size_t row = rows_[i] - first_row; out.is_null_entry(row) != values_.is_null_entry(i))
       assign_bit(out.mutable_validity(), row, !values_.is_null_entry(i));
   }
 }

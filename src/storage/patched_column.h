@@ -42,6 +42,7 @@ class PatchedColumn final : public EncodedColumn {
   ColumnDecoder& stored_;
   const ColumnChunk& chunk_;
   const Array<uint32_t> rows_;
+  mutable std::pair<size_t, size_t> last_window_;
   /// Flat, unless `has_codes_`.
   Vector values_;
   /// Whether the new values are codes into the dictionary of the stored ones.

@@ -277,3 +277,65 @@ def test_the_shell_opens_a_file(path):
     )
     assert (run.returncode, run.stdout) == (1, "n\n42\n")
     assert "read-only" in run.stderr
+
+
+def test_keys_and_sequences_hold_across_processes(path):
+    first, second = thresher.connect(path), other_process(path)
+    first.execute("""
+        CREATE SEQUENCE ids;
+        CREATE TABLE parent (id BIGINT PRIMARY KEY DEFAULT nextval('ids'), name VARCHAR UNIQUE);
+        CREATE TABLE child (parent BIGINT REFERENCES parent);
+        INSERT INTO parent (name) VALUES ('a');
+    """)
+    for theirs, ours in [
+        ("INSERT INTO parent (name) VALUES ('b')", "INSERT INTO parent (name) VALUES ('b')"),
+        ("DELETE FROM parent WHERE name = 'a'", "INSERT INTO child VALUES (1)"),
+        ("ALTER TABLE child ADD COLUMN note VARCHAR", "INSERT INTO child VALUES (2)"),
+    ]:
+        first.execute("BEGIN; FROM parent")
+        second.execute(theirs)
+        first.execute(ours)
+        with pytest.raises(errors.Error, match="conflict"):
+            first.commit()
+    first.execute("BEGIN; FROM parent")
+    second.execute("INSERT INTO parent (name) VALUES ('c'), ('d'), ('e')")
+    first.execute("INSERT INTO parent (name) VALUES ('f'); COMMIT")
+    assert one(second, "SELECT count(DISTINCT id), count(*) FROM parent") == (5, 5)
+
+
+def test_scattered_keys_are_found_by_their_index(path):
+    key = "md5(i::VARCHAR)"
+    with thresher.connect(path) as con:
+        con.execute(f"""
+            CREATE TABLE t (k VARCHAR PRIMARY KEY, n BIGINT UNIQUE, i BIGINT);
+            INSERT INTO t SELECT {key}, hash(i) >> 1, i FROM range(300000) r(i);
+            UPDATE t SET k = 'moved' WHERE i = 5;
+            DELETE FROM t WHERE i = 6;
+        """)
+    con = thresher.connect(path)
+    for condition in [f"k IN (SELECT {key} FROM range(4, 8) r(i))", "k IN (md5('4'), md5('7'), md5('5'))"]:
+        assert con.execute(f"SELECT i FROM t WHERE {condition} ORDER BY i").fetchall() == [(4,), (7,)]
+    assert one(con, "SELECT i FROM t WHERE k = 'moved'") == (5,)
+    plan = one(con, "EXPLAIN ANALYZE SELECT i FROM t WHERE n = (hash(299999) >> 1)::BIGINT")[1]
+    assert "row groups: 3, pruned: 2" in plan
+    assert "rows skipped by zone maps" in plan
+
+
+def test_altering_a_table_leaves_its_other_columns(path):
+    con = thresher.connect(path)
+    con.execute(f"CREATE TABLE t AS {ROWS.format(300_000)}")
+    before = path.read_bytes()
+    con.execute("""
+        ALTER TABLE t ADD COLUMN flag BOOLEAN DEFAULT true;
+        ALTER TABLE t ALTER kind TYPE TINYINT;
+        ALTER TABLE t RENAME text TO digest;
+        ALTER TABLE t RENAME TO u;
+    """)
+    after = path.read_bytes()
+    blocks = range(0, len(after), 4096)
+    assert (
+        sum(before[start : start + 4096] != after[start : start + 4096] for start in blocks)
+        < len(blocks) / 10
+    )
+    check = "SELECT count(*) FILTER (flag AND kind = id % 7 AND digest = md5(id::VARCHAR)) FROM u"
+    assert one(other_process(path), check) == (300_000,)

@@ -19,10 +19,13 @@ RELEASED = Path(__file__).with_name("data") / "format_1.thresher"
 ENCODINGS = ["true", "false", "packed", "deltas", "runs", "dictionary", "alp", "fsst"]
 #: With two zones, in types that the plain reader knows.
 ENCODED = """
-    SELECT i AS id, i * 7919 % 2111 AS scattered, (i // 300)::TINYINT AS runs, (i % 5 * 10 ** 18)::UBIGINT AS far,
+    SELECT i AS id, i * 7919 % 2111 AS scattered, (i // 300)::TINYINT AS runs,
+    (i % 5 * 10 ** 18)::UBIGINT AS far,
         if(i % 100 = 0, 1 / 3, i % 16 / 4) AS quarters, (i % 9 / 10)::FLOAT AS tenths,
-        nullif(['red', 'green', 'none'][1 + i % 3], 'none') AS colour, if(i % 50 = 0, NULL, 'é ' || i % 700) AS text,
-        if(i % 7 = 0, NULL, range(i % 3)) AS items, if(i % 11 = 0, NULL, {'n': i % 4, 's': 'x' || i % 2}) AS pair,
+        nullif(['red', 'green', 'none'][1 + i % 3], 'none') AS colour, if(i % 50 = 0, NULL,
+        'é ' || i % 700) AS text,
+        if(i % 7 = 0, NULL, range(i % 3)) AS items, if(i % 11 = 0, NULL, {'n': i % 4, 's': 'x' || i % 2})
+        AS pair,
         if(i % 2 = 0, (i % 5)::UNION(n BIGINT, s VARCHAR), 'a'::UNION(n BIGINT, s VARCHAR)) AS either
     FROM range(2100) r(i)
 """

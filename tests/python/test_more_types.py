@@ -15,46 +15,51 @@ EXPRESSIONS = """
     TIMESTAMP '1960-01-01 10:00:00.5'::TIMESTAMP_S; '2024-01-01'::TIMESTAMP(0); '2024-01-01'::TIMESTAMP(2)
     '2024-01-01'::TIMESTAMP_S + INTERVAL 1 MILLISECOND; year('2024-01-01'::TIMESTAMP_MS)
     '2024-01-01'::TIMESTAMP_S = TIMESTAMP '2024-01-01 00:00:00.4'; ['2024-01-01 00:00:00.7']::TIMESTAMP_S[]
-    array_value(1, 2); [1, 2]::INTEGER[2]; TRY_CAST([1, 2] AS INTEGER[3]); '[1, 2]'::DOUBLE[2]; [1, 2]::INTEGER[3]
-    [[1], [2]]::INTEGER[1][2]; [[1], [2, 3]]::INTEGER[1][]; array_value(1, 2)[1:1]; array_value(1, 2)[2]
-    list_append(array_value(1, 2), 3); list_filter(array_value(1, 2), lambda x: x > 1); array_value(1, 2) = [1, 2]
-    array_cross_product([1, 2, 3]::FLOAT[3], [2, 3, 4]::FLOAT[3]); '[1, 2]'::JSON::INTEGER[2]
-    array_distance([0, 0]::FLOAT[2], [3, 4]::FLOAT[2]); array_negative_dot_product([1]::DOUBLE[1], [3]::DOUBLE[1])
-    '10:00:00+02'::TIMETZ; '10:00:00'::TIMETZ; '10:00:00.5-02:30'::TIMETZ; '24:00:00+15:59:59'::TIMETZ
-    '10:00+16'::TIMETZ; '10:00:00+02'::TIMETZ = '08:00:00+00'; '10:00:00+02'::TIMETZ < '08:00:00+00'
-    '10:00:00+02'::TIMETZ::TIME; TIME '10:00'::TIMETZ; TIMESTAMPTZ '2020-01-01 10:00:00+02'::TIMETZ
-    '23:00:00+02'::TIMETZ + INTERVAL 2 HOUR; '01:00:00+02'::TIMETZ - INTERVAL 2 HOUR; hour('10:00:00+02'::TIMETZ)
-    DATE '2020-01-01' + '10:00:00+02'::TIMETZ; date_part('timezone', '10:00:00+02'::TIMETZ)
-    timezone_minute('10:00:00-02:30'::TIMETZ); epoch('10:00:00+02'::TIMETZ); extract(minute FROM '1:02:00+02'::TIMETZ)
+    array_value(1, 2); [1, 2]::INTEGER[2]; TRY_CAST([1, 2] AS INTEGER[3]); '[1, 2]'::DOUBLE[2]
+    [1, 2]::INTEGER[3]; [[1], [2]]::INTEGER[1][2]; [[1], [2, 3]]::INTEGER[1][]; array_value(1, 2)[1:1]
+    array_value(1, 2)[2]; list_append(array_value(1, 2), 3); list_filter(array_value(1, 2), lambda x: x > 1)
+    array_value(1, 2) = [1, 2]; array_cross_product([1, 2, 3]::FLOAT[3], [2, 3, 4]::FLOAT[3])
+    '[1, 2]'::JSON::INTEGER[2]; array_distance([0, 0]::FLOAT[2], [3, 4]::FLOAT[2])
+    array_negative_dot_product([1]::DOUBLE[1], [3]::DOUBLE[1]); '10:00:00+02'::TIMETZ; '10:00:00'::TIMETZ
+    '10:00:00.5-02:30'::TIMETZ; '24:00:00+15:59:59'::TIMETZ; '10:00+16'::TIMETZ
+    '10:00:00+02'::TIMETZ = '08:00:00+00'; '10:00:00+02'::TIMETZ < '08:00:00+00'; '10:00:00+02'::TIMETZ::TIME
+    TIME '10:00'::TIMETZ; TIMESTAMPTZ '2020-01-01 10:00:00+02'::TIMETZ
+    '23:00:00+02'::TIMETZ + INTERVAL 2 HOUR; '01:00:00+02'::TIMETZ - INTERVAL 2 HOUR
+    hour('10:00:00+02'::TIMETZ); DATE '2020-01-01' + '10:00:00+02'::TIMETZ
+    date_part('timezone', '10:00:00+02'::TIMETZ); timezone_minute('10:00:00-02:30'::TIMETZ)
+    epoch('10:00:00+02'::TIMETZ); extract(minute FROM '1:02:00+02'::TIMETZ)
     timezone(INTERVAL 3 HOUR, '10:00:00+02'::TIMETZ); '10:00:00+02'::TIMETZ AT TIME ZONE 'Asia/Tokyo'
-    typeof(current_time); to_json('10:00:00+02'::TIMETZ)
-    340282366920938463463374607431768211455; 340282366920938463463374607431768211455 + 1; (-1)::UHUGEINT
-    1::UHUGEINT + 1; 1::UHUGEINT - 2; 1::UHUGEINT + 1::HUGEINT; 3::UHUGEINT * 2::UBIGINT; 3::UHUGEINT // 2
-    7::UHUGEINT % 4; 7::UHUGEINT % 0; 1::UHUGEINT / 2; ~1::UHUGEINT; hex(255::UHUGEINT); 6::UHUGEINT >> 1
-    1::UHUGEINT << 100; 2.5::UHUGEINT; 2.5::DOUBLE::UHUGEINT; '12'::UHUGEINT::TINYINT; (~0::UHUGEINT)::HUGEINT
-    (~0::UHUGEINT)::DOUBLE; -1 < 1::UHUGEINT; sqrt(4::UHUGEINT); sum(1::UHUGEINT); max(~0::UHUGEINT); sign(3::UHUGEINT)
-    '101'::BIT; 'x1F'::BIT; '102'::BIT; 5::TINYINT::BIT; 1.5::FLOAT::BIT; true::BIT; '101'::BIT::INTEGER
+    typeof(current_time); to_json('10:00:00+02'::TIMETZ); 340282366920938463463374607431768211455
+    340282366920938463463374607431768211455 + 1; (-1)::UHUGEINT; 1::UHUGEINT + 1; 1::UHUGEINT - 2
+    1::UHUGEINT + 1::HUGEINT; 3::UHUGEINT * 2::UBIGINT; 3::UHUGEINT // 2; 7::UHUGEINT % 4; 7::UHUGEINT % 0
+    1::UHUGEINT / 2; ~1::UHUGEINT; hex(255::UHUGEINT); 6::UHUGEINT >> 1; 1::UHUGEINT << 100; 2.5::UHUGEINT
+    2.5::DOUBLE::UHUGEINT; '12'::UHUGEINT::TINYINT; (~0::UHUGEINT)::HUGEINT; (~0::UHUGEINT)::DOUBLE
+    -1 < 1::UHUGEINT; sqrt(4::UHUGEINT); sum(1::UHUGEINT); max(~0::UHUGEINT); sign(3::UHUGEINT); '101'::BIT
+    'x1F'::BIT; '102'::BIT; 5::TINYINT::BIT; 1.5::FLOAT::BIT; true::BIT; '101'::BIT::INTEGER
     '11111111'::BIT::TINYINT; '111111111'::BIT::TINYINT; '\\xAA'::BLOB::BIT; '100000101'::BIT::BLOB
     '101'::BIT << 1; '101'::BIT >> 1; '101'::BIT >> 5; ~'101'::BIT; '101'::BIT & '110'; '101'::BIT | '1'
-    xor('101'::BIT, '110'::BIT); bitstring('101', 8); bit_position('1'::BIT, '001'::BIT); get_bit('100'::BIT, 0)
-    get_bit('100'::BIT, 3); set_bit('101'::BIT, 1, 1); bit_count('101'::BIT); length('101'::BIT); octet_length('101'::BIT)
-    {'b': ['x, y', NULL], 'a': 1.5}::VARIANT; '{"a": 1, "b": [1.5, -1, null]}'::JSON::VARIANT; 'null'::JSON::VARIANT
-    MAP {'a': 1}::VARIANT; ({'a': {'b': 7}}::VARIANT).a.b; ([1, 2]::VARIANT)[2]; ([1, 2]::VARIANT)[3]
-    ({'a': 1}::VARIANT)['z']; variant_typeof({'a': 1, 'b': 2}::VARIANT); variant_typeof(1.5::VARIANT)
-    variant_typeof(NULL::VARIANT); variant_typeof(false::VARIANT); variant_typeof('1'::JSON::VARIANT)
-    '12'::VARIANT::INTEGER; 1.5::VARIANT::INTEGER; [1]::VARIANT::INTEGER; TRY_CAST('x'::VARIANT AS INTEGER)
-    {'a': '1'}::VARIANT::STRUCT(a INTEGER, b DATE); [[1], [2, NULL]]::VARIANT::VARCHAR[][]; 1::VARIANT::INTEGER[]
-    {'a': DATE '2020-01-01', 'b': [true]}::VARIANT::JSON; to_json({'k': 'x'::VARIANT}); [1::VARIANT, 'a'::VARIANT]
-    1::VARIANT = 1.0::VARIANT; 1::VARIANT = 1; '1'::VARIANT = 1; 1::VARIANT < 'a'::VARIANT; 2::VARIANT IN (1, 2)
-    {'b': 1, 'a': 2}::VARIANT = {'a': 2::BIGINT, 'b': 1}::VARIANT; DATE '2020-01-01'::VARIANT = TIMESTAMP '2020-01-01'
-    variant_keys({'a': {'b': 1}}::VARIANT, 'a'); variant_exists({'a': 1}::VARIANT, ['a', 'b'])
-    variant_array_length([1, 2]::VARIANT); variant_type({'a': 1}::VARIANT, 'a')
-    'a' COLLATE NOCASE = 'A'; 'é' COLLATE NOACCENT = 'e'; 'É' COLLATE NOCASE.NOACCENT = 'e'; 'É' COLLATE NOACCENT = 'e'
-    'a' COLLATE NOCASE = 'A' COLLATE NOACCENT; 'a' COLLATE NOCASE < 'B'; 'a' COLLATE C = 'A'; 'a' COLLATE NOCASE
-    'ab' COLLATE NOCASE LIKE 'A%'; contains('abc' COLLATE NOCASE, 'B'); instr('abc' COLLATE NOCASE, 'B')
-    upper('a' COLLATE NOCASE) = 'a'; 'a' COLLATE NOCASE IN ('A', 'x'); 'b' COLLATE NOCASE BETWEEN 'A' AND 'C'
-    CASE 'a' COLLATE NOCASE WHEN 'A' THEN 1 END; nullif('a' COLLATE NOCASE, 'A'); 'a' COLLATE NOCASE IN (SELECT 'A')
-    list_filter(['a', 'A', 'b'], lambda x: x COLLATE NOCASE = 'A')
+    xor('101'::BIT, '110'::BIT); bitstring('101', 8); bit_position('1'::BIT, '001'::BIT)
+    get_bit('100'::BIT, 0); get_bit('100'::BIT, 3); set_bit('101'::BIT, 1, 1); bit_count('101'::BIT)
+    length('101'::BIT); octet_length('101'::BIT); {'b': ['x, y', NULL], 'a': 1.5}::VARIANT
+    '{"a": 1, "b": [1.5, -1, null]}'::JSON::VARIANT; 'null'::JSON::VARIANT; MAP {'a': 1}::VARIANT
+    ({'a': {'b': 7}}::VARIANT).a.b; ([1, 2]::VARIANT)[2]; ([1, 2]::VARIANT)[3]; ({'a': 1}::VARIANT)['z']
+    variant_typeof({'a': 1, 'b': 2}::VARIANT); variant_typeof(1.5::VARIANT); variant_typeof(NULL::VARIANT)
+    variant_typeof(false::VARIANT); variant_typeof('1'::JSON::VARIANT); '12'::VARIANT::INTEGER
+    1.5::VARIANT::INTEGER; [1]::VARIANT::INTEGER; TRY_CAST('x'::VARIANT AS INTEGER)
+    {'a': '1'}::VARIANT::STRUCT(a INTEGER, b DATE); [[1], [2, NULL]]::VARIANT::VARCHAR[][]
+    1::VARIANT::INTEGER[]; {'a': DATE '2020-01-01', 'b': [true]}::VARIANT::JSON; to_json({'k': 'x'::VARIANT})
+    [1::VARIANT, 'a'::VARIANT]; 1::VARIANT = 1.0::VARIANT; 1::VARIANT = 1; '1'::VARIANT = 1
+    1::VARIANT < 'a'::VARIANT; 2::VARIANT IN (1, 2)
+    {'b': 1, 'a': 2}::VARIANT = {'a': 2::BIGINT, 'b': 1}::VARIANT
+    DATE '2020-01-01'::VARIANT = TIMESTAMP '2020-01-01'; variant_keys({'a': {'b': 1}}::VARIANT, 'a')
+    variant_exists({'a': 1}::VARIANT, ['a', 'b']); variant_array_length([1, 2]::VARIANT)
+    variant_type({'a': 1}::VARIANT, 'a'); 'a' COLLATE NOCASE = 'A'; 'é' COLLATE NOACCENT = 'e'
+    'É' COLLATE NOCASE.NOACCENT = 'e'; 'É' COLLATE NOACCENT = 'e'; 'a' COLLATE NOCASE = 'A' COLLATE NOACCENT
+    'a' COLLATE NOCASE < 'B'; 'a' COLLATE C = 'A'; 'a' COLLATE NOCASE; 'ab' COLLATE NOCASE LIKE 'A%'
+    contains('abc' COLLATE NOCASE, 'B'); instr('abc' COLLATE NOCASE, 'B'); upper('a' COLLATE NOCASE) = 'a'
+    'a' COLLATE NOCASE IN ('A', 'x'); 'b' COLLATE NOCASE BETWEEN 'A' AND 'C'
+    CASE 'a' COLLATE NOCASE WHEN 'A' THEN 1 END; nullif('a' COLLATE NOCASE, 'A')
+    'a' COLLATE NOCASE IN (SELECT 'A'); list_filter(['a', 'A', 'b'], lambda x: x COLLATE NOCASE = 'A')
 """
 #: For a row number i. Some values differ but are equal.
 COLUMNS = {
@@ -64,7 +69,10 @@ COLUMNS = {
     "TIMETZ": "(10 + i % 3) || ':00:00+0' || i % 2",
     "UHUGEINT": "if(i % 2 = 0, i::UHUGEINT % 7, ~(i::UHUGEINT % 7))",
     "BIT": "bin(i % 11)",
-    "VARIANT": "[(i % 3)::VARIANT, (i % 4)::DECIMAL(3, 1)::VARIANT, ('t' || i % 2)::VARIANT, [i % 2]::VARIANT][1 + i % 4]",
+    "VARIANT": (
+        "[(i % 3)::VARIANT, (i % 4)::DECIMAL(3, 1)::VARIANT, ('t' || i % 2)::VARIANT, "
+        "[i % 2]::VARIANT][1 + i % 4]"
+    ),
     "VARCHAR COLLATE NOCASE": "['a', 'A', 'b', 'É', 'é', 'Z', 'B'][1 + i % 7]",
     "VARCHAR COLLATE NOACCENT": "['e', 'é', 'f', 'E', 'è'][1 + i % 5]",
 }
@@ -77,16 +85,22 @@ KEY_QUERIES = [
     "SELECT count(*), sum(a.i) FROM t a JOIN t b ON a.k < b.k",
     "SELECT i, rank() OVER (ORDER BY k), count(*) OVER (PARTITION BY k) FROM t ORDER BY i",
     "SELECT count(*) FROM t WHERE k IN (SELECT k FROM t WHERE i < 3)",
-    "SELECT count(*) FILTER (k = (SELECT max(k) FROM t)), count(*) FILTER (k = (SELECT min(k) FROM t)) FROM t",
+    (
+        "SELECT count(*) FILTER (k = (SELECT max(k) FROM t)), count(*) FILTER (k = (SELECT min(k) FROM t)) "
+        "FROM t"
+    ),
     "SELECT list(i ORDER BY k, i) FROM t",
     "SELECT count(*) FROM (SELECT k FROM t WHERE i < 9 UNION SELECT k FROM t WHERE i > 30)",
     "SELECT i, (SELECT count(*) FROM t b WHERE b.k = a.k) FROM t a ORDER BY i",
 ]
 DOCUMENTS = """
     SELECT i, [{'id': i, 'tags': ['a', NULL], 'price': 1.25, 'more': {'at': DATE '2020-01-01'}}::VARIANT,
-        {'id': 'text', 'tags': 7}::VARIANT, {'tags': ['b']}::VARIANT, repeat('long ', 20)::VARIANT, NULL, (i / 8)::VARIANT,
-        range(300)::VARIANT, '{"id": null, "o": {}}'::JSON::VARIANT, '0190a8c0-0000-7000-8000-000000000001'::UUID::VARIANT,
-        [true::VARIANT, TIMESTAMP '2020-01-01 01:02:03'::VARIANT, 'x'::BLOB::VARIANT, (-1e20)::DECIMAL(30, 2)::VARIANT]::VARIANT
+        {'id': 'text', 'tags': 7}::VARIANT, {'tags': ['b']}::VARIANT, repeat('long ', 20)::VARIANT, NULL,
+        (i / 8)::VARIANT,
+        range(300)::VARIANT, '{"id": null, "o": {}}'::JSON::VARIANT,
+        '0190a8c0-0000-7000-8000-000000000001'::UUID::VARIANT,
+        [true::VARIANT, TIMESTAMP '2020-01-01 01:02:03'::VARIANT, 'x'::BLOB::VARIANT,
+        (-1e20)::DECIMAL(30, 2)::VARIANT]::VARIANT
     ][1 + i % 10] AS v FROM range(3000) r(i)
 """
 
@@ -164,7 +178,10 @@ def test_a_file_is_held_to_the_columns_type(con, tmp_path):
 
 def test_values_in_python_and_arrow(con):
     time = datetime.time(10, tzinfo=datetime.timezone(datetime.timedelta(hours=2)))
-    sql = "SELECT $1, ~0::UHUGEINT, '01'::BIT, {'a': [1.5::DOUBLE, NULL]}::VARIANT, array_value(1), 'epoch'::TIMESTAMP_MS"
+    sql = (
+        "SELECT $1, ~0::UHUGEINT, '01'::BIT, {'a': [1.5::DOUBLE, NULL]}::VARIANT, array_value(1), "
+        "'epoch'::TIMESTAMP_MS"
+    )
     row = (time, 2**128 - 1, "01", {"a": [1.5, None]}, [1], datetime.datetime(1970, 1, 1))
     assert con.execute(sql, [time]).fetchone() == row
     table = con.execute(sql, [time]).to_arrow()
