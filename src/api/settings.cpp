@@ -177,6 +177,8 @@ const std::vector<Setting>& all_settings() {
        }},
       {"debug_force_rewrites", "false",
        [](Settings& s, const SettingText& value) { s.optimizer.forces_rewrites = value.boolean(); }},
+      {"debug_function_shortcuts", "true",
+       [](Settings& s, const SettingText& value) { s.execution.function_shortcuts = value.boolean(); }},
       {"debug_join_exchange", "auto",
        [](Settings& s, const SettingText& value) {
          s.cluster.join_exchange = static_cast<JoinExchange>(value.choice({"auto", "broadcast", "shuffle"}));
@@ -199,6 +201,8 @@ const std::vector<Setting>& all_settings() {
        [](Settings& s, const SettingText& value) { s.execution.runtime_filters = value.force(); }},
       {"debug_serialize_plans", "false",
        [](Settings& s, const SettingText& value) { s.serialize_plans = value.boolean(); }},
+      {"debug_skip_sorts", "true",
+       [](Settings& s, const SettingText& value) { s.execution.skip_sorts = value.boolean(); }},
       {"debug_spill", "false",
        [](Settings& s, const SettingText& value) { s.shared.force_spilling = value.boolean(); }, true},
       {"debug_task_bytes", std::to_string(ClusterOptions().task_bytes),

@@ -9,6 +9,7 @@
 #include "binder/sequence_uses.h"
 #include "catalog/catalog_view.h"
 #include "formats/files/open_files.h"
+#include "functions/shortcuts.h"
 #include "functions/statement_clock.h"
 
 namespace thresher {
@@ -94,6 +95,7 @@ class StatementRun {
   /// In microseconds since 1970.
   const int64_t start_time_;
   const ClockScope clock_;
+  const ShortcutScope shortcuts_{settings().execution.function_shortcuts};
   const std::optional<ClusterLink> cluster_;
   const std::shared_ptr<const HostFunctions> functions_;
   HostCapture host_;

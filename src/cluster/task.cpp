@@ -9,6 +9,7 @@
 #include "exec/query.h"
 #include "formats/files/file_access.h"
 #include "formats/files/wrong_guess.h"
+#include "functions/shortcuts.h"
 #include "optimizer/passes.h"
 #include "plan/serialize.h"
 
@@ -40,6 +41,7 @@ class TaskRun {
   std::vector<Block> run(const std::vector<Block>& inputs, const std::vector<HostFunctionPtr>& functions) {
     const MemoryBudget::Scope scope(budget_);
     const InterruptScope interruptible(throttled(check_));
+    const ShortcutScope shortcuts(spec_.settings.execution.function_shortcuts);
     report_.start = wall_clock_now();
     std::vector<Block> blocks(1);
     try {

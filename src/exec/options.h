@@ -29,6 +29,10 @@ struct ExecutionOptions {
   bool reorder_terms = true;
   /// Setting `debug_prune_morsels`: skipping morsels by their statistics.
   bool prune_morsels = true;
+  /// Setting `debug_skip_sorts`: leaving rows that came in order as they are.
+  bool skip_sorts = true;
+  /// Setting `debug_function_shortcuts`: the quicker paths of functions and expressions for common values.
+  bool function_shortcuts = true;
   /// Setting `debug_colliding_hashes`: few distinct hashes, so that tables compare unequal keys.
   bool colliding_hashes = false;
   /// Setting `enable_progress_bar`.

@@ -4,6 +4,7 @@
 
 #include "base/interrupt.h"
 #include "base/memory_budget.h"
+#include "functions/shortcuts.h"
 
 namespace thresher {
 
@@ -122,8 +123,10 @@ MemoryManager& QueryContext::memory() const { return budget_->manager(); }
 
 void QueryContext::submit(std::shared_ptr<MemoryBudget> budget, Activity activity,
                           std::function<void()> task) {
-  pool_.submit([budget = std::move(budget), timeline = timeline_, activity, task = std::move(task)] {
+  pool_.submit([budget = std::move(budget), timeline = timeline_, activity,
+                takes_shortcuts = options_.function_shortcuts, task = std::move(task)] {
     const MemoryBudget::Scope scope(budget);
+    const ShortcutScope shortcuts(takes_shortcuts);
     if (timeline) timeline->begin(activity);
     task();
     if (timeline) timeline->end();

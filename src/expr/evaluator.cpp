@@ -9,6 +9,7 @@
 #include "expr/analysis.h"
 #include "expr/prepared_node.h"
 #include "functions/cast.h"
+#include "functions/shortcuts.h"
 
 namespace thresher {
 
@@ -114,7 +115,7 @@ class Preparer {
         const size_t channel = channel_of(layout_, *columns.begin());
         if (!bodies_) bodies_ = std::make_unique<Preparer>(layout_, false);
         // A memo passes on only some of the rows, so its body shares nothing.
-        NodePtr body = is_costly_on_strings(*expr)
+        NodePtr body = is_costly_on_strings(*expr) && takes_shortcuts()
                            ? memo_node(Preparer(layout_, false).prepare(expr), expr->type, channel)
                            : bodies_->prepare(expr);
         return dictionary_node(std::move(body), expr->type, channel);
@@ -143,7 +144,8 @@ class Preparer {
       case ExprKind::In: return prepare_in(children);
       case ExprKind::Case: return prepare_case(*expr);
       case ExprKind::Coalesce:
-        if (children.size() == 2 && !children[1]->value.is_null() && expr->type.is_fixed_width())
+        if (children.size() == 2 && !children[1]->value.is_null() && expr->type.is_fixed_width() &&
+            takes_shortcuts())
           return default_node(prepare(children[0]), children[1]->value);
         return coalesce_node(expr->type, prepare_apart(children));
       case ExprKind::Try: return try_node(prepare_apart(children)[0], expr->type);
@@ -187,6 +189,7 @@ class Preparer {
   NodePtr prepare_case(const Expr& choice) {
     constexpr size_t kFewConstants = 4;
     const ExprList& children = choice.children;
+    if (!takes_shortcuts()) return case_node(choice.type, prepare_apart(children), false);
     std::vector<Value> constants;
     std::vector<uint32_t> branch_of_constant;
     ExprList results;

@@ -2,6 +2,7 @@
 #include <array>
 #include "base/array.h"
 #include "expr/prepared_node.h"
+#include "functions/shortcuts.h"
 #include "kernels/compare.h"
 #include "kernels/select.h"
 #include "kernels/spread.h"
@@ -60,7 +61,7 @@ class CallNode final : public PreparedNode {
     } else if (valid < count) {
       const auto is_fixed_width = [](const Vector& argument) { return argument.type().is_fixed_width(); };
       const bool patches = 4 * valid > 3 * count && !is_volatile_ && type_.is_fixed_width() &&
-                           std::ranges::all_of(arguments_, is_fixed_width);
+                           std::ranges::all_of(arguments_, is_fixed_width) && takes_shortcuts();
       patches ? call_patched(count) : call_on_valid_rows(count);
     } else {
       kernel_(arguments_, count, result_);

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "functions/scalar_function.h"
+#include "functions/shortcuts.h"
 #include "kernels/simd_target.h"
 
 namespace thresher {
@@ -56,7 +57,8 @@ bool apply_to_batch(Test is_ordinary, Function function,
 template <typename Test, typename Function>
 ScalarKernel batch_kernel(Test is_ordinary, Function function, ScalarKernel general) {
   return [=, general = std::move(general)](std::span<const Vector> arguments, size_t count, Vector& result) {
-    if (!detail::apply_to_batch(is_ordinary, function, &Function::operator(), arguments, count, result))
+    if ((general && !takes_shortcuts()) ||
+        !detail::apply_to_batch(is_ordinary, function, &Function::operator(), arguments, count, result))
       general(arguments, count, result);
   };
 }

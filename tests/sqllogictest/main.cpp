@@ -48,6 +48,7 @@ std::vector<Mode> all_modes() {
         {"debug_reorder_terms", "false"},
         {"debug_encode_tables", "false"},
         {"debug_prune_morsels", "false"}}},
+      {{four, {"debug_function_shortcuts", "false"}, {"debug_skip_sorts", "false"}}},
       {{four, {"debug_force_rewrites", "true"}}},
       {{four, {"debug_disabled_passes", fmt::format("{}", fmt::join(optional_pass_names(), ","))}}},
   };

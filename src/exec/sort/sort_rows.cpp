@@ -36,7 +36,7 @@ bool is_in_order(const RowOrder& order, size_t first, size_t end) {
 
 /// Sets `in_order` to whether the rows are sorted as they stand.
 Job test_order(QueryContext& context, const RowOrder& order, size_t row_count, std::atomic<bool>& in_order) {
-  in_order = is_in_order(order, 0, std::min(row_count, kTestedRows));
+  in_order = context.options().skip_sorts && is_in_order(order, 0, std::min(row_count, kTestedRows));
   if (!in_order || row_count <= kTestedRows) co_return;
   co_await context.for_each((row_count + kBucketRows - 1) / kBucketRows, [&](size_t part) {
     const size_t first = part * kBucketRows;

@@ -3,6 +3,7 @@
 #include "functions/coercion.h"
 #include "functions/nested_vectors.h"
 #include "functions/numeric_dispatch.h"
+#include "functions/shortcuts.h"
 #include "functions/text/text_kernel.h"
 #include "kernels/digits.h"
 #include "kernels/take.h"
@@ -172,6 +173,7 @@ Cast text_to_nested(const LogicalType& to, CastFailure failure) {
 }  // namespace
 
 Cast bind_cast_to_text(const LogicalType& from, TimeZone zone) {
+  if (!takes_shortcuts()) return {std::bind_front(print_rows, zone)};
   if (from.fits_int64() && (from.is_integer() || (from.is_decimal() && from.precision() > from.scale())))
     return {print_numbers};
   if (from.id() == TypeId::Uuid) return {print_uuids};
@@ -186,7 +188,9 @@ Cast bind_cast_from_text(const LogicalType& to, CastFailure failure) {
   switch (to.id()) {
     case TypeId::Boolean: return fallible_cast<std::string_view>(failure, parse_boolean);
     case TypeId::Float: return fallible_cast<std::string_view>(failure, parse_float);
-    case TypeId::Double: return fallible_cast<std::string_view>(failure, parse_stored_double);
+    case TypeId::Double:
+      return takes_shortcuts() ? fallible_cast<std::string_view>(failure, parse_stored_double)
+                               : fallible_cast<std::string_view>(failure, parse_double);
     case TypeId::Interval: return fallible_cast<std::string_view>(failure, parse_interval);
     case TypeId::Blob: return fallible_cast<std::string_view>(failure, parse_blob);
     case TypeId::IntervalNs: return fallible_cast<std::string_view>(failure, parse_nano_interval);
@@ -202,7 +206,8 @@ Cast bind_cast_from_text(const LogicalType& to, CastFailure failure) {
         return fallible_cast<std::string_view>(
             failure,
             [to, zone = failure.zone,
-             range = to.is_numeric() && to.fits_int64() ? std::optional(exact_range(to)) : std::nullopt,
+             range = to.is_numeric() && to.fits_int64() && takes_shortcuts() ? std::optional(exact_range(to))
+                                                                             : std::nullopt,
              scale = static_cast<size_t>(to.scale())](std::string_view text) {
               if (const auto number = range ? ShortNumber::of(text) : std::nullopt;
                   number && number->scale <= scale) {

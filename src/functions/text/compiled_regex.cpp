@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "functions/shortcuts.h"
 #include "functions/text/regex_backtracker.h"
 #include "kernels/substring_search.h"
 
@@ -21,7 +22,8 @@ CompiledRegex::CompiledRegex(std::string_view pattern, RegexOptions options)
   if (!automaton_->ok())
     fail(ErrorKind::InvalidInput, "The regular expression '{}' is malformed: {}", pattern,
          automaton_->error());
-  if (const auto tree = parse_regex(pattern, options)) program_ = compile_regex(*tree);
+  const auto tree = parse_regex(pattern, options);
+  if (tree && takes_shortcuts()) program_ = compile_regex(*tree);
 }
 
 std::string_view CompiledRegex::pattern() const { return automaton_->pattern(); }

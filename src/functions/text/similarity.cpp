@@ -11,6 +11,7 @@
 #include "base/unaligned.h"
 #include "functions/families.h"
 #include "functions/function_table.h"
+#include "functions/shortcuts.h"
 #include "functions/text/text_kernel.h"
 #include "kernels/simd_target.h"
 #include "kernels/substring_search.h"
@@ -64,7 +65,9 @@ class ShortWords {
   ShortWords(const ShortWords&) = delete;
   ShortWords& operator=(const ShortWords&) = delete;
 
-  static bool suit(Text left, Text right) { return left.size() <= kLongest && right.size() <= kLongest; }
+  static bool suit(Text left, Text right) {
+    return left.size() <= kLongest && right.size() <= kLongest && takes_shortcuts();
+  }
 
   Text a;
   Text b;
@@ -278,7 +281,7 @@ template <auto kMeasure, auto kShortMeasure>
 ScalarKernel comparing_kernel() {
   return [general = row_kernel(kMeasure)](std::span<const Vector> arguments, size_t count, Vector& result) {
     const Text word = arguments[1].at<StringView>(0).text();
-    if (!arguments[1].is_constant() || word.empty() || !is_short_ascii(word))
+    if (!arguments[1].is_constant() || word.empty() || !is_short_ascii(word) || !takes_shortcuts())
       return general(arguments, count, result);
     const Positions positions = positions_in(word);
     auto* out = result.reset<decltype(kMeasure(word, word))>(result.type(), count);

@@ -8,6 +8,7 @@
 #include "functions/families.h"
 #include "functions/function_table.h"
 #include "functions/row_kernel.h"
+#include "functions/shortcuts.h"
 #include "functions/time/zoned.h"
 #include "types/calendar.h"
 #include "types/temporal_types.h"
@@ -141,16 +142,18 @@ Overload operator_overload(TypeId left, TypeId right, TypeId result, bool is_swa
 }
 
 /// Adds `left name right`, and `right name left` too if `commutes`. The function may also take the zone of
-/// `left`.
+/// `left`, and then whether it may take shortcuts.
 template <typename Left, typename Right, typename Function>
 void add_operator(FunctionTable& table, std::string_view name, TypeId left, TypeId right, TypeId result,
                   bool commutes, Function function) {
   const KernelMaker make_kernel = [function](TimeZone zone) {
-    return row_kernel([=](Left a, Right b) {
+    return row_kernel([=, may_cut_short = takes_shortcuts()](Left a, Right b) {
       if constexpr (std::is_invocable_v<Function, Left, Right>) {
         return function(a, b);
-      } else {
+      } else if constexpr (std::is_invocable_v<Function, Left, Right, TimeZone>) {
         return function(a, b, zone);
+      } else {
+        return function(a, b, zone, may_cut_short);
       }
     });
   };
@@ -188,8 +191,8 @@ void add_shifts(FunctionTable& table, int sign) {
   // Exact types go first, since a TIMESTAMP_NS also converts to a TIMESTAMP.
   add_operator<int32_t, Interval>(
       table, name, TypeId::Date, TypeId::Interval, TypeId::Timestamp, commutes,
-      [sign](int32_t date, Interval span) {
-        if (is_within_bits(date, 23) && is_ordinary_shift(TypeId::Timestamp, 0, span, {}))
+      [sign](int32_t date, Interval span, TimeZone /*zone*/, bool may_cut_short) {
+        if (may_cut_short && is_within_bits(date, 23) && is_ordinary_shift(TypeId::Timestamp, 0, span, {}))
           return shift_near(date * kMicrosPerDay, sign, span);
         return shift_timestamp(TypeId::Timestamp, at_time(date, 0), sign, span);
       });
@@ -204,8 +207,8 @@ void add_shifts(FunctionTable& table, int sign) {
   for (const TypeId type :
        {TypeId::TimestampNs, TypeId::TimestampTzNs, TypeId::Timestamp, TypeId::TimestampTz}) {
     add_operator<int64_t, Interval>(table, name, type, TypeId::Interval, type, commutes,
-                                    [=](int64_t ticks, Interval span, TimeZone zone) {
-                                      if (is_ordinary_shift(type, ticks, span, zone))
+                                    [=](int64_t ticks, Interval span, TimeZone zone, bool may_cut_short) {
+                                      if (may_cut_short && is_ordinary_shift(type, ticks, span, zone))
                                         return shift_near(ticks, sign, span);
                                       return shift_timestamp(type, ticks, sign, span, zone);
                                     });

@@ -1,12 +1,14 @@
 #include "functions/time/day_kernel.h"
 
 #include <bit>
+#include "functions/shortcuts.h"
 #include "kernels/simd_target.h"
 #include "types/calendar.h"
 
 namespace thresher {
 
 bool find_days(const Vector& moments, size_t count, int32_t* days) {
+  if (!takes_shortcuts()) return false;
   constexpr uint64_t kFarthestDay = 40'000'000;
   const size_t entries = moments.is_constant() ? 1 : count;
   // Counted from the earliest day, moments are unsigned, and dividing them rounds down.

@@ -8,7 +8,7 @@
 namespace thresher {
 
 /// Writes the day of each of `count` dates or timestamps in microseconds, which are flat or constant. Returns
-/// false if one is infinite or over 100,000 years away.
+/// false if one is infinite or over 100,000 years away, or if no shortcuts are taken.
 bool find_days(const Vector& moments, size_t count, int32_t* days);
 
 /// Makes the kernel of a function that depends only on the day of its one argument. Where a batch has few
