@@ -11,6 +11,8 @@
 #include <mutex>
 #include <vector>
 
+#include <span>
+#include <utility>
 #include "base/system_limits.h"
 
 namespace thresher {
@@ -28,6 +30,8 @@ constexpr size_t kSmallest = 256;
 /// `free` keeps pages for itself, so after so many bytes it is told to return them. The process may pass its
 /// limit by this much; with less, more pages are returned only to be faulted in again.
 constexpr size_t kBytesBetweenTrims = size_t{48} << 20;
+/// Each huge page that has moved may be a mapping of its own, and a process may have only 65,530 of those.
+constexpr size_t kMostMovedBytes = size_t{32} << 30;
 /// Four sizes to each power of two waste at most a fifth of a block.
 constexpr size_t kClassCount = 4 * 47;
 /// Batch-sized blocks stay with their thread, so that reusing them takes no lock.
@@ -80,6 +84,26 @@ void system_free(RawBlock block) {
     munmap(block.data, block.size);
   } else {
     std::free(kPooling ? static_cast<void**>(block.data)[-1] : block.data);
+  }
+}
+
+/// Moves the huge pages of blocks that are about to be freed into a fresh one, which spares the system
+/// clearing new pages for it. They move one by one, since a block may be made of several mappings.
+void move_huge_pages(std::span<const RawBlock> from, RawBlock to) {
+  // The source stays mapped, so that no other thread is given its addresses before it is freed.
+  constexpr int kMove = MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP;
+  size_t filled = 0;
+  for (const RawBlock block : from) {
+    if (!is_mapped(block.size)) continue;
+    for (size_t at = 0; at + kHugePage <= block.size && filled + kHugePage <= to.size; at += kHugePage) {
+      char* const target = static_cast<char*>(to.data) + std::exchange(filled, filled + kHugePage);
+      if (mremap(static_cast<char*>(block.data) + at, kHugePage, kHugePage, kMove, target) != MAP_FAILED)
+        continue;
+      // A move that fails late has already unmapped its target.
+      void(mmap(target, kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
+                -1, 0));
+      return;
+    }
   }
 }
 
@@ -137,6 +161,7 @@ class SharedPool {
   void* acquire(SizeClass wanted, size_t ceiling) {
     std::vector<RawBlock> evicted;
     bool trims = false;
+    bool moves_pages = false;
     {
       const std::lock_guard lock(mutex_);
       used_ += wanted.size;
@@ -147,10 +172,14 @@ class SharedPool {
       for (const RawBlock block : evicted) untrimmed_ += is_mapped(block.size) ? 0 : block.size;
       trims = untrimmed_ >= kBytesBetweenTrims;
       if (trims) untrimmed_ = 0;
+      moves_pages = is_mapped(wanted.size) && used_ + idle_.bytes() < kMostMovedBytes;
     }
+    // Mapping takes no memory yet, so it can come before the blocks are freed.
+    void* data = moves_pages ? system_allocate(wanted.size) : nullptr;
+    if (data != nullptr) move_huge_pages(evicted, {data, wanted.size});
     std::ranges::for_each(evicted, system_free);
     if (trims) malloc_trim(0);
-    void* data = system_allocate(wanted.size);
+    if (data == nullptr) data = system_allocate(wanted.size);
     if (data == nullptr) {
       const std::lock_guard lock(mutex_);
       used_ -= wanted.size;
