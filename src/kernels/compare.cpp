@@ -7,6 +7,7 @@
 
 #include "base/unaligned.h"
 #include "kernels/gather.h"
+#include "kernels/masked_text.h"
 #include "kernels/nested_compare.h"
 #include "kernels/simd_target.h"
 #include "kernels/take.h"
@@ -36,6 +37,21 @@ namespace {
   }
   return (difference(4) | difference(std::min<size_t>(12, last)) | difference(std::min<size_t>(20, last)) |
           difference(last)) == 0;
+}
+
+/// Gathering the right values first lets many be compared at once.
+template <typename T>
+void match_in_order(const T* left, const T* right, const uint32_t* right_entries, size_t count,
+                    uint8_t* same) {
+  std::array<T, kBatchCapacity> gathered;
+  if (right_entries != identity_indices()) {
+    gather_values(right, sizeof(T), right_entries, count, gathered.data());
+    right = gathered.data();
+  }
+  run_for_cpu([=] {
+    uint8_t* __restrict flags = same;
+    for (size_t i = 0; i < count; ++i) flags[i] &= static_cast<uint8_t>(left[i] == right[i]);
+  });
 }
 
 template <typename T, typename Test>
@@ -134,6 +150,13 @@ void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& rig
       }
     };
     if (!left.may_have_nulls() && !right.may_have_nulls()) {
+      if constexpr (std::is_same_v<T, StringView>) {
+        if (const MaskedText* masked = masked_text())
+          return masked->match(a, lefts, b, places, count, !near.empty(), same);
+      }
+      if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(uint64_t)) {
+        if (lefts == identity_indices()) return match_in_order(a, b, places, count, same);
+      }
       for (size_t i = 0; i < count; ++i) same[i] &= equal(i);
       return;
     }

@@ -6,7 +6,9 @@
 
 #include <array>
 #include "kernels/compare.h"
+#include "kernels/gather.h"
 #include "kernels/hash.h"
+#include "kernels/select.h"
 #include "kernels/simd_target.h"
 
 namespace thresher {
@@ -14,16 +16,20 @@ namespace thresher {
 namespace {
 
 constexpr size_t kPrefetchDistance = 32;
+/// A shorter loop has to look further ahead.
+constexpr size_t kLookupPrefetchDistance = 64;
 
-/// A bit for each of eight tags that is `wanted` or 0. All are compared at once, so a search takes no branch
-/// until a bucket is full.
-uint32_t wanted_or_empty(const uint32_t* tags, uint32_t wanted) {
+/// A bit for each of eight tags that is `wanted` or `other`. All are compared at once, so a search takes no
+/// branch until a bucket is full.
+uint32_t slots_with(const uint32_t* tags, uint32_t wanted, uint32_t other) {
   using Tags = uint32_t __attribute__((ext_vector_type(8)));
   using Flags = bool __attribute__((ext_vector_type(8)));
   Tags all;
   std::memcpy(&all, tags, sizeof(all));
-  return __builtin_bit_cast(uint8_t, __builtin_convertvector((all == wanted) | (all == 0), Flags));
+  return __builtin_bit_cast(uint8_t, __builtin_convertvector((all == wanted) | (all == other), Flags));
 }
+
+uint32_t wanted_or_empty(const uint32_t* tags, uint32_t wanted) { return slots_with(tags, wanted, 0); }
 
 }  // namespace
 
@@ -89,6 +95,43 @@ void GroupTable::add_keys(size_t key, const Vector& column, const uint32_t* rows
 
 void GroupTable::find_hashed(std::span<const Vector> columns, Rows rows, uint32_t* groups) {
   reserve(size_ + rows.count);
+  const size_t old_size = size_;
+  find_or_insert(columns, are_keys_known_ && size_ > 0 ? find_known(columns, rows, groups) : rows, groups);
+  are_keys_known_ = 4 * (size_ - old_size) < rows.count;
+}
+
+/// Only reads the table, which takes a third of the instructions. Each row guesses the first group with its
+/// tag in its own bucket, or any group. Returns the rows whose guess was wrong, with their tags in `tags_`.
+Rows GroupTable::find_known(std::span<const Vector> columns, Rows rows, uint32_t* groups) {
+  uint32_t* const guesses = rows.is_dense() ? groups : candidate_groups_.data();
+  run_for_cpu([=, buckets = buckets_.data(), tags = tags_.data(), shift = shift_,
+               is_far = buckets_.size() * sizeof(Bucket) > kCachedBytes / 8] {
+    const auto guess = [=](size_t i) {
+      const Bucket& bucket = buckets[tags[i] >> shift];
+      guesses[i] = bucket.groups[std::countr_zero(slots_with(bucket.tags, tags[i], tags[i]) |
+                                                  1U << (Bucket::kSlots - 1))];
+    };
+    size_t i = 0;
+    for (; is_far && i + kLookupPrefetchDistance < rows.count; ++i) {
+      __builtin_prefetch(buckets + (tags[i + kLookupPrefetchDistance] >> shift));
+      guess(i);
+    }
+    for (; i < rows.count; ++i) guess(i);
+  });
+  for (size_t i = 0; guesses != groups && i < rows.count; ++i) groups[rows[i]] = guesses[i];
+  std::fill_n(same_.data(), rows.count, 1);
+  for (size_t key = 0; key < keys_.size(); ++key)
+    match_keys(columns[key], rows.indices, keys_[key].view(), guesses, rows.count, same_.data());
+  uint32_t* const missed = candidate_rows_.data();
+  const size_t count = select_flagged(same_.data(), false, Rows::all(rows.count), missed);
+  for (size_t i = 0; i < count; ++i) {
+    tags_[i] = tags_[missed[i]];
+    missed[i] = rows[missed[i]];
+  }
+  return {missed, count};
+}
+
+void GroupTable::find_or_insert(std::span<const Vector> columns, Rows rows, uint32_t* groups) {
   run_for_cpu([count = rows.count, tags = tags_.data(), places = places_.data(), shift = shift_] {
     for (size_t i = 0; i < count; ++i) places[i] = (tags[i] >> shift) * Bucket::kSlots;
   });

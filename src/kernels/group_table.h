@@ -52,6 +52,8 @@ class GroupTable {
   void hash(std::span<const Vector> columns, Rows rows);
   void add_keys(size_t key, const Vector& column, const uint32_t* rows, size_t count);
   void find_hashed(std::span<const Vector> columns, Rows rows, uint32_t* groups);
+  Rows find_known(std::span<const Vector> columns, Rows rows, uint32_t* groups);
+  void find_or_insert(std::span<const Vector> columns, Rows rows, uint32_t* groups);
   size_t find_candidates(Rows rows, size_t& added, uint32_t* groups);
 
   std::vector<ColumnBuilder> keys_;
@@ -62,6 +64,8 @@ class GroupTable {
   Array<Bucket> buckets_;
   int shift_ = 32;
   Array<uint32_t> unseen_tags_;
+  /// Whether few of the last rows had new keys.
+  bool are_keys_known_ = false;
 
   // For each row that is still looking: its tag and the slot from which it looks.
   Array<uint32_t> tags_{kBatchCapacity};

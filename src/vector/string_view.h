@@ -17,13 +17,29 @@ class alignas(8) StringView {
 
   /// Uninitialized; `StringView{}` is the empty string.
   StringView() = default;
-  StringView(const char* data, uint32_t size) : size_(size), bytes_{} {
-    if (size > kInlineSize) {
-      std::memcpy(bytes_.data(), data, kPrefixSize);
-      std::memcpy(&bytes_[kPrefixSize], static_cast<const void*>(&data), sizeof(data));
+  StringView(const char* data, uint32_t size) : size_(size) {
+    // The words are put together in registers: reading back bytes that were copied in pieces would stall.
+    const auto load = [data](uint32_t offset, auto word) {
+      std::memcpy(&word, data + offset, sizeof(word));
+      return uint64_t{word};
+    };
+    uint64_t prefix = 0;
+    uint64_t rest = 0;
+    if (size >= kPrefixSize) {
+      prefix = load(0, uint32_t{});
+      if (size > kInlineSize) {
+        rest = reinterpret_cast<uintptr_t>(data);
+      } else if (size >= sizeof(rest)) {
+        rest = load(size - 8, uint64_t{}) >> 8 * (kInlineSize - size);
+      } else {
+        rest = load(size - 4, uint32_t{}) >> 8 * (8 - size);
+      }
     } else if (size > 0) {
-      std::memcpy(bytes_.data(), data, size);
+      prefix = load(0, uint8_t{}) | load(size / 2, uint8_t{}) << 8 * (size / 2) |
+               load(size - 1, uint8_t{}) << 8 * (size - 1);
     }
+    std::memcpy(bytes_.data(), &prefix, kPrefixSize);
+    std::memcpy(&bytes_[kPrefixSize], &rest, sizeof(rest));
   }
   explicit StringView(std::string_view text) : StringView(text.data(), static_cast<uint32_t>(text.size())) {}
 

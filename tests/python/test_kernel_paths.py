@@ -117,3 +117,28 @@ def test_a_batch_of_ordinary_moments_gives_what_a_batch_with_an_infinity_does(co
     ordinary = con.execute(f"SELECT {call} FROM t").fetchall()
     con.execute("CREATE TABLE u AS FROM t UNION ALL SELECT 1000, TIMESTAMP 'infinity', TIMESTAMP 'infinity'")
     assert con.execute(f"SELECT {call} FROM u").fetchall()[:1000] == ordinary
+
+
+def test_lengths_and_groups_of_texts_of_every_size(con):
+    texts = [("aé€" * 60)[:size] + last for size in range(150) for last in "xy"] * 20
+    frame = th.DataFrame({"s": texts})
+    rows = con.sql("SELECT s, length(s), count(*) FROM t GROUP BY s", tables={"t": frame}).fetchall()
+    assert sorted(rows) == sorted((text, len(text), 20) for text in set(texts))
+
+
+@pytest.mark.parametrize("pattern", [r"^a?([^/]+)/.*$", r"^(?:(a+)|b*)/[^\n]*$", r"([^/]*)/", r"^(.*)$"])
+def test_replacing_a_text_by_one_group(con, duck, pattern):
+    sql = rf"""SELECT regexp_replace(s, '{pattern}', '\1') FROM (
+        SELECT i, repeat('ab'[i % 2 + 1], i % 71) || ['/', '', '/é'][i % 3 + 1] || repeat('z', i % 47)
+            || CASE WHEN i > 4500 AND i % 5 = 0 THEN chr(10) ELSE '' END AS s FROM range(5000) t(i))
+        ORDER BY i"""
+    assert con.execute(sql).fetchall() == duck.execute(sql).fetchall()
+
+
+@pytest.mark.parametrize("value", ["word", "number"])
+@pytest.mark.parametrize("key", ["1", "i % 7"])
+def test_frequencies_of_few_values(con, duck, value, key):
+    rows = """CREATE OR REPLACE TEMP TABLE few AS SELECT i, nullif('word ' || i * i % 31, 'word 4') AS word,
+        nullif(i * i % 1009 + i // 50000, 4) AS number FROM range(200000) t(i)"""
+    sql = f"SELECT {key} AS g, histogram({value}) FROM few GROUP BY g ORDER BY g"
+    assert con.execute(rows).execute(sql).fetchall() == duck.execute(rows).execute(sql).fetchall()

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "exec/aggregate/aggregate_states.h"
-#include "exec/aggregate/group_cache.h"
 #include "exec/aggregate/partial_groups.h"
 #include "exec/collector.h"
 #include "exec/operator.h"
+#include "kernels/group_cache.h"
 #include "kernels/group_table.h"
 #include "kernels/page.h"
 

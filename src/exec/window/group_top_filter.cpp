@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include "base/memory_budget.h"
 #include "base/memory_manager.h"
-#include "exec/aggregate/group_cache.h"
+#include "kernels/group_cache.h"
 #include "kernels/take.h"
 #include "kernels/validity.h"
 #include "vector/physical_dispatch.h"

@@ -6,6 +6,8 @@
 #include "functions/aggregate/collector.h"
 #include "functions/aggregate/table.h"
 #include "functions/nested_vectors.h"
+#include "functions/shortcuts.h"
+#include "kernels/group_cache.h"
 #include "kernels/group_table.h"
 #include "kernels/select.h"
 #include "kernels/take.h"
@@ -24,7 +26,8 @@ class PairCounts {
   /// Without `has_groups`, all rows are of group 0.
   PairCounts(LogicalType type, bool has_groups)
       : has_groups_(has_groups),
-        table_(has_groups ? std::vector<LogicalType>{type, TypeId::UInteger} : std::vector{type}, false) {}
+        table_(has_groups ? std::vector<LogicalType>{type, TypeId::UInteger} : std::vector{type}, false),
+        cache_(has_groups ? 2 : 1, false) {}
 
   bool has_groups() const { return has_groups_; }
   size_t size() const { return table_.size(); }
@@ -32,9 +35,7 @@ class PairCounts {
 
   /// The columns are the values, and how often each occurs.
   void add(std::span<const Vector> columns, Rows rows, const uint32_t* groups) {
-    std::array<Vector, 2> keys{columns[0], Vector()};
-    keys[1].borrow(TypeId::UInteger, groups, rows[rows.count - 1] + size_t{1}, {});
-    table_.find_or_add(keys, rows, pairs_.data());
+    find_pairs(columns[0], rows, groups);
     counts_.resize(table_.size(), 0);
     size_t arrived = arrivals_.size();
     arrivals_.resize(table_.size());
@@ -61,13 +62,26 @@ class PairCounts {
     }
     counts_ = {};
     arrivals_ = {};
+    cache_.forget();
     return columns;
   }
 
  private:
+  void find_pairs(const Vector& values, Rows rows, const uint32_t* groups) {
+    Batch keys;
+    keys.row_count = rows[rows.count - 1] + size_t{1};
+    keys.columns = {values};
+    if (has_groups_) keys.columns.emplace_back().borrow(TypeId::UInteger, groups, keys.row_count, {});
+    const bool may_index = values.type().fits_int64() ? values.is_flat() : values.dictionary_id() != 0;
+    if (!may_index || !takes_shortcuts() ||
+        !cache_.find_or_add(keys.columns, keys, rows, table_, pairs_.data()))
+      table_.find_or_add(keys.columns, rows, pairs_.data());
+  }
+
   bool has_groups_;
   /// Numbers the pairs.
   GroupTable table_;
+  GroupCache cache_;
   Array<uint64_t> counts_;
   /// The pairs in the order of their first rows.
   Array<uint32_t> arrivals_;

@@ -10,6 +10,7 @@
 #include "functions/json/path.h"
 #include "functions/json/writing.h"
 #include "functions/nested/list_rows.h"
+#include "functions/shortcuts.h"
 
 namespace thresher {
 
@@ -24,6 +25,8 @@ struct Question {
   bool (*passes_over)(Json value) = nullptr;
   /// The answer where the path leads nowhere, if not NULL.
   const char* if_missing = nullptr;
+  /// If set, a shortcut that gives the answers for one path in their own type, without the text.
+  void (*answer_directly)(const JsonPath& path, const Vector& texts, size_t count, Vector& result) = nullptr;
 
   LogicalType text_type() const { return type.id() == TypeId::Varchar ? TypeId::Varchar : TypeId::Json; }
 
@@ -77,6 +80,12 @@ struct Extraction {
 
   ScalarKernel kernel() const {
     if (question.type == question.text_type()) return *this;
+    if (question.answer_directly != nullptr && !gives_lists && !paths.empty() && takes_shortcuts()) {
+      return [answer = question.answer_directly, path = paths[0]](std::span<const Vector> arguments,
+                                                                  size_t count, Vector& result) {
+        answer(path, arguments[0], count, result);
+      };
+    }
     const LogicalType texts = shaped(question.text_type());
     return chain_casts({*this}, texts, {texts, shaped(question.type), {}}).kernel;
   }
@@ -144,6 +153,29 @@ void write_keys(Json value, TextBuffer& out) {
   out += ']';
 }
 
+void list_keys(const JsonPath& path, const Vector& texts, size_t count, Vector& result) {
+  JsonReader reader;
+  Vector keys(TypeId::Varchar);
+  Array<StringView> views;
+  Vector strings(TypeId::Varchar);
+  ListWriter lists(result, count);
+  for (size_t row = 0; row < count; ++row) {
+    const auto value = path.find_one(reader.read(texts, row, count));
+    if (!value) result.set_null(row);
+    if (!value || !value->is_object()) continue;
+    for (const JsonEntry member : JsonEntries(*value)) {
+      // The reader's copy of the document is padded.
+      const auto size = static_cast<uint32_t>(member.key.size());
+      views.push_back(size <= StringView::kInlineSize ? StringView::from_padded(member.key.data(), size)
+                                                      : strings.heap().add(member.key));
+    }
+    lists.extend(row, value->size());
+  }
+  keys.borrow(TypeId::Varchar, views.data(), views.size(), views.buffer());
+  keys.keep_strings_of(strings);
+  lists.set_items(keys);
+}
+
 }  // namespace
 
 void add_json_extraction_functions(FunctionTable& table) {
@@ -179,7 +211,7 @@ void add_json_extraction_functions(FunctionTable& table) {
   table.add({"json_array_length"}, asking({UBigInt, write_length}, 1))
       .doc("json [, path]", "The number of items of an array, or else 0.", "json_array_length('[4, 5]')",
            "2");
-  table.add({"json_keys"}, asking({LogicalType::list(Varchar), write_keys}, 1))
+  table.add({"json_keys"}, asking({LogicalType::list(Varchar), write_keys, nullptr, nullptr, list_keys}, 1))
       .doc("json [, path]", "The keys of an object.", R"(json_keys('{"a": 1, "b": 2}'))", "[a, b]");
   table
       .add({"json"},

@@ -122,6 +122,17 @@ class Replacement {
     whole_characters(regex, (out += Text(copied, text.data() + text.size())).text());
   }
 
+  /// Whether it is one group and nothing else.
+  bool is_one_group() const { return parts_.size() == 1 && parts_[0].text.empty(); }
+
+  /// For `is_one_group`. Returns the result of replacing the first match, if that is a piece of the text.
+  std::optional<Text> piece_of(const CompiledRegex& regex, Text text) {
+    if (!RegexSearch(regex, text).find(0, {groups_.data(), group_count_})) return text;
+    if (groups_[0].size() < text.size()) return std::nullopt;
+    const Text group = groups_[*parts_[0].group];
+    return group.empty() ? text.substr(0, 0) : group;
+  }
+
  private:
   /// A text, and the group that follows it.
   struct Part {
@@ -134,6 +145,21 @@ class Replacement {
   std::array<Text, kMostGroups> groups_;
 };
 
+/// Where a pattern spans each text in order to keep one group, the results need no copies. Returns false at
+/// the first text for which that does not hold.
+bool share_pieces(const CompiledRegex& regex, Replacement& replacement, const Vector& texts, size_t count,
+                  Vector& result) {
+  auto* out = result.reset<StringView>(result.type(), count);
+  result.keep_strings_of(texts);
+  const ArgumentRows<Text> rows(texts);
+  for (size_t row = 0; row < count; ++row) {
+    const std::optional<Text> piece = replacement.piece_of(regex, rows[row]);
+    if (!piece) return false;
+    out[row] = StringView(*piece);
+  }
+  return true;
+}
+
 bool bind_replace(ScalarFunction& call) {
   const auto options = match_with_options(call, {TypeId::Varchar, TypeId::Varchar, TypeId::Varchar}, "g");
   if (!options) return false;
@@ -143,6 +169,11 @@ bool bind_replace(ScalarFunction& call) {
     return [=, regex = compile(pattern, *options)](std::span<const Vector> arguments, size_t count,
                                                    Vector& result) {
       Replacement replacement;
+      if (arguments[1].is_constant() && !replaces_all && !regex->may_split_characters()) {
+        replacement.parse(*regex, arguments[1].at<StringView>(0).text());
+        if (replacement.is_one_group() && share_pieces(*regex, replacement, arguments[0], count, result))
+          return;
+      }
       write_texts(count, result, [&](size_t row, TextBuffer& out) {
         if (row == 0 || !arguments[1].is_constant())
           replacement.parse(*regex, arguments[1].at<StringView>(row).text());

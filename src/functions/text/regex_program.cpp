@@ -1,6 +1,7 @@
 #include "functions/text/regex_program.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace thresher {
 namespace {
@@ -22,6 +23,7 @@ class RegexCompiler {
     // An anchored pattern mostly fails at once, before a search of the text would have paid.
     if (!program.is_anchored && program.prefix.size() < 2) program.infix = longest_literal(tree.root);
     if (program.infix == program.prefix) program.infix.clear();
+    for (RegexInstruction& instruction : code_) simplify_run(instruction);
     program.instructions = std::move(code_);
     return program;
   }
@@ -42,10 +44,7 @@ class RegexCompiler {
   void emit(const RegexNode& node) {
     if (is_too_long()) return;
     switch (node.kind) {
-      case Kind::Literal:
-        add({.operation = Operation::Literal, .literal = node.literal},
-            ByteSet().set(static_cast<uint8_t>(node.literal[0])));
-        return;
+      case Kind::Literal: return emit_literal(node.literal);
       case Kind::Set: return emit_run(node.set, 1, 1, false);
       case Kind::Sequence:
         for (const RegexNode& child : node.children) emit(child);
@@ -61,6 +60,14 @@ class RegexCompiler {
       case Kind::TextEnd: return void(add({.operation = Operation::TextEnd}));
       case Kind::WordBoundary: return void(add({.operation = Operation::WordBoundary}));
     }
+  }
+
+  void emit_literal(const std::string& text) {
+    RegexInstruction literal{.operation = Operation::Literal, .literal = text};
+    const size_t size = std::min(text.size(), sizeof(uint64_t));
+    std::memcpy(&literal.literal_word, text.data(), size);
+    std::memset(&literal.literal_mask, 0xFF, size);
+    add(std::move(literal), ByteSet().set(static_cast<uint8_t>(text[0])));
   }
 
   void emit_run(const ByteSet& set, uint32_t least, uint32_t most, bool is_lazy) {
@@ -101,6 +108,12 @@ class RegexCompiler {
       code_[branch].alternative = end();
       if (node.is_lazy) std::swap(code_[branch].target, code_[branch].alternative);
     }
+  }
+
+  static void simplify_run(RegexInstruction& run) {
+    if ((run.operation != Operation::Run && run.operation != Operation::LazyRun) || run.gives_back) return;
+    if (run.least <= 1 && run.most == RegexNode::kUnbounded) run.operation = Operation::WholeRun;
+    if (run.least == 0 && run.most == 1 && !run.is_wide) run.operation = Operation::OptionalByte;
   }
 
   void find_first_bytes() {

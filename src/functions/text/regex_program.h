@@ -20,6 +20,10 @@ struct RegexInstruction {
     Run,
     /// The same, as few as it can.
     LazyRun,
+    /// A run without a limit that needs at most one character, and gives none back.
+    WholeRun,
+    /// Takes a byte of `set` if there is one, which what follows cannot start with.
+    OptionalByte,
     /// Goes on at `target`, or failing that at `alternative`.
     Branch,
     Jump,
@@ -44,6 +48,9 @@ struct RegexInstruction {
   uint32_t target = 0;
   uint32_t alternative = 0;
   std::string literal;
+  /// The first eight bytes of the literal, padded with zeros, and the bits of them that it has.
+  uint64_t literal_word = 0;
+  uint64_t literal_mask = 0;
   ByteTable set{};
   /// Unless the text has ended, the program can match from here on only if the next byte is one of these.
   ByteTable first_bytes{};

@@ -4,6 +4,7 @@
 #include "functions/function_table.h"
 #include "functions/text/characters.h"
 #include "functions/text/text_kernel.h"
+#include "kernels/masked_text.h"
 #include "kernels/substring_search.h"
 
 namespace thresher {
@@ -122,12 +123,20 @@ FunctionTable& add_trims(FunctionTable& table, std::string_view name, bool from_
       }));
 }
 
+ScalarKernel length_kernel() {
+  return [general = row_kernel([](Text text) { return length_of(text); })](std::span<const Vector> arguments,
+                                                                           size_t count, Vector& result) {
+    const MaskedText* masked = masked_text();
+    if (masked == nullptr || !arguments[0].is_flat()) return general(arguments, count, result);
+    masked->count_characters(arguments[0].values<StringView>(), count,
+                             result.reset<int64_t>(result.type(), count));
+  };
+}
+
 void add_measures(FunctionTable& table) {
   using enum TypeId;
   const ScalarKernel byte_count = row_kernel([](StringView text) { return int64_t{text.size()}; });
-  table
-      .add({"length", "len", "char_length", "character_length"}, {Varchar}, BigInt,
-           row_kernel([](Text text) { return length_of(text); }))
+  table.add({"length", "len", "char_length", "character_length"}, {Varchar}, BigInt, length_kernel())
       .doc("text", "The number of characters, which are Unicode code points.", "length('né')", "2");
   table.add({"length_grapheme"}, {Varchar}, BigInt, row_kernel(count_graphemes))
       .doc("text", "The number of letters that a reader sees.", "length_grapheme('e' || chr(769))", "1");

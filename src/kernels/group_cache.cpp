@@ -1,4 +1,4 @@
-#include "exec/aggregate/group_cache.h"
+#include "kernels/group_cache.h"
 
 #include <algorithm>
 #include <array>
