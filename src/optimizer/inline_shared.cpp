@@ -2,6 +2,7 @@
 
 #include "optimizer/passes.h"
 #include "optimizer/rewriting.h"
+#include "optimizer/streaming.h"
 #include "plan/serialize.h"
 #include "scan/table.h"
 
@@ -26,6 +27,13 @@ std::optional<double> rows_to_repeat(PlanNode& node) {
   return rows;
 }
 
+/// Whether reading it again is quicker than keeping its rows, which also loses their dictionaries.
+bool is_plain_scan(const PlanNode& node) {
+  const auto* scan = node.as<ScanNode>();
+  return scan != nullptr && scan->filters.empty() && scan->splits->is_seekable() &&
+         !scan->splits->is_remote();
+}
+
 /// Computes the reader's columns from a copy of the shared plan.
 PlanPtr copy_for(const ReuseNode& reader, const SerializedPlan& shared, IdSource& ids) {
   PlanPtr copy = deserialize_plan(shared).root;
@@ -43,12 +51,15 @@ PlanPtr copy_for(const ReuseNode& reader, const SerializedPlan& shared, IdSource
 
 }  // namespace
 
-void inline_shared(Plan& plan, const OptimizerOptions& /*options*/) {
+void inline_shared(Plan& plan, const OptimizerOptions& options) {
+  bool has_inlined = false;
   rewrite_bottom_up(plan.root, [&](PlanPtr& node) {
     const auto* with = node->as<WithNode>();
     if (with == nullptr) return;
     const std::optional<double> scanned = rows_to_repeat(*node->inputs[0]);
-    if (!scanned || node->inputs[0]->estimated_rows <= 2 * *scanned) return;
+    if (!scanned || (node->inputs[0]->estimated_rows <= 2 * *scanned &&
+                     (!is_plain_scan(*node->inputs[0]) || can_stream(*with))))
+      return;
     std::vector<PlanPtr*> readers;
     rewrite_bottom_up(node->inputs[1], [&](PlanPtr& below) {
       if (const auto* reuse = below->as<ReuseNode>(); reuse != nullptr && reuse->subplan == with->subplan)
@@ -58,7 +69,9 @@ void inline_shared(Plan& plan, const OptimizerOptions& /*options*/) {
     const SerializedPlan shared = serialize_plan({std::move(node->inputs[0]), {}, IdSource()});
     for (PlanPtr* reader : readers) *reader = copy_for(*(*reader)->as<ReuseNode>(), shared, plan.ids);
     node = std::move(node->inputs[1]);
+    has_inlined = true;
   });
+  if (has_inlined) prune_columns(plan, options);
 }
 
 }  // namespace thresher
