@@ -8,6 +8,7 @@
 #include "kernels/group_by_tag.h"
 #include "kernels/hash.h"
 #include "kernels/mixers.h"
+#include "kernels/pick_by_tag.h"
 #include "kernels/simd_folds.h"
 #include "kernels/simd_target.h"
 #include "vector/physical_dispatch.h"
@@ -57,6 +58,22 @@ bool is_held_as_stored(const ArrayLayout& layout) {
   return layout.kind == Kind::FixedWidth && layout.convert == nullptr;
 }
 
+/// Writes a word for each of `count` booleans.
+void read_bits(const ArrayWindow& window, size_t first, size_t count, uint64_t* words) {
+  size_t i = 0;
+  for (; i < count && (window.first + first + i) % 8 != 0; ++i) words[i] = window.bit(1, first + i) ? 1 : 0;
+  const size_t whole_bytes = (count - i) / 8;
+  run_for_cpu([=, bytes = window.buffer(1) + (window.first + first + i) / 8, out = words + i] {
+#pragma clang loop vectorize(disable)
+    for (size_t byte = 0; byte < whole_bytes; ++byte) {
+      using Words = uint64_t __attribute__((ext_vector_type(8)));
+      const Words bits = Words(bytes[byte]) >> Words{0, 1, 2, 3, 4, 5, 6, 7} & 1;
+      std::memcpy(out + 8 * byte, &bits, sizeof(bits));
+    }
+  });
+  for (i += 8 * whole_bytes; i < count; ++i) words[i] = window.bit(1, first + i) ? 1 : 0;
+}
+
 /// Whatever is unusual goes through an `ArrayReader`, which also has the words for what is invalid.
 template <typename Mixer>
 class ArrayHasher {
@@ -68,6 +85,13 @@ class ArrayHasher {
     if (!fold_in_place(layout, window, picks)) fold_through_vectors(layout, window, picks);
   }
 
+  /// Works like `fold` on rows in order whose hashes are yet to be set to `seed`.
+  void start(const ArrayLayout& layout, const ArrayWindow& window, uint64_t seed, Picks picks) {
+    if (hash_consecutive_members(layout, window, seed, picks)) return;
+    run_for_cpu([=] { std::fill_n(picks.hashes, picks.count, seed); });
+    fold(layout, window, picks);
+  }
+
  private:
   /// Returns false, having changed no hash, for a layout that it does not know; and for invalid rows.
   bool fold_in_place(const ArrayLayout& layout, const ArrayWindow& window, Picks picks) {
@@ -77,6 +101,12 @@ class ArrayHasher {
     if (layout.kind == Kind::List && layout.width == sizeof(uint32_t))
       return fold_lists(layout.children[0], window, picks);
     if (layout.kind == Kind::Bits) {
+      if (simd_ != nullptr && picks.is_in_order() && !window.may_have_nulls()) {
+        fold_words(picks, [&window](size_t first, size_t count, uint64_t* words) {
+          read_bits(window, first, count, words);
+        });
+        return true;
+      }
       fold_valid(window, picks, [mixer = mixer_, window](uint64_t hash, size_t row) {
         return mixer.word(hash, window.bit(1, row));
       });
@@ -172,6 +202,9 @@ class ArrayHasher {
         const uint8_t* offsets = window.start(1, sizeof(uint32_t));
         const uint8_t* values = child.array.length > 0 ? child.start(1, sizeof(T)) : nullptr;
         const int64_t limit = child.array.length;
+        if constexpr (sizeof(T) <= sizeof(uint64_t)) {
+          if (fold_short_lists<T>(window, values, limit, picks)) return;
+        }
         fold_valid(window, picks, [=, &is_valid, mixer = mixer_](uint64_t hash, size_t row) {
           const int64_t begin = load_at<int32_t>(offsets, row);
           const int64_t end = load_at<int32_t>(offsets, row + 1);
@@ -187,6 +220,53 @@ class ArrayHasher {
     return is_valid;
   }
 
+  /// Hashes the items of many lists in one run, which takes no branch on their lengths. Returns false, having
+  /// changed no hash, unless the rows are in order, not NULL, and all short.
+  template <typename T>
+  bool fold_short_lists(const ArrayWindow& window, const uint8_t* values, int64_t limit, Picks picks) const {
+    constexpr size_t kLongest = 8;
+    constexpr size_t kLists = 256;
+    if (simd_ == nullptr || !picks.is_in_order() || window.may_have_nulls() || limit == 0) return false;
+    const auto start_of = [offsets = window.start(1, sizeof(uint32_t))](size_t row) {
+      return load_at<uint32_t>(offsets, row);
+    };
+    const uint32_t longest = run_for_cpu([=, count = picks.count] {
+      uint32_t most = 0;
+      for (size_t row = 0; row < count; ++row) most = std::max(most, start_of(row + 1) - start_of(row));
+      return most;
+    });
+    if (longest > kLongest || start_of(0) > start_of(picks.count) ||
+        start_of(picks.count) > std::min<int64_t>(limit, INT32_MAX))
+      return false;
+    std::array<uint64_t, (kLists + 1) * kLongest> sums;
+    std::array<uint64_t, kLists * kLongest> words;
+    for (size_t first = 0; first < picks.count; first += kLists) {
+      const size_t count = std::min(kLists, picks.count - first);
+      const uint32_t base = start_of(first);
+      const size_t items = start_of(first + count) - base;
+      run_for_cpu([=, seeds = sums.data() + 1, out = words.data()] {
+        // The next list overwrites the seeds that are too many.
+        for (size_t row = first; row < first + count; ++row) {
+          uint64_t* const own = seeds + (start_of(row) - base);
+          for (size_t position = 0; position < kLongest; ++position) own[position] = item_seed(position);
+        }
+        for (size_t i = 0; i < items; ++i) out[i] = mix_value(WordReader(), 0, load_at<T>(values, base + i));
+      });
+      simd_->fold_words(words.data(), items, sums.data() + 1);
+      // A list's word is its length plus the hashes of its items.
+      uint64_t total = sums[0] = 0;
+#pragma unroll 4
+      for (size_t i = 1; i <= items; ++i) sums[i] = total += sums[i] + 1;
+      uint64_t before = 0;
+      for (size_t i = 0; i < count; ++i) {
+        const uint64_t after = sums[start_of(first + i + 1) - base];
+        words[i] = after - std::exchange(before, after);
+      }
+      simd_->fold_words(words.data(), count, picks.hashes + first);
+    }
+    return true;
+  }
+
   static ArrayWindow member_of(const ArrayLayout& layout, const ArrayWindow& window, size_t member) {
     return window.range_of(*window.array.children[member], layout.kind == Kind::DenseUnion ? 0 : window.first,
                            0);
@@ -200,8 +280,7 @@ class ArrayHasher {
       are_alike = is_held_as_stored(own) && own.type.physical() == layout.children[0].type.physical() &&
                   !member_of(layout, window, member).may_have_nulls();
     }
-    if (!are_alike)
-      return fold_consecutive_members(layout, window, picks) || fold_member_by_member(layout, window, picks);
+    if (!are_alike) return fold_member_by_member(layout, window, picks);
     return dispatch_physical(layout.children[0].type.physical(), [&]<typename T>() {
       if constexpr (std::is_same_v<T, StringView>) {
         return false;
@@ -243,14 +322,12 @@ class ArrayHasher {
     return is_valid;
   }
 
-  /// Where all hashes are still the same, as in a first column, and a dense union's rows take about all of a
-  /// range of each member, those ranges are hashed in order and the rows pick from them. Returns false,
-  /// having changed no hash, for anything else.
-  bool fold_consecutive_members(const ArrayLayout& layout, const ArrayWindow& window, Picks picks) {
+  /// Where a dense union's rows take about all of a range of each member, those ranges are hashed in order
+  /// and the rows pick from them. Returns false, with the hashes undefined, for anything else.
+  bool hash_consecutive_members(const ArrayLayout& layout, const ArrayWindow& window, uint64_t seed,
+                                Picks picks) {
     const size_t count = picks.count;
-    if (layout.kind != Kind::DenseUnion || !picks.is_in_order() || layout.children.size() == 1 ||
-        std::memcmp(picks.hashes, picks.hashes + 1, (count - 1) * sizeof(uint64_t)) != 0)
-      return false;
+    if (layout.kind != Kind::DenseUnion) return false;
     const uint8_t* ids = window.start(0, 1);
     const uint8_t* offsets = window.start(1, sizeof(uint32_t));
     // A member's offsets should ascend, so its first and last rows tell its range.
@@ -267,14 +344,8 @@ class ArrayHasher {
     };
     const std::array<int64_t, 256> firsts = find_ends(false);
     const std::array<int64_t, 256> lasts = find_ends(true);
-    struct Range {
-      uint32_t first;
-      uint16_t size;
-      uint16_t start;
-    };
     static_assert(kChunkRows <= UINT16_MAX);
-    std::array<Range, 256> ranges{};
-    const uint64_t seed = picks.hashes[0];
+    TagRanges ranges;
     Array<uint64_t> hashes(count);
     size_t used = 0;
     for (size_t member = 0; member < layout.children.size(); ++member) {
@@ -290,21 +361,9 @@ class ArrayHasher {
           !fold_in_place(layout.children[member], window.range_of(child, firsts[id], 0),
                          {kInOrder.data(), kInOrder.data(), size, own}))
         return false;
-      ranges[id] = {static_cast<uint32_t>(firsts[id]), static_cast<uint16_t>(size),
-                    static_cast<uint16_t>(used - size)};
+      ranges.set(id, static_cast<uint32_t>(firsts[id]), size, static_cast<uint32_t>(used - size));
     }
-    const uint64_t* computed = hashes.data();
-#pragma unroll 4
-    for (size_t row = 0; row < count; ++row) {
-      const Range range = ranges[ids[row]];
-      const uint32_t place = load_at<uint32_t>(offsets, row) - range.first;
-      if (place >= range.size) [[unlikely]] {
-        std::fill_n(picks.hashes, row, seed);
-        return false;
-      }
-      picks.hashes[row] = computed[range.start + place];
-    }
-    return true;
+    return pick_by_tag(ids, offsets, count, ranges, hashes.data(), picks.hashes);
   }
 
   bool fold_member_by_member(const ArrayLayout& layout, const ArrayWindow& window, Picks picks) {
@@ -390,14 +449,16 @@ class ArrayHasher {
 }  // namespace
 
 void fold_array(const Hasher& hasher, const ArrayLayout& layout, std::string_view column_name,
-                const ArrowArray& array, size_t first, size_t count, uint64_t* hashes) {
+                const ArrowArray& array, size_t first, size_t count, std::optional<uint64_t> seed,
+                uint64_t* hashes) {
   with_mixer(hasher, [&](auto mixer) {
     ArrayHasher column(hasher, mixer, column_name);
     const Buffer no_owner;
     for (size_t done = 0; done < count; done += kChunkRows) {
       const size_t size = std::min(kChunkRows, count - done);
-      column.fold(layout, {array, no_owner, array.offset + first + done, size},
-                  {kInOrder.data(), kInOrder.data(), size, hashes + done});
+      const ArrayWindow window{array, no_owner, array.offset + first + done, size};
+      const Picks picks{kInOrder.data(), kInOrder.data(), size, hashes + done};
+      seed ? column.start(layout, window, *seed, picks) : column.fold(layout, window, picks);
     }
   });
 }

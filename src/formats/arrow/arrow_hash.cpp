@@ -6,18 +6,17 @@
 #include "formats/arrow/array_window.h"
 #include "formats/arrow/stream_reader.h"
 #include "kernels/hash.h"
-#include "kernels/simd_target.h"
 
 namespace thresher {
 
 void hash_batch(const TableLayout& table, const ArrowArray& batch, const Hasher& hasher, uint64_t seed,
                 uint64_t* hashes) {
   table.check(batch);
-  run_for_cpu(
-      [hashes, count = batch.length, start = hasher.start(seed)] { std::fill_n(hashes, count, start); });
+  if (table.fields().empty()) std::fill_n(hashes, batch.length, hasher.start(seed));
   for (size_t column = 0; column < table.fields().size(); ++column)
     fold_array(hasher, table.layout(column), table.fields()[column].name, *batch.children[column],
-               batch.offset, batch.length, hashes);
+               batch.offset, batch.length, column == 0 ? std::optional(hasher.start(seed)) : std::nullopt,
+               hashes);
 
   const Buffer no_owner;
   const ArrayWindow records{batch, no_owner, static_cast<size_t>(batch.offset),
