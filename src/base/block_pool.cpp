@@ -196,6 +196,14 @@ class SharedPool {
     system_free(block);
   }
 
+  void free_idle(size_t bytes) {
+    std::unique_lock lock(mutex_);
+    const std::vector<RawBlock> evicted = idle_.evict(bytes);
+    lock.unlock();
+    std::ranges::for_each(evicted, system_free);
+    malloc_trim(0);
+  }
+
  private:
   std::mutex mutex_;
   FreeLists idle_;
@@ -240,6 +248,8 @@ void* acquire_block(size_t size, size_t ceiling) {
   void* data = cache != nullptr ? cache->take(wanted) : nullptr;
   return data != nullptr ? data : shared_pool().acquire(wanted, ceiling);
 }
+
+void free_idle_blocks(size_t bytes) { shared_pool().free_idle(bytes); }
 
 void release_block(RawBlock block) {
   if (!kPooling) return system_free(block);

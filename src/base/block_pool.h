@@ -23,4 +23,7 @@ void* acquire_block(size_t size, size_t ceiling);
 /// Returns a block from `acquire_block` to the pool. Any thread may call it.
 void release_block(RawBlock block);
 
+/// Gives about so many bytes of idle blocks back to the system.
+void free_idle_blocks(size_t bytes);
+
 }  // namespace thresher

@@ -1,5 +1,7 @@
 #include "exec/write.h"
 
+#include "base/block_pool.h"
+#include "base/memory_budget.h"
 #include "base/memory_manager.h"
 #include "scan/table_writer.h"
 
@@ -22,6 +24,14 @@ class WriteSource final : public Source, public std::enable_shared_from_this<Wri
         most_pieces_(most_pieces_in_memory(context, *writer_)),
         // A piece is held as rows, as values on their way and as bytes.
         piece_bytes_(std::min<size_t>(context.memory().limit() / (8 * most_pieces_), 1 << 30)) {}
+
+  /// A load leaves many buffers idle. As many go back to the system as the table has grown by, so a series of
+  /// loads faults in at most twice the pages that it keeps.
+  ~WriteSource() override {
+    constexpr size_t kLeastGrowth = size_t{8} << 20;
+    if (const size_t used = budget_->manager().used(); used > used_before_ + kLeastGrowth)
+      free_idle_blocks(used - used_before_);
+  }
 
   size_t max_concurrency() const override { return SIZE_MAX; }
   std::unique_ptr<SourceState> make_state() override { return std::make_unique<State>(*this); }
@@ -119,6 +129,8 @@ class WriteSource final : public Source, public std::enable_shared_from_this<Wri
   const std::shared_ptr<TableWriter> writer_;
   const size_t most_pieces_;
   const size_t piece_bytes_;
+  const std::shared_ptr<MemoryBudget> budget_ = MemoryBudget::current();
+  const size_t used_before_ = context_.memory().used();
 
   std::mutex mutex_;
   bool has_all_rows_ = false;
