@@ -21,13 +21,6 @@ void set_bits(uint64_t& word, uint64_t bits) {
     shared.fetch_or(bits, std::memory_order_relaxed);
 }
 
-size_t bloom_word(uint64_t hash, size_t words) { return ((hash >> 32) * words) >> 32; }
-
-uint64_t bloom_bits(uint64_t hash) {
-  const auto bit = [&](int shift) { return uint64_t{1} << ((hash >> shift) & 63); };
-  return bit(8) | bit(14) | bit(20) | bit(26);
-}
-
 }  // namespace
 
 bool KeyBitmap::suits(IntegerRange range, size_t count) {
@@ -120,26 +113,6 @@ void KeyBitmap::rank(uint32_t* offsets, size_t count) const {
       offsets[i] = ranks[word] + std::popcount(bits[word] & ((uint64_t{1} << (offsets[i] % 64)) - 1));
     }
   });
-}
-
-BloomFilter::BloomFilter(size_t count) : words_(count / 5 + 1, 0) {}
-
-void BloomFilter::insert(const uint64_t* hashes, size_t count) {
-  for (size_t i = 0; i < count; ++i) {
-    __builtin_prefetch(
-        &words_[bloom_word(hashes[std::min(i + kPrefetchDistance, count - 1)], words_.size())]);
-    set_bits(words_[bloom_word(hashes[i], words_.size())], bloom_bits(hashes[i]));
-  }
-}
-
-size_t BloomFilter::select(const uint64_t* hashes, Rows rows, uint32_t* out) const {
-  uint8_t flags[kBatchCapacity];
-  run_for_cpu([=, words = words_.data(), size = words_.size(), passed = &flags[0]] {
-    for (size_t i = 0; i < rows.count; ++i) {
-      passed[i] = (~words[bloom_word(hashes[i], size)] & bloom_bits(hashes[i])) == 0;
-    }
-  });
-  return select_flagged(flags, true, rows, out);
 }
 
 }  // namespace thresher

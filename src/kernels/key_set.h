@@ -51,17 +51,4 @@ class KeyBitmap {
   Array<uint32_t> ranks_;
 };
 
-/// An approximate set of hashes: about one outsider in a hundred passes. Filled by many threads.
-class BloomFilter {
- public:
-  explicit BloomFilter(size_t count);
-
-  void insert(const uint64_t* hashes, size_t count);
-  /// Selects the rows whose hashes may be members, by the conventions of kernels/select.h.
-  size_t select(const uint64_t* hashes, Rows rows, uint32_t* out) const;
-
- private:
-  Array<uint64_t> words_;
-};
-
 }  // namespace thresher

@@ -11,6 +11,7 @@
 
 namespace thresher {
 
+class BloomFilter;
 class SharedTopBound;
 struct ColumnStatistics;
 

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "expr/analysis.h"
-#include "kernels/hash.h"
+#include "kernels/bloom_filter.h"
 #include "kernels/select.h"
 #include "kernels/take.h"
 #include "scan/pruning.h"
@@ -273,9 +273,7 @@ size_t TableScan::test_keys(const RuntimeFilter& keys, const Vector& column, Row
     keys.bitmap->offsets_of(gathered(column, rows, keys_), rows.count, offsets);
     return keys.bitmap->select(offsets, rows, out);
   }
-  auto* hashes = codes_.reuse<uint64_t>(kBatchCapacity);
-  hash_keys({&column, 1}, std::array<size_t, 1>{0}, rows, hashes);
-  return keys.bloom->select(hashes, rows, out);
+  return keys.bloom->select(column, rows, out);
 }
 
 size_t TableScan::select_computed_keys(Term& term, Rows rows, uint32_t* out) {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include "exec/collector.h"
 #include "exec/join/key_table.h"
-#include "kernels/hash.h"
+#include "kernels/bloom_filter.h"
 
 namespace thresher {
 
@@ -52,10 +52,7 @@ Job JoinBuild::fill_filter(QueryContext& context, size_t channel, RuntimeFilter&
   }
   const auto bloom = std::make_shared<BloomFilter>(rows_.row_count);
   co_await context.for_each_batch(rows_.row_count, [&](size_t first, size_t count) {
-    const Vector keys = column.entries(first, count);
-    std::array<uint64_t, kBatchCapacity> hashes;
-    hash_keys({&keys, 1}, std::array<size_t, 1>{0}, Rows::all(count), hashes.data());
-    bloom->insert(hashes.data(), count);
+    bloom->insert(column.entries(first, count), count);
   });
   filter.bloom = bloom;
   // More keys than this seldom miss a morsel, and take a while to box.
