@@ -57,11 +57,12 @@ bool is_costly_on_strings(const Expr& expr, bool is_in_costly_call = false) {
                              [&](const ExprPtr& child) { return is_costly_on_strings(*child, is_costly); });
 }
 
-/// Whether a call takes a field of a struct. Its kernel passes NULLs on itself, which spares copying the
-/// other rows.
-bool is_struct_field(const Expr& call) {
-  return (call.function->name == "struct_extract" || call.function->name == "array_extract") &&
-         call.children[0]->type.id() == TypeId::Struct;
+/// Whether a call takes a field of a struct or a member of a union. Its kernel passes NULLs on itself, which
+/// spares copying the other rows.
+bool takes_child(const Expr& call) {
+  const std::string& name = call.function->name;
+  if (name != "struct_extract" && name != "array_extract" && name != "union_extract") return false;
+  return call.children[0]->type.id() == TypeId::Struct || call.children[0]->type.id() == TypeId::Union;
 }
 
 /// Whether the condition is true just where its first child is among the others, which are constants.
@@ -127,13 +128,13 @@ class Preparer {
       case ExprKind::Constant: return constant_node(expr->value);
       case ExprKind::Call:
         return call_node(expr->function->kernel, expr->type,
-                         expr->function->propagates_nulls && !is_struct_field(*expr),
-                         expr->function->is_volatile, prepare_all(children));
+                         expr->function->propagates_nulls && !takes_child(*expr), expr->function->is_volatile,
+                         prepare_all(children));
       case ExprKind::Cast:
-      case ExprKind::TryCast:
-        return call_node(
-            bind_cast(children[0]->type, expr->type, expr->kind == ExprKind::TryCast, expr->zone).kernel,
-            expr->type, true, false, prepare_all(children));
+      case ExprKind::TryCast: {
+        Cast cast = bind_cast(children[0]->type, expr->type, expr->kind == ExprKind::TryCast, expr->zone);
+        return call_node(std::move(cast.kernel), expr->type, !cast.takes_nulls, false, prepare_all(children));
+      }
       case ExprKind::Compare:
         if (const auto range = range_of(*expr)) return range_node(prepare(children[0]), *range);
         return compare_node(expr->comparison, prepare(children[0]), prepare(children[1]));

@@ -8,10 +8,12 @@ namespace thresher {
 
 /// A conversion bound for one pair of types.
 struct Cast {
-  /// The kernel takes one argument and never sees a NULL.
+  /// The kernel takes one argument and need not handle NULLs.
   ScalarKernel kernel;
   /// Whether some value of the source type does not convert.
   bool can_fail = false;
+  /// If set, the kernel may be given NULLs, and passes them on.
+  bool takes_nulls = false;
 };
 
 /// The conversion between two types. A value that does not convert raises a Conversion error

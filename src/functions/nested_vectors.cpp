@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include <bit>
 #include "base/error.h"
 #include "kernels/bits_where.h"
 #include "kernels/compare.h"
@@ -163,7 +164,9 @@ void make_lists_like(const Vector& lists, size_t count, Vector items, Vector& re
 
 void make_unions(const Vector& values, size_t member, size_t count, Vector& result) {
   auto* entries = result.reset<NestedEntry>(result.type(), count);
-  for (uint32_t row = 0; row < count; ++row) entries[row] = {row, {static_cast<uint32_t>(member)}};
+  run_for_cpu([=] {
+    for (size_t row = 0; row < count; ++row) entries[row] = std::bit_cast<NestedEntry>(row | member << 32);
+  });
   propagate_nulls(values, count, result);
   std::vector<Vector> members;
   for (const Field& field : result.type().children())

@@ -94,7 +94,13 @@ size_t bytes_of(const Vector& column, const uint32_t* rows, size_t count) {
   const uint32_t* entries = entries_of(column, rows, count, composed.data());
   if (column.type().is_nested()) return bytes + bytes_of_children(column, entries, count);
   const StringView* views = column.values<StringView>();
-  for (size_t i = 0; i < count; ++i) bytes += views[entries[i]].is_inline() ? 0 : views[entries[i]].size();
+  // Without a branch, which strings of mixed sizes would mispredict.
+  const auto outside = [](const StringView& view) { return view.size() & -uint32_t{!view.is_inline()}; };
+  if (entries == identity_indices()) {
+    for (size_t i = 0; i < count; ++i) bytes += outside(views[i]);
+  } else {
+    for (size_t i = 0; i < count; ++i) bytes += outside(views[entries[i]]);
+  }
   return bytes;
 }
 

@@ -39,6 +39,17 @@ namespace {
           difference(last)) == 0;
 }
 
+void match_mostly_by_views(const StringView* left, const uint32_t* left_entries, const StringView* right,
+                           const uint32_t* right_entries, size_t count, uint8_t* same) {
+#pragma unroll 4
+  for (size_t i = 0; i < count; ++i) {
+    const StringView& a = left[left_entries[i]];
+    const StringView& b = right[right_entries[i]];
+    if (((a.head() ^ b.head()) | (a.tail() ^ b.tail())) != 0) [[unlikely]]
+      same[i] &= static_cast<uint8_t>(a == b);
+  }
+}
+
 /// Gathering the right values first lets many be compared at once.
 template <typename T>
 void match_in_order(const T* left, const T* right, const uint32_t* right_entries, size_t count,
@@ -151,8 +162,14 @@ void match_keys(const Vector& left, const uint32_t* left_rows, const Vector& rig
     };
     if (!left.may_have_nulls() && !right.may_have_nulls()) {
       if constexpr (std::is_same_v<T, StringView>) {
-        if (const MaskedText* masked = masked_text())
+        // If views alone decide, the plain loop is the quicker. The first rows tell.
+        constexpr size_t kSampledRows = 16;
+        bool reads_text = false;
+        for (size_t i = 0; i < std::min(count, kSampledRows); ++i)
+          reads_text |= !a[lefts[i]].is_inline() && a[lefts[i]].tail() != b[places[i]].tail();
+        if (const MaskedText* masked = reads_text ? masked_text() : nullptr)
           return masked->match(a, lefts, b, places, count, !near.empty(), same);
+        if (!reads_text) return match_mostly_by_views(a, lefts, b, places, count, same);
       }
       if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(uint64_t)) {
         if (lefts == identity_indices()) return match_in_order(a, b, places, count, same);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include <array>
+#include <bit>
+#include "kernels/gather.h"
 #include "kernels/group_by_tag.h"
 #include "kernels/simd_target.h"
 
@@ -10,15 +13,15 @@ namespace thresher {
 
 const uint32_t* rows_of_entries(const NestedEntry* values, const uint32_t* entries, size_t count,
                                 uint32_t* scratch) {
-  const bool is_in_order = run_for_cpu([=, is_dense = entries == identity_indices()] {
+  std::array<NestedEntry, kBatchCapacity> gathered;
+  if (entries != identity_indices()) {
+    gather_values(values, sizeof(NestedEntry), entries, count, gathered.data());
+    values = gathered.data();
+  }
+  const bool is_in_order = run_for_cpu([=] {
     uint32_t difference = 0;
-    if (is_dense) {
-      for (size_t i = 0; i < count; ++i)
-        difference |= (scratch[i] = values[i].row) ^ static_cast<uint32_t>(i);
-    } else {
-      for (size_t i = 0; i < count; ++i)
-        difference |= (scratch[i] = values[entries[i]].row) ^ static_cast<uint32_t>(i);
-    }
+    for (uint32_t i = 0; i < static_cast<uint32_t>(count); ++i)
+      difference |= (scratch[i] = static_cast<uint32_t>(std::bit_cast<uint64_t>(values[i]))) ^ i;
     return difference == 0;
   });
   return is_in_order ? identity_indices() : scratch;

@@ -141,4 +141,33 @@ def test_frequencies_of_few_values(con, duck, value, key):
     rows = """CREATE OR REPLACE TEMP TABLE few AS SELECT i, nullif('word ' || i * i % 31, 'word 4') AS word,
         nullif(i * i % 1009 + i // 50000, 4) AS number FROM range(200000) t(i)"""
     sql = f"SELECT {key} AS g, histogram({value}) FROM few GROUP BY g ORDER BY g"
-    assert con.execute(rows).execute(sql).fetchall() == duck.execute(rows).execute(sql).fetchall()
+    con.execute(rows)
+    duck.execute(rows)
+    assert con.execute(sql).fetchall() == duck.execute(sql).fetchall()
+
+
+def test_json_that_is_or_is_not_compact(con, duck):
+    values = [
+        "[]",
+        "{}",
+        "[ ]",
+        "[1,]",
+        '[1,{"b":[]},"c",null,true]',
+        "[1.50]",
+        "[-0]",
+        "[1e2]",
+        '["\\u0041"]',
+    ]
+    values += ['{"a key of some length":{},"\\u00e9":2}', '{"a": 1}', '["a\\"b"]', "7"]
+    texts = ", ".join(f"""('{{"v":{value}}}')""" for value in values)
+    sql = f"SELECT (j -> 'v')::VARCHAR, json_keys(j, 'v'), json_keys(j, 'w') FROM (VALUES {texts}) t(j)"
+    assert con.execute(sql).fetchall() == duck.execute(sql).fetchall()
+
+
+def test_tags_and_members_of_unions_with_nulls(con, duck):
+    kind = "UNION(n BIGINT, s VARCHAR)"
+    rows = f"""SELECT i, CASE WHEN i > 3000 AND i % 3 = 0 THEN ('s' || i)::{kind}
+        WHEN i % 7 > 0 THEN i::{kind} END AS u, nullif(i % 5, 0) AS k FROM range(7000) t(i)"""
+    sql = f"""SELECT union_tag(u)::VARCHAR, u.n, union_extract(u, 's'), union_extract(k::{kind}, 'n')
+        FROM ({rows}) ORDER BY i"""
+    assert con.execute(sql).fetchall() == duck.execute(sql).fetchall()

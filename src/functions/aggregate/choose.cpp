@@ -27,7 +27,8 @@ class Chooser final : public Accumulator {
   }
 
   void update(std::span<const Vector> arguments, GroupIds groups) override {
-    if (groups.ids == nullptr && seen_[0] != 0) return challenge(arguments[0], groups.count);
+    if (groups.ids == nullptr && seen_[0] != 0)
+      return challenge(arguments[0], arguments[0].is_constant() ? 1 : groups.count);
     const T* values = nulls_.strip(arguments[0], groups).template values<T>();
     switch (choice_) {
       case Choice::Least:
@@ -66,6 +67,10 @@ class Chooser final : public Accumulator {
 
   template <typename Better>
   void challenge(const Vector& column, size_t count, Better better) {
+    if (column.dictionary_id() != 0 && 4 * column.entry_count() < count && !column.may_have_nulls() &&
+        std::none_of(column.values<T>(), column.values<T>() + column.entry_count(),
+                     [&](const T& entry) { return better(entry, chosen_[0]); }))
+      return;
     const T* values = flatten(column, count, flat_).template values<T>();
     std::array<uint8_t, kBatchCapacity> wins;
     const bool has_winner = run_for_cpu([=, held = chosen_[0], flags = wins.data()] {

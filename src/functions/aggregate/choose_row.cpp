@@ -4,6 +4,7 @@
 #include "functions/aggregate/ranking.h"
 #include "functions/nested_vectors.h"
 #include "kernels/column_builder.h"
+#include "kernels/gather.h"
 #include "kernels/select.h"
 #include "kernels/take.h"
 #include "vector/key_order.h"
@@ -96,6 +97,14 @@ class RowChooser final : public Accumulator {
     const SortKey key = ranking_.keys[0];
     const T* batch = batch_[key.channel].values<T>();
     const T* held = held_[key.channel].values<T>();
+    // Two loads in a row would each miss the cache.
+    if (places_.size() * sizeof(T) > kCachedBytes / 4) {
+      for (const uint32_t row : rows) __builtin_prefetch(&places_[ids[row]]);
+      for (const uint32_t row : rows) {
+        const uint32_t place = places_[ids[row]];
+        __builtin_prefetch(held + (place & -uint32_t{place != kNoRow}));
+      }
+    }
     return challenge(rows, ids, [=](uint32_t row, uint32_t place) {
       const T best = ((place & kInBatch) != 0 ? batch : held)[place & ~kInBatch];
       return key.descending ? key_less(best, batch[row]) : key_less(batch[row], best);
@@ -105,10 +114,12 @@ class RowChooser final : public Accumulator {
   template <typename Beats>
   size_t challenge(Rows rows, const uint32_t* ids, Beats beats) {
     size_t changed = 0;
+    uint32_t* const places = places_.data();
+    uint32_t* const changed_groups = changed_.data();
     for (const uint32_t row : rows) {
-      uint32_t& place = places_[ids[row]];
+      uint32_t& place = places[ids[row]];
       if (place != kNoRow && !beats(row, place)) continue;
-      changed_[changed] = ids[row];
+      changed_groups[changed] = ids[row];
       changed += (place == kNoRow ? 1 : 0) | ((place & kInBatch) == 0 ? 1 : 0);
       place = row | kInBatch;
     }

@@ -8,7 +8,11 @@ namespace thresher {
 
 Vector ChildCast::operator()(const Vector& child, const uint32_t* rows, size_t count) const {
   Vector source;
-  take(child, rows, count, source);
+  if (child.is_flat() && rows == identity_indices()) {
+    source = child.entries(0, count);
+  } else {
+    take(child, rows, count, source);
+  }
   const Array<uint32_t> scratch(count);
   const Rows valid =
       source.may_have_nulls() ? valid_rows(source, Rows::all(count), scratch.data()) : Rows::all(count);

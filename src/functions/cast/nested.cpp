@@ -145,6 +145,11 @@ Cast member_cast(const LogicalType& from, const LogicalType& to, CastFailure fai
                                     : "several members take that type, so choose one with union_value");
   }
   const size_t member = candidates[0];
+  if (from == to.children()[member].type) {
+    return {.kernel = [member](std::span<const Vector> arguments, size_t count,
+                               Vector& result) { make_unions(arguments[0], member, count, result); },
+            .takes_nulls = true};
+  }
   const ChildCast cast(from, to.children()[member].type, failure);
   return {[=](std::span<const Vector> arguments, size_t count, Vector& result) {
             make_unions(cast(arguments[0], identity_indices(), count), member, count, result);

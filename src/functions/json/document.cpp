@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "functions/json/writing.h"
+#include "functions/shortcuts.h"
 #include "kernels/utf8.h"
 
 namespace thresher {
@@ -30,6 +31,8 @@ void append_number_token(Text token, TextBuffer& out) {
   out += token == "-0" ? "0" : token;
 }
 
+void append_parsed_value(Json value, TextBuffer& out, std::optional<int> depth);
+
 void append_container(Json value, TextBuffer& out, std::optional<int> depth) {
   const std::optional<int> inner = depth ? std::optional(*depth + 1) : std::nullopt;
   const auto break_line = [&](std::optional<int> indent) {
@@ -44,10 +47,20 @@ void append_container(Json value, TextBuffer& out, std::optional<int> depth) {
       append_json_string(entry.key, out);
       out += depth ? ": " : ":";
     }
-    append_json(entry.value, out, inner);
+    append_parsed_value(entry.value, out, inner);
   }
   if (has_started) break_line(depth);
   out += value.is_array() ? ']' : '}';
+}
+
+void append_parsed_value(Json value, TextBuffer& out, std::optional<int> depth) {
+  switch (value.kind()) {
+    case JsonKind::Array:
+    case JsonKind::Object: append_container(value, out, depth); break;
+    case JsonKind::String: append_json_string(value.text(), out); break;
+    case JsonKind::Number: append_number_token(value.text(), out); break;
+    default: out += value.text();
+  }
 }
 
 /// The same as `find_json_string_stop`. Keys repeat, so this loop is predicted, and nothing waits for its
@@ -64,6 +77,24 @@ size_t plain_key_bytes(const char* key) {
 }
 
 }  // namespace
+
+std::optional<Text> Json::compact_text() const {
+  // White space, escapes and a last comma all make a text longer than its values and their punctuation.
+  size_t size = 0;
+  for (const JsonNode& node : std::span(node_, node_->span)) {
+    const Text token(node.text, node.size);
+    switch (node.kind) {
+      case JsonKind::Array: size += 1 + std::max(node.size, 1U); break;
+      case JsonKind::Object: size += 1 + std::max<size_t>(size_t{2} * node.size, 1); break;
+      case JsonKind::String: size += 2 + token.size(); break;
+      case JsonKind::Number:
+        if (is_fraction(token) || token == "-0") return std::nullopt;
+        [[fallthrough]];
+      default: size += token.size();
+    }
+  }
+  return size == node_->text_size ? std::optional(Text(node_->text, size)) : std::nullopt;
+}
 
 [[gnu::always_inline]] inline JsonToken JsonReader::parse_string(const char* first, size_t plain_bytes) {
   size_t size = plain_bytes;
@@ -120,7 +151,8 @@ JsonToken JsonReader::parse_entries(const char* first, JsonKind kind, size_t dep
       return {next, kind == JsonKind::Array ? "a comma or ]" : "a comma or }"};
     }
   }
-  nodes_[place] = {first, count, static_cast<uint32_t>(nodes_.size() - place), kind};
+  nodes_[place] = {first, count, static_cast<uint32_t>(nodes_.size() - place), kind,
+                   static_cast<uint32_t>(next + 1 - first)};
   return {next + 1};
 }
 
@@ -188,13 +220,9 @@ std::optional<double> number_of(Json value) {
 }
 
 void append_json(Json value, TextBuffer& out, std::optional<int> depth) {
-  switch (value.kind()) {
-    case JsonKind::Array:
-    case JsonKind::Object: append_container(value, out, depth); break;
-    case JsonKind::String: append_json_string(value.text(), out); break;
-    case JsonKind::Number: append_number_token(value.text(), out); break;
-    default: out += value.text();
-  }
+  const bool may_copy = (value.is_array() || value.is_object()) && !depth && takes_shortcuts();
+  const std::optional<Text> text = may_copy ? value.compact_text() : std::nullopt;
+  text ? void(out += *text) : append_parsed_value(value, out, depth);
 }
 
 void append_unquoted(Json value, TextBuffer& out) {

@@ -18,6 +18,8 @@ struct JsonNode {
   /// The number of nodes in the value, with this one.
   uint32_t span;
   JsonKind kind;
+  /// The length of the text of an array or an object.
+  uint32_t text_size = 0;
 };
 
 /// A value in a parsed document.
@@ -33,6 +35,9 @@ class Json {
   Text text() const { return {node_->text, node_->size}; }
   /// The number of an array's items or an object's members.
   size_t size() const { return node_->size; }
+
+  /// The text of an array or an object, if that is just what `append_json` would write.
+  std::optional<Text> compact_text() const;
 
   /// The values in an array, or the keys and values in an object by turns, begin here and end at `next`.
   Json first_child() const { return Json(node_ + 1); }

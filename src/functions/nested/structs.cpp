@@ -7,6 +7,7 @@
 #include "functions/families.h"
 #include "functions/function_table.h"
 #include "functions/nested_vectors.h"
+#include "kernels/simd_target.h"
 #include "kernels/take.h"
 #include "kernels/validity.h"
 #include "types/child_names.h"
@@ -137,9 +138,14 @@ bool bind_struct_extract(ScalarFunction& call) {
   call.kernel = [=](std::span<const Vector> arguments, size_t count, Vector& result) {
     const Vector& source = arguments[0];
     const Array<uint32_t> rows = child_rows(source, count);
-    for (size_t row = 0; row < count && is_union; ++row)
-      rows[row] = source.at<NestedEntry>(row).member == child ? rows[row] : kNoRow;
-    // The evaluator leaves NULL structs in: see `is_struct_field`.
+    if (is_union && source.is_constant() && source.at<NestedEntry>(0).member != child)
+      std::ranges::fill(rows, kNoRow);
+    if (is_union && source.is_flat()) {
+      run_for_cpu([=, entries = source.values<NestedEntry>(), out = rows.data()] {
+        for (size_t row = 0; row < count; ++row) out[row] |= entries[row].member == child ? 0 : kNoRow;
+      });
+    }
+    // The evaluator leaves NULLs in: see `takes_child`.
     for_each_null(source, count, [&](size_t row) { rows[row] = kNoRow; });
     if (source.children().empty()) {
       result = Vector::null_constant(result.type());
@@ -167,11 +173,23 @@ bool bind_union_tag(ScalarFunction& call) {
   const std::vector<Value> names = child_names(call.arguments[0].type);
   take_arguments_as_they_are(call);
   call.result_type = TypeId::Varchar;
-  call.kernel = [tags = Vector::of_values(TypeId::Varchar, names)](std::span<const Vector> arguments,
-                                                                   size_t count, Vector& result) {
+  call.kernel = [tags = Vector::of_values(TypeId::Varchar, names), id = new_dictionary_id()](
+                    std::span<const Vector> arguments, size_t count, Vector& result) {
     const Array<uint32_t> members(count);
-    for (size_t row = 0; row < count; ++row) members[row] = arguments[0].at<NestedEntry>(row).member;
-    take(tags, members.data(), count, result);
+    const auto* entries = arguments[0].values<NestedEntry>();
+    const uint32_t first = entries[0].member;
+    const bool varies = arguments[0].is_flat() && run_for_cpu([=, out = members.data()] {
+                          uint32_t difference = 0;
+                          for (size_t row = 0; row < count; ++row)
+                            difference |= (out[row] = entries[row].member) ^ first;
+                          return difference != 0;
+                        });
+    if (!varies) {
+      result = tags.entries(first, 1);
+      return result.make_constant();
+    }
+    result = tags;
+    result.make_dictionary(members.data(), members.buffer(), id);
   };
   return true;
 }
