@@ -3,6 +3,7 @@
 #include "optimizer/lineage.h"
 #include "optimizer/passes.h"
 #include "optimizer/rewriting.h"
+#include "plan/window_node.h"
 #include "scan/scan_plan.h"
 
 namespace thresher {
@@ -35,6 +36,14 @@ bool drops_nothing(const AggregateNode& aggregate) {
          });
 }
 
+void find_ordered_key(WindowNode& window) {
+  const auto key = std::ranges::find_if(window.partition_by, [&](const ExprPtr& each) {
+    return order_of(*window.inputs[0], *each) != ValueOrder::Unknown;
+  });
+  window.is_clustered = key != window.partition_by.end();
+  if (window.is_clustered) std::swap(*key, window.partition_by[0]);
+}
+
 }  // namespace
 
 void use_stored_order(Plan& plan, const OptimizerOptions& options) {
@@ -45,6 +54,8 @@ void use_stored_order(Plan& plan, const OptimizerOptions& options) {
     } else if (auto* aggregate = node->as<AggregateNode>();
                aggregate != nullptr && drops_nothing(*aggregate)) {
       node = make_project(std::move(node->inputs[0]), std::move(aggregate->keys));
+    } else if (auto* window = node->as<WindowNode>()) {
+      find_ordered_key(*window);
     }
   });
 }

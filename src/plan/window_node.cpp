@@ -35,6 +35,8 @@ std::vector<PlanColumn> WindowNode::output() const {
 void WindowNode::visit_fields(FieldVisitor& visitor) {
   visitor.line("partition by");
   visitor.expressions(partition_by);
+  visitor.scalar(is_clustered);
+  if (is_clustered) visitor.text(" (in stored order)");
   visitor.line("order by");
   visit_sort_keys(visitor, order_by);
   visitor.line("adds");

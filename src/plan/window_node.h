@@ -50,6 +50,8 @@ struct WindowNode final : PlanNode {
   std::vector<Call> calls;
   /// Rows that have at least so many rows before them, peers aside, may be left out; set by the optimizer.
   std::optional<uint64_t> limit;
+  /// Whether the rows come in the order of the first partition key, which has no NULLs; set by the optimizer.
+  bool is_clustered = false;
 };
 
 }  // namespace thresher

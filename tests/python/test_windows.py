@@ -64,3 +64,19 @@ def test_the_mode_of_a_frame_is_among_its_most_frequent_values(con):
     window = "OVER (ORDER BY i ROWS 20 PRECEDING)"
     for mode, values in con.execute(f"SELECT mode(v % 7) {window}, list(v % 7) {window} FROM t").fetchall():
         assert values.count(mode) == max(values.count(value) for value in range(7))
+
+
+@pytest.mark.parametrize("key", ["i // 37", "i // 30000", "'key ' || (100000 + i // 5)", "i"])
+@pytest.mark.parametrize("setting", ["threads = 3", "debug_batch_size = 50", "debug_spill = true"])
+def test_partitions_in_stored_order(con, duck, key, setting):
+    table = f"""CREATE OR REPLACE TEMP TABLE ordered AS
+        SELECT i, {key} AS k, i % 3 AS other, nullif(i * 7919 % 101, 5) AS x
+        FROM range(70000) r(i) ORDER BY i"""
+    sql = """SELECT i, sum(x) OVER w, lag(x) OVER w, rank() OVER (PARTITION BY k ORDER BY x) FROM ordered
+        WHERE i % 11 > 0 WINDOW w AS (PARTITION BY other, k ORDER BY i) ORDER BY i"""
+    alone = "SELECT i, rank() OVER (PARTITION BY k ORDER BY x DESC) FROM ordered WHERE x > 90 ORDER BY i"
+    con.execute(f"SET debug_row_group_size = 9000; SET {setting}; {table}")
+    duck.execute(table)
+    for query in (sql, alone):
+        assert "in stored order" in con.sql(query).explain()
+        assert con.execute(query).fetchall() == duck.execute(query).fetchall()

@@ -58,6 +58,8 @@ Stream PipelineBuilder::translate_window(const WindowNode& window, const ColumnS
   if (spec.limit && (first_key ? !spec.types[first_key->channel].is_nested() : numbers_rows)) {
     append(stream, make_group_top_filter(context_, spec.types, spec.partition_by, first_key, *spec.limit));
     stream.may_be_sparse = true;
+  } else {
+    spec.is_clustered = window.is_clustered;
   }
   const auto [sink, rounds] = make_window(context_, std::move(spec));
   return start(rounds, output, end(std::move(stream), sink));

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
+#include <ranges>
 #include "base/memory_manager.h"
 #include "exec/collector.h"
 #include "exec/page_partitioner.h"
 #include "exec/query_context.h"
 #include "exec/window/calls.h"
+#include "kernels/compare.h"
 
 namespace thresher {
 
@@ -132,20 +134,55 @@ class LargePart final : public IndexedSource {
   size_t batch_size_;
 };
 
-/// Cuts its input into parts by the hash of the partition keys.
+/// Cuts rows that ascend by a key into parts of at least `least_rows`, between two values of the key.
+std::vector<PageList> cut_between_keys(PageList pages, size_t key, size_t least_rows) {
+  std::vector<PageList> parts(1);
+  for (PagePtr& page : std::move(pages).release()) {
+    if (parts.back().row_count() < least_rows) {
+      parts.back().add(std::move(page));
+      continue;
+    }
+    const auto keys_of = [key](const Page& each) { return each.read({&key, 1}).columns[0]; };
+    const Page& previous = *parts.back().pages().back();
+    const Vector before = keys_of(previous);
+    const Vector keys = keys_of(*page);
+    const EntryComparator compare = entry_comparator(keys.type().physical());
+    const size_t count = page->row_count();
+    const auto places = std::views::iota(size_t{0}, count);
+    const size_t continuing =
+        std::ranges::partition_point(
+            places, [&](size_t row) { return compare(before, previous.row_count() - 1, keys, row) == 0; }) -
+        places.begin();
+    if (continuing == count) {
+      parts.back().add(std::move(page));
+      continue;
+    }
+    const RowSet rows = page->read();
+    if (continuing > 0) parts.back().add(Page::make(window_of(rows.columns, 0, continuing)));
+    parts.emplace_back().add(Page::make(window_of(rows.columns, continuing, count - continuing)));
+  }
+  return parts;
+}
+
+/// Cuts its input into parts by the hash of the partition keys, or where an ascending one changes.
 class WindowInput final : public Sink {
  public:
   WindowInput(QueryContext& context, WindowSpec window)
       : spec(std::move(window)), room_(context.memory().share(context.thread_count())) {}
 
   std::unique_ptr<SinkState> make_state() override {
-    if (spec.partition_by.empty()) return std::make_unique<CollectorState>();
+    if (spec.partition_by.empty() || spec.is_clustered) return std::make_unique<CollectorState>();
     return std::make_unique<State>(spec.partition_by, room_);
   }
 
   Job finish(QueryContext& context, SinkStates states) override {
     if (spec.partition_by.empty()) {
       parts.push_back(take_pages_in_order(states));
+      co_return;
+    }
+    if (spec.is_clustered) {
+      parts = cut_between_keys(take_pages_in_order(states), spec.partition_by[0],
+                               4 * context.options().batch_size);
       co_return;
     }
     std::vector<std::vector<PageList>> gathered(states.size());

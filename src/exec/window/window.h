@@ -42,6 +42,8 @@ struct WindowSpec {
   std::vector<SortKey> order_by;
   std::vector<WindowCall> calls;
   std::optional<uint64_t> limit;
+  /// Whether the input ascends by the first partition key, which has no NULLs.
+  bool is_clustered = false;
 };
 
 /// The two ends of a window operator. The output may be read once the sink has finished.
