@@ -197,7 +197,7 @@ def _array_of_times(rows: list[Any], arrow_type: pyarrow.DataType) -> Any:
     if len({getattr(row, "tzinfo", None) is None for row in present}) > 1:
         raise ConversionError("times both with and without a time zone")
     if pyarrow.types.is_time(arrow_type) and present[0].tzinfo is not None:
-        raise ConversionError("times of day with a time zone, which no type holds")
+        raise ConversionError("times of day with a time zone, which no type of Arrow holds")
     if pyarrow.types.is_date(arrow_type) and any(isinstance(row, datetime.datetime) for row in present):
         arrow_type = pyarrow.timestamp("us")
     has_nanoseconds = any(getattr(row, "nanosecond", 0) or getattr(row, "nanoseconds", 0) for row in present)

@@ -128,6 +128,7 @@ Vector boxed_column_of(const Objects& objects) {
   for (const nb::object& object : objects) {
     if (nb::hasattr(object, "dtype")) throw NotPlain();
     const LogicalType next = values.emplace_back(to_value(object)).type();
+    if (next.id() == TypeId::TimeTz) throw NotPlain();  // Through Arrow it would become text.
     if (object.is_none() || next == type) continue;
     if (!first) first = object;
     const auto common = common_type(Argument{type}, Argument{next});
