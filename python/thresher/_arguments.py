@@ -46,6 +46,11 @@ def flattened(*items: object) -> list[Any]:
     return [each for group in groups for each in group]
 
 
+def quoted(text: str, mark: str = '"') -> str:
+    """A name for SQL, or with an apostrophe as the mark, a string."""
+    return mark + text.replace(mark, 2 * mark) + mark
+
+
 def fold_case(name: str) -> bytes:
     """The form in which the engine compares names, which ignores the case of ASCII letters only."""
     return name.encode().lower()

@@ -9,6 +9,7 @@ levels_per_query: int
 
 #: The key, whether it descends, and whether NULLs go first.
 SortKey: TypeAlias = tuple[Expression, bool, bool | None]
+FrameBound: TypeAlias = tuple[str, Expression | None]
 
 class Statement:
     def changes_nothing(self) -> bool: ...
@@ -56,8 +57,7 @@ class Expression:
         self,
         partition: Sequence[Expression],
         order: Sequence[SortKey],
-        has_frame: bool = False,
-        before: int | None = None,
+        frame: tuple[str, FrameBound, FrameBound] | None = None,
         ignores_nulls: bool = False,
     ) -> Expression: ...
     def compare(self, symbol: str, other: Expression, /) -> Expression: ...

@@ -8,10 +8,10 @@ from pathlib import Path
 from thresher import _engine
 from thresher._arguments import Names, flattened
 from thresher._engine import Expression, Select
+from thresher._file_options import file_options
 from thresher._progress import progress_bar
 from thresher._query import Query
 from thresher._result import Result
-from thresher._sources import file_options
 from thresher.errors import BinderError, FileError
 
 

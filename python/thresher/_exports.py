@@ -1,4 +1,4 @@
-"""Converts a result's Arrow data to a pandas or Polars frame without loss."""
+"""Converts a result's Arrow data to a pandas or Polars frame without loss, or to arrays of NumPy."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    import numpy
     import pandas
     import polars
     import pyarrow
@@ -22,6 +23,32 @@ def with_plain_integers(table: pyarrow.Table, sql_types: list[str]) -> pyarrow.T
                     position, table.column_names[position], table[position].cast(pyarrow.int64())
                 )
     return table
+
+
+def masked_arrays(table: pyarrow.Table) -> dict[str, numpy.ndarray[Any, Any]]:
+    """An array for each column, which is a masked one if the column has NULLs."""
+    import numpy
+    import pyarrow
+
+    def convert(column: pyarrow.ChunkedArray) -> numpy.ndarray[Any, Any]:
+        if column.null_count == 0:
+            return numpy.array(column.to_numpy())
+        is_exact = pyarrow.types.is_integer(column.type) or pyarrow.types.is_boolean(column.type)
+        values = column.fill_null(pyarrow.scalar(0).cast(column.type)) if is_exact else column
+        return numpy.ma.masked_array(values.to_numpy(), column.is_null().to_numpy(), copy=True)
+
+    return dict(zip(table.column_names, map(convert, table.columns), strict=True))
+
+
+def matrix_of(table: pyarrow.Table) -> numpy.ndarray[Any, Any]:
+    """Columns of several kinds, other than all numbers, give a matrix of objects."""
+    import numpy
+
+    arrays = [column.to_numpy() for column in table.columns]
+    kinds = {array.dtype.kind for array in arrays}
+    if len(kinds) > 1 and not kinds <= set("biuf"):
+        arrays = [numpy.fromiter(column.to_pylist(), object, len(column)) for column in table.columns]
+    return numpy.column_stack(arrays)
 
 
 def pandas_frame(table: pyarrow.Table) -> pandas.DataFrame:

@@ -4,22 +4,16 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from thresher import _engine, _nodes
-from thresher._arguments import Names
+from thresher._arguments import Names, flattened, in_range, one_of
 from thresher._engine import Expression
-from thresher._expr import (
-    ELEMENT_NODE,
-    Expr,
-    IntoColumns,
-    case_when,
-    col,
-    into_columns,
-    lit,
-    operation,
-    sql_operand,
-)
-from thresher._nodes import Aggregate, Node, Variadic, aggregate_node, constant
+from thresher._expr import Expr, IntoColumns, col, into_columns, lit, operation, row_sets, sql_operand
+from thresher._expr.aggregates import Interpolation
+from thresher._expr.operand import NAME_PLACEHOLDER
+from thresher._expr.structs import UPDATED_STRUCT
+from thresher._nodes import Aggregate, Columns, Node, Variadic, aggregate_node, constant
 from thresher.errors import NotSupportedError
 
 _ORDERED_AGGREGATES = {
@@ -28,12 +22,45 @@ _ORDERED_AGGREGATES = {
 }  # fmt: skip
 
 
-def all() -> Expr:
-    """Every column; in `agg`, every one but the keys."""
-    return col("*")
+def all(*names: Names) -> Expr:
+    """Every column; in `agg`, every one but the keys. With names, it is short for `col(*names).all()`."""
+    return col(*names).all() if names else col("*")
 
 
-def exclude(*names: Names) -> Expr:
+def any(*names: Names) -> Expr:
+    """Short for `col(*names).any()`."""
+    return col(*names).any()
+
+
+def nth(*indices: int | Sequence[int]) -> Expr:
+    """The columns at these positions, from 0 or back from -1."""
+
+    def pick(columns: Columns) -> list[str]:
+        names = list(columns)
+        return [
+            names[in_range("position", index, -builtins.len(names), builtins.len(names) - 1)]
+            for index in flattened(*indices)
+        ]
+
+    return Expr(Node("selector", pick), NAME_PLACEHOLDER)
+
+
+def first(*names: Names) -> Expr:
+    """The first column. With names, it is short for `col(*names).first()`."""
+    return col(*names).first() if names else nth(0)
+
+
+def last(*names: Names) -> Expr:
+    """The last column. With names, it is short for `col(*names).last()`."""
+    return col(*names).last() if names else nth(-1)
+
+
+def row_index(name: str = "index") -> Expr:
+    """The number of each row, from 0."""
+    return lit(0)._position().alias(name)
+
+
+def exclude(*names: object) -> Expr:
     """Every column but these."""
     return all().exclude(*names)
 
@@ -63,9 +90,108 @@ def max(*names: Names) -> Expr:
     return col(*names).max()
 
 
+def median(*names: Names) -> Expr:
+    """Short for `col(*names).median()`."""
+    return col(*names).median()
+
+
+def count(*names: Names) -> Expr:
+    """Short for `col(*names).count()`."""
+    return col(*names).count()
+
+
+def n_unique(*names: Names) -> Expr:
+    """Short for `col(*names).n_unique()`."""
+    return col(*names).n_unique()
+
+
+def approx_n_unique(*names: Names) -> Expr:
+    """Short for `col(*names).approx_n_unique()`."""
+    return col(*names).approx_n_unique()
+
+
+def implode(*names: Names) -> Expr:
+    """Short for `col(*names).implode()`."""
+    return col(*names).implode()
+
+
+def cum_sum(*names: Names) -> Expr:
+    """Short for `col(*names).cum_sum()`."""
+    return col(*names).cum_sum()
+
+
+def cum_count(*names: Names) -> Expr:
+    """Short for `col(*names).cum_count()`."""
+    return col(*names).cum_count()
+
+
+def std(column: str, ddof: int = 1) -> Expr:
+    """Short for `col(column).std(ddof)`."""
+    return col(column).std(ddof)
+
+
+def var(column: str, ddof: int = 1) -> Expr:
+    """Short for `col(column).var(ddof)`."""
+    return col(column).var(ddof)
+
+
+def quantile(column: str, quantile: float, interpolation: Interpolation = "linear") -> Expr:
+    """Short for `col(column).quantile(quantile, interpolation)`."""
+    return col(column).quantile(quantile, interpolation)
+
+
+def head(column: str, n: int = 10) -> Expr:
+    """Short for `col(column).head(n)`."""
+    return col(column).head(n)
+
+
+def tail(column: str, n: int = 10) -> Expr:
+    """Short for `col(column).tail(n)`."""
+    return col(column).tail(n)
+
+
+def corr(a: IntoColumns, b: IntoColumns, *, method: Literal["pearson", "spearman"] = "pearson") -> Expr:
+    """The correlation of two columns, or of their ranks, over the rows in which both have values."""
+    left, right = into_columns(a, b)
+    if one_of("method", method, ["pearson", "spearman"]) == "spearman":
+        left, right = (
+            each._if_else(left.is_not_null() & right.is_not_null(), each).rank() for each in (left, right)
+        )
+    return left._aggregate(Aggregate("corr"), right)
+
+
+def cov(a: IntoColumns, b: IntoColumns, *, ddof: Literal[0, 1] = 1) -> Expr:
+    """The covariance of two columns: a sample's, or with a `ddof` of 0 the population's."""
+    left, right = into_columns(a, b)
+    return left._aggregate(Aggregate("covar_samp" if in_range("ddof", ddof, 0, 1) else "covar_pop"), right)
+
+
+def arctan2(y: IntoColumns, x: IntoColumns) -> Expr:
+    """The angle of the point."""
+    return call("atan2", *into_columns(y, x))
+
+
+def arg_where(condition: Expr) -> Expr:
+    """Short for `condition.arg_true()`."""
+    return condition.arg_true()
+
+
+def arg_sort_by(
+    *keys: IntoColumns, descending: bool | Sequence[bool] = False, nulls_last: bool | Sequence[bool] = True
+) -> Expr:
+    """The positions of the rows, from 0, in the order of the keys."""
+    columns = into_columns(*keys)
+    return columns[0]._position().sort_by(columns, descending=descending, nulls_last=nulls_last)
+
+
+def field(name: str) -> Expr:
+    """A field of the struct, in `struct.with_fields`."""
+    return Expr(UPDATED_STRUCT, None).struct.field(name)
+
+
 def element() -> Expr:
     """Each item of the list, in `list.eval` and `list.filter`."""
-    return Expr(ELEMENT_NODE, None)
+    return Expr(row_sets.ELEMENT, None)
 
 
 def call(function: str, /, *arguments: object, **named: object) -> Expr:
@@ -81,9 +207,12 @@ def call(function: str, /, *arguments: object, **named: object) -> Expr:
     if kind != "scalar" and not named:
         is_window = kind == "window"
         needs_order = is_window or function.lower() in _ORDERED_AGGREGATES
-        node = aggregate_node(
-            Aggregate(function, needs_order=needs_order, has_peers=True, is_positional=is_window),
-            node.children,
+        aggregate = Aggregate(function, needs_order=needs_order, has_peers=True, is_positional=is_window)
+        applied, rows = row_sets.split(node)
+        node = (
+            rows.holding(rows.window(aggregate, applied.children))
+            if is_window
+            else rows.aggregate(aggregate, applied.children)
         )
     return Expr(node, result._name or function)
 
@@ -96,7 +225,7 @@ def sql_expr(sql: str) -> Expr:
 
 def coalesce(*columns: IntoColumns) -> Expr:
     """The first value that is not NULL. A string is a column's name."""
-    return _variadic(lambda _, parts: Expression.call("python coalesce", parts), into_columns(*columns))
+    return variadic(lambda _, parts: Expression.call("python coalesce", parts), into_columns(*columns))
 
 
 def concat_str(*columns: IntoColumns, separator: str = "", ignore_nulls: bool = False) -> Expr:
@@ -108,7 +237,7 @@ def concat_str(*columns: IntoColumns, separator: str = "", ignore_nulls: bool = 
         separated = [each for part in parts for each in (constant(separator), part.cast("VARCHAR", False))]
         return Expression.call("||", [constant(""), *separated[1:]])
 
-    return _variadic(join, into_columns(*columns))
+    return variadic(join, into_columns(*columns))
 
 
 def struct(*columns: IntoColumns, **named: object) -> Expr:
@@ -117,16 +246,17 @@ def struct(*columns: IntoColumns, **named: object) -> Expr:
         raise NotSupportedError(
             f"Not supported: the option {option} of struct. For a field of that name, use alias({option!r})"
         )
-    return _variadic(
+    return variadic(
         lambda names, parts: Expression.call("python struct_pack", parts, names),
         into_columns(*columns, **named),
     )
 
 
-def _variadic(make: Callable[[Sequence[str], Sequence[Expression]], Expression], columns: list[Expr]) -> Expr:
-    names = [column._name or "literal" for column in columns]
-    name = next((column._name for column in columns if column._name is not None), None)
-    return Expr(Node("variadic", Variadic(make, names), [column._node for column in columns]), name)
+def variadic(make: Callable[[Sequence[str], Sequence[Expression]], Expression], columns: list[Expr]) -> Expr:
+    """A function of any number of columns, of which a selector gives several."""
+    return Expr._combine(
+        "variadic", Variadic(make, [column._name or "literal" for column in columns]), *columns
+    )
 
 
 def all_of(conditions: tuple[Expr | str, ...], equalities: dict[str, object]) -> Expr:
@@ -135,7 +265,9 @@ def all_of(conditions: tuple[Expr | str, ...], equalities: dict[str, object]) ->
     terms += [col(name) == value for name, value in equalities.items()]
     if not terms:
         raise TypeError("A condition is missing")
-    return Expr(_nodes.all_of([term._node for term in terms]), terms[0]._name)
+    if builtins.len(terms) == 1 and terms[0]._node.kind == "rows":
+        return terms[0]
+    return Expr(_nodes.all_of([row_sets.aligned(term._node) for term in terms]), terms[0]._name)
 
 
 def when(*conditions: Expr | str, **equalities: object) -> When:
@@ -168,4 +300,4 @@ class Then(Expr):
 
     def otherwise(self, value: object) -> Expr:
         """The value of the rows that meet no condition. A string is a constant."""
-        return Expr(case_when([*self._parts, lit(value)])._node, self._parts[1]._name)
+        return self._parts[1]._cases(*self._parts, value)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import datetime
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal, Protocol, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from thresher import _engine
 from thresher._engine import Expression
@@ -15,7 +15,11 @@ T = TypeVar("T")
 
 Kind = Literal[
     "column",  # Its value is the table's alias, which may be empty, and the column's name.
-    "selector",  # Stands for several columns. Its value is a function that picks them from a list of names.
+    "selector",  # Stands for several columns. Its value is a function that picks them from `Columns`.
+    "typed",  # Its value is a function that gives the nodes which replace it, once types are known.
+    "named",  # Stands for its child. Its value is a function that changes the name of the column.
+    "rows",  # With the next, see `row_sets`.
+    "exploded",
     "leaf",  # Its value is an `Expression`.
     "sql",  # Its value is an `Expression` parsed from SQL text, so the columns that it reads are unknown.
     "operation",  # Its value is a function from the `Expression` of each child to an `Expression`.
@@ -26,6 +30,9 @@ Kind = Literal[
     "group",  # A list of nodes, with no value.
     "sort key",  # Its value is whether it descends, and whether NULLs go first.
 ]
+
+#: The SQL type of each column, by its name.
+Columns: TypeAlias = Mapping[str, str]
 
 #: A subexpression is copied for each use, so a short program can build an exponentially large tree.
 _MAX_NODES = 1_000_000
@@ -70,6 +77,25 @@ class Node:
         return self if tuple(children) == self.children else Node(self.kind, self.value, children)
 
 
+class Frame(NamedTuple):
+    """The rows that a window function reads for each row."""
+
+    unit: Literal["rows", "range"]
+    start: _engine.FrameBound
+    end: _engine.FrameBound
+
+    @staticmethod
+    def of_rows(first: int | None, last: int | None) -> Frame:
+        """The bounds count from the current row. None is the start or the end of the partition."""
+
+        def bound(offset: int | None, side: str) -> _engine.FrameBound:
+            if not offset:
+                return f"unbounded {side}" if offset is None else "current row", None
+            return "preceding" if offset < 0 else "following", constant(abs(offset))
+
+        return Frame("rows", bound(first, "preceding"), bound(last, "following"))
+
+
 @dataclasses.dataclass(frozen=True)
 class Aggregate:
     """An aggregate or window function, with the options of its call."""
@@ -82,9 +108,7 @@ class Aggregate:
     has_peers: bool = False
     #: Whether it gives each row a value from its position in the order, as a rank or a running sum does.
     is_positional: bool = False
-    #: Whether it reads only the current row and those before it: `before` of them, or all.
-    is_running: bool = False
-    before: int | None = None
+    frame: Frame | None = None
     ignores_nulls: bool = False
     #: Whether every row gets its group's result.
     is_broadcast: bool = False
@@ -103,6 +127,8 @@ class Variadic:
 
     make: Callable[[Sequence[str], Sequence[Expression]], Expression]
     names: Sequence[str]
+    #: Whether a selector gives it several arguments. If not, the whole call is repeated for each column.
+    gathers: bool = True
 
 
 def column(name: str, table: str = "") -> Node:
@@ -160,16 +186,19 @@ def sort_key(node: Node, descending: bool = False, nulls_first: bool | None = No
     return Node("sort key", (descending, nulls_first), [node])
 
 
-def fold(root: Node, visit: Callable[[Node, list[T]], T]) -> T:
+def fold(
+    root: Node, visit: Callable[[Node, list[T]], T], descends: Callable[[Node], bool] = lambda _: True
+) -> T:
     """Calls `visit` bottom-up with each node and its children's results, and returns the root's result."""
     results: dict[Node, T] = {}
     pending = [root]
     while pending:
         node = pending[-1]
-        if waiting := [child for child in reversed(node.children) if child not in results]:
+        children = node.children if descends(node) else ()
+        if waiting := [child for child in reversed(children) if child not in results]:
             pending += waiting
         elif pending.pop() not in results:
-            results[node] = visit(node, [results[child] for child in node.children])
+            results[node] = visit(node, [results[child] for child in children])
     return results[root]
 
 
@@ -181,6 +210,26 @@ def replace(root: Node, kind: Kind, change: Callable[[Node], Node]) -> Node:
         return change(rebuilt) if node.kind == kind else rebuilt
 
     return fold(root, visit) if kind in root.kinds else root
+
+
+def replace_outermost(root: Node, kind: Kind, change: Callable[[Node], Node]) -> Node:
+    """As `replace`, but leaves the nodes below one of this kind as they are."""
+
+    def visit(node: Node, children: list[Node]) -> Node:
+        return change(node) if node.kind == kind else node.with_children(children)
+
+    return fold(root, visit, lambda node: node.kind != kind)
+
+
+def is_per_row(root: Node) -> bool:
+    """Whether the expression has a value for each row, unlike an aggregate or a constant."""
+
+    def visit(node: Node, children: list[bool]) -> bool:
+        if node.kind == "aggregate":
+            return bool(node.value.is_window)
+        return node.kind in ("column", "selector", "rows", "exploded") or any(children)
+
+    return fold(root, visit, lambda node: node.kind != "aggregate")
 
 
 def find(root: Node, kind: Kind) -> Iterator[Node]:
@@ -221,6 +270,10 @@ def _syntax(node: Node, parts: list[Any]) -> Any:
             return (parts[0], *node.value)
         case "selector":
             raise InvalidInputError("An expression for several columns cannot be used here")
+        case "named":
+            return parts[0]
+        case "typed" | "rows" | "exploded":
+            raise InvalidInputError("This expression cannot be used here: make it a column first")
 
 
 def _aggregate_syntax(
@@ -240,4 +293,4 @@ def _aggregate_syntax(
     if not function.is_window:
         return call
     order = order if function.is_positional else []
-    return call.over(partition, order, function.is_running, function.before, function.ignores_nulls)
+    return call.over(partition, order, function.frame, function.ignores_nulls)

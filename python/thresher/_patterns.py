@@ -25,17 +25,28 @@ _ESCAPE = r"\\Q.*?(?:\\E|$)|\\."
 
 
 def unicode_pattern(pattern: str) -> str:
-    r"""The pattern with `\d`, `\w`, `\s` and their negations widened to all of Unicode."""
+    r"""The pattern with `\d`, `\w`, `\s` and their negations widened to all of Unicode.
+
+    A named group gets the form that RE2 knows.
+    """
 
     def widen(token: re.Match[str]) -> str:
         text = token[0]
+        if text == "(?<":
+            return "(?P<"
         if text.startswith("["):
             return re.sub(r"\\.", lambda escape: _CLASSES.get(escape[0], escape[0]), text, flags=re.DOTALL)
         if text not in _CLASSES:
             return text
         return f"[{'^' if text.isupper() else ''}{_CLASSES[text.lower()]}]"
 
-    return re.sub(f"{_ESCAPE}|{_BRACKETS}", widen, pattern, flags=re.DOTALL)
+    return re.sub(rf"{_ESCAPE}|{_BRACKETS}|\(\?<(?=\w)", widen, pattern, flags=re.DOTALL)
+
+
+def group_names(pattern: str) -> list[str | None]:
+    """The name of each group, or None for one that has only a number."""
+    openings = re.finditer(rf"{_ESCAPE}|{_BRACKETS}|(\((?:\?P?<(\w+)>|(?!\?)))", pattern, re.DOTALL)
+    return [opening[2] for opening in openings if opening[1]]
 
 
 def re2_replacement(value: str, pattern: str) -> str:
@@ -43,8 +54,7 @@ def re2_replacement(value: str, pattern: str) -> str:
 
     `$1`, `$name` and `${name}` refer to a group, and are empty if there is no such group. `$$` is `$`.
     """
-    openings = re.finditer(rf"{_ESCAPE}|{_BRACKETS}|(\((?:\?P?<(\w+)>|(?!\?)))", pattern, re.DOTALL)
-    names = [None, *(opening[2] for opening in openings if opening[1])]
+    names = [None, *group_names(pattern)]
 
     def refer(reference: re.Match[str]) -> str:
         name = reference[1] or reference[2]

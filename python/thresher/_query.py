@@ -71,6 +71,10 @@ class Query:
         """The column names that a query on top of this one sees, where a repeated name gets a number."""
         return list(self.folded_names.values())
 
+    def input_types(self) -> dict[str, str]:
+        """The SQL type of each of `input_names`."""
+        return dict(zip(self.input_names(), (kind for _, kind in self.frame.schema()), strict=True))
+
     @cached_property
     def folded_names(self) -> dict[bytes, str]:
         """Each of `input_names`, by its case-folded form."""

@@ -7,7 +7,7 @@ import os
 import pickle
 from typing import Any
 
-from thresher import _engine, _udf
+from thresher import _engine, _udf_threads
 from thresher.errors import ClusterError, InvalidInputError
 
 try:
@@ -108,14 +108,16 @@ class RayCluster:
     def _shared_function(self, name: str) -> ray.ObjectRef[bytes]:
         """Puts a function in the object store only once, since it may capture a whole model."""
         if name not in self._functions:
-            definition = _udf.definitions[name]
+            definition = _udf_threads.definitions[name]
             try:
                 pickled = cloudpickle.dumps(definition)
             except Exception as error:
                 raise InvalidInputError(
                     f"{definition.name} cannot be sent to the cluster: {error}"
                 ) from error
-            kept = {each: ref for each, ref in self._functions.copy().items() if each in _udf.definitions}
+            kept = {
+                each: ref for each, ref in self._functions.copy().items() if each in _udf_threads.definitions
+            }
             self._functions = {**kept, name: ray.put(pickled)}
         return self._functions[name]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from thresher._arguments import Names, columns_except, flattened, one_of
 from thresher._execution import execute
-from thresher._expr import Aggregates, Expr, lit, named_column
+from thresher._expr import Expr, lit, named_column
 from thresher._functions import call, when
 from thresher._nodes import sort_key
 from thresher._query import ALL_COLUMNS, Query
@@ -40,12 +40,14 @@ def _kind_of(sql_type: str) -> str:
     return "boolean" if sql_type == "BOOLEAN" else "other"
 
 
-def explode(query: Query, names: list[str]) -> Query:
+def explode(query: Query, names: list[str], *, empty_as_null: bool = True, keep_nulls: bool = True) -> Query:
     def length(name: str) -> Expr:
         return call("array_length", named_column(name)).fill_null(0)
 
     def items(name: str) -> Expr:
-        values = when(length(name) > 0).then(named_column(name)).otherwise([None])
+        first = named_column(names[0])
+        is_kept = when(first.is_null()).then(keep_nulls).otherwise(empty_as_null)
+        values = when(length(name) > 0).then(named_column(name)).when(is_kept).then([None]).otherwise(None)
         if name != names[0]:
             problem = f"explode needs lists of one length, but those of {names[0]!r} and {name!r} differ"
             values = when(length(name) != length(names[0])).then(call("error", problem)).otherwise(values)
@@ -84,7 +86,7 @@ def pivot(
     value_columns: list[str] = others if values is None else flattened(values)
     label = named_column(on).cast(str).fill_null("null")
 
-    def cell(rows: Aggregates) -> Expr:
+    def cell(rows: Expr) -> Expr:
         if aggregate_function is not None:
             method: Callable[[], Expr] = getattr(
                 rows, one_of("aggregate_function", aggregate_function, _PIVOT_FUNCTIONS)

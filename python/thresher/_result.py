@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any
 
 from thresher import _engine
 from thresher._arguments import in_range
-from thresher._exports import pandas_frame, polars_frame, with_plain_integers
+from thresher._exports import masked_arrays, pandas_frame, polars_frame, with_plain_integers
 from thresher._extras import require_pyarrow
 from thresher._progress import progress_bar
 from thresher.errors import InvalidInputError
 
 if TYPE_CHECKING:
+    import numpy
     import pandas
     import polars
     import pyarrow
@@ -78,14 +79,33 @@ class Rows(ABC):
     def to_pandas(self) -> pandas.DataFrame:
         """The rows as a `pandas.DataFrame`. Integers and booleans beside a NULL get its nullable types."""
         require_pyarrow("to_pandas")
-        return self._run()._read_pandas()
+        return pandas_frame(self._run()._read_table())
 
     def to_polars(self) -> polars.DataFrame:
         """The rows as a `polars.DataFrame`."""
         return self._run()._read_polars()
 
-    df = to_pandas
+    def fetchnumpy(self) -> dict[str, numpy.ndarray[Any, Any]]:
+        """An array of NumPy for each column, which is a masked one if the column has NULLs."""
+        return masked_arrays(self._run()._read_table())
+
+    def to_arrow_table(self) -> pyarrow.Table:
+        """As `to_arrow`."""
+        return self.to_arrow()
+
+    def to_arrow_reader(self) -> pyarrow.RecordBatchReader:
+        """The rows as a `pyarrow.RecordBatchReader`, computed as they are read."""
+        require_pyarrow("to_arrow_reader")
+        import pyarrow
+
+        return pyarrow.RecordBatchReader.from_stream(self._run())
+
+    # The names that DuckDB and Polars also have for them.
+    df = fetchdf = fetch_df = to_df = to_pandas
     pl = to_polars
+    fetch_arrow_table = to_arrow_table
+    arrow = fetch_record_batch = to_arrow_reader
+    dtypes = types
 
 
 class Result(Rows):
@@ -142,10 +162,11 @@ class Result(Rows):
         return self
 
     @progress_bar()
-    def _read_pandas(self) -> pandas.DataFrame:
+    def _read_table(self) -> pyarrow.Table:
+        """The rows in the types that pandas and NumPy have."""
         with self._arrow_reader(reads_all=True, intervals_as_durations=True) as reader:
             table = reader.read_all()
-        return pandas_frame(with_plain_integers(table, self.types))
+        return with_plain_integers(table, self.types)
 
     @progress_bar()
     def _read_polars(self) -> polars.DataFrame:

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from thresher import _nodes
 from thresher._arguments import fold_case
-from thresher._expr import NAME_PLACEHOLDER, Expr
-from thresher._nodes import Node
+from thresher._expr import Expr
+from thresher._expr.operand import NAME_PLACEHOLDER
+from thresher._nodes import Columns, Node
 from thresher._query import SelectItem
 from thresher.errors import BinderError
 
 
-def expand_selectors(exprs: Iterable[Expr], columns: Sequence[str]) -> list[Expr]:
+def expand_selectors(exprs: Iterable[Expr], columns: Columns) -> list[Expr]:
     """Repeats each expression that has a selector, such as `col("*")`, once for each selected column."""
     result = []
     for given in exprs:
@@ -25,13 +26,15 @@ def expand_selectors(exprs: Iterable[Expr], columns: Sequence[str]) -> list[Expr
     return result
 
 
-def _expand_variadic(expr: Expr, columns: Sequence[str]) -> Expr:
+def _expand_variadic(expr: Expr, columns: Columns) -> Expr:
     """Expands a selector among the arguments of a function such as `coalesce` into one for each column."""
     if not {"variadic", "selector"} <= expr._node.kinds:
         return expr
     first_names = []
 
     def expand(node: Node) -> Node:
+        if not node.value.gathers:
+            return node
         given = [Expr(child, name) for child, name in zip(node.children, node.value.names, strict=True)]
         items = items_of(given, columns)
         first_names.extend(names_of(items))
@@ -43,11 +46,16 @@ def _expand_variadic(expr: Expr, columns: Sequence[str]) -> Expr:
 
 
 def _for_column(expr: Expr, name: str) -> Expr:
+    def name_arguments(call: Node) -> Node:
+        names = [each.replace(NAME_PLACEHOLDER, name) for each in call.value.names]
+        return Node("variadic", replace(call.value, names=names), call.children)
+
     node = _nodes.replace(expr._node, "selector", lambda _: _nodes.column(name))
+    node = _nodes.replace(node, "variadic", name_arguments)
     return Expr(node, expr._name and expr._name.replace(NAME_PLACEHOLDER, name), expr._order)
 
 
-def items_of(exprs: Iterable[Expr], columns: Sequence[str]) -> list[SelectItem]:
+def items_of(exprs: Iterable[Expr], columns: Columns) -> list[SelectItem]:
     return [
         (expr._node, "literal" if expr._name is None else expr._name)
         for expr in expand_selectors(exprs, columns)
@@ -70,12 +78,3 @@ def check_unique_names(names: Sequence[str], advice: str = "give one another nam
         if fold_case(name) in seen:
             raise BinderError(f"Two columns would be named {name!r}: {advice}")
         seen.add(fold_case(name))
-
-
-def is_per_row(root: Node) -> bool:
-    """Whether the expression has a value for each row, unlike an aggregate or a constant."""
-
-    def visit(node: Node, children: list[bool]) -> bool:
-        return node.value.is_window if node.kind == "aggregate" else node.kind == "column" or any(children)
-
-    return _nodes.fold(root, visit)

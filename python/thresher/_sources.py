@@ -11,26 +11,19 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from thresher import _engine
+from thresher._arguments import one_of
 from thresher._arrays import table_of_columns
 from thresher._deferred import source_of
 from thresher._engine import Expression, From, Select
+from thresher._file_options import Adjustments, file_options
 from thresher._handle import ConnectionHandle
-from thresher._nodes import constant
 from thresher._progress import progress_bar
 from thresher._query import Query, query_of_frame
+from thresher.errors import InvalidInputError
 
 #: A path, a glob such as "orders/*.parquet", or an open file.
 Source = str | PathLike[str] | IO[bytes] | IO[str]
 Paths = Source | Sequence[Source]
-
-#: SQL's name for each file option that Polars names differently.
-_OPTION_NAMES = {"separator": "delim", "has_header": "header", "include_header": "header"}
-
-
-def file_options(options: dict[str, object]) -> dict[str, Expression]:
-    """The options for reading or writing a file, under SQL's names and without those that are None."""
-    given = {name: value for name, value in options.items() if value is not None}
-    return {_OPTION_NAMES.get(name, name): constant(value) for name, value in given.items()}
 
 
 def read_table(connection: ConnectionHandle, name: str) -> Query:
@@ -90,9 +83,37 @@ def _path_of(source: Any, folder: Path) -> str:
 def _scan_files(
     connection: ConnectionHandle, function: str, paths: str | list[str], options: dict[str, object]
 ) -> Query:
-    given = file_options({"": paths, **options})
+    adjustments = Adjustments(options)
+    given = file_options({"": paths, **adjustments.other_options})
     call = Expression.call(function, list(given.values()), list(given))
-    return _scan(connection, From.function(call), reads_catalog=False)
+    return adjustments.apply(_scan(connection, From.function(call), reads_catalog=False))
+
+
+def columns_of(
+    data: Sequence[Any] | Mapping[str, object] | None, names: list[str] | None, orient: str | None
+) -> Mapping[str, object]:
+    """The values of each column. `DataFrame` documents the arguments."""
+    if isinstance(data, Mapping):
+        if names is None or data.keys() == set(names):
+            return data if names is None else {name: data[name] for name in names}
+        columns = list(data.values())
+    elif not data:
+        columns = [[] for _ in names or ()]
+    elif isinstance(data[0], Mapping):
+        keys = names or dict.fromkeys(key for row in data for key in row)
+        return {key: [row.get(key) for row in data] for key in keys}
+    elif not isinstance(data[0], list | tuple):
+        columns = [data]
+    else:
+        default = (
+            "row" if isinstance(data[0], tuple) or (names is not None and len(names) != len(data)) else "col"
+        )
+        has_rows = one_of("orient", orient or default, ["row", "col"]) == "row"
+        columns = list(zip(*data, strict=True)) if has_rows else list(data)
+    names = names or [f"column_{place}" for place in range(len(columns))]
+    if len(names) != len(columns):
+        raise InvalidInputError(f"There are {len(columns)} columns, but {len(names)} names")
+    return dict(zip(names, columns, strict=True))
 
 
 def from_arrow(connection: ConnectionHandle, data: object) -> Query:

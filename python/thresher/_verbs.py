@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
-from thresher import _nodes
+from thresher import _lengths, _nodes
 from thresher._arguments import columns_except, fold_case, in_range, one_of
 from thresher._engine import Select
-from thresher._expr import Expr, named_column, sort_keys
-from thresher._nodes import constant
+from thresher._expr import Expr, named_column, row_sets
+from thresher._expr.operand import sort_keys
+from thresher._nodes import constant, is_per_row
 from thresher._query import ALL_COLUMNS, Query, SelectItem, derive
+from thresher._resolution import resolved, resolved_items
 from thresher._select_list import (
     check_unique_names,
     column_items,
-    expand_selectors,
-    is_per_row,
-    items_of,
     names_of,
 )
 from thresher._windows import ROW_NUMBER, ROW_NUMBER_COLUMN, Windows, aggregate, project, with_row_numbers
@@ -23,8 +22,10 @@ from thresher.errors import BinderError, InvalidInputError
 
 
 def select(query: Query, exprs: Sequence[Expr]) -> Query:
-    items = items_of(exprs, query.input_names())
+    items = resolved_items(query, exprs)
     check_unique_names(names_of(items))
+    if any(node.kind in ("rows", "exploded") for node, _ in items):
+        return _lengths.select(query, items)
     has_aggregate = any("aggregate" in node.kinds for node, _ in items)
     if has_aggregate and not any(is_per_row(node) for node, _ in items):
         return aggregate(query, [], items)
@@ -33,7 +34,7 @@ def select(query: Query, exprs: Sequence[Expr]) -> Query:
 
 def with_columns(query: Query, exprs: Sequence[Expr]) -> Query:
     """Merges with a preceding `with_columns` if it can, so that a loop makes a wide query, not a deep one."""
-    items = items_of(exprs, query.input_names())
+    items = resolved_items(query, exprs)
     if not items:
         return query
     check_unique_names(names_of(items))
@@ -75,13 +76,13 @@ def rename(query: Query, mapping: Mapping[str, str] | Callable[[str], str]) -> Q
 
 
 def filter_rows(query: Query, condition: Expr) -> Query:
-    terms = expand_selectors([condition], query.input_names())
-    return project(query, where=_nodes.as_filter(_nodes.all_of([term._node for term in terms])))
+    terms = [row_sets.aligned(term._node) for term in resolved(query, [condition])]
+    return project(query, where=_nodes.as_filter(_nodes.all_of(terms))) if terms else query
 
 
 def group_keys(query: Query, exprs: Sequence[Expr]) -> list[SelectItem]:
     """Checks the keys, so that a wrong one fails in `group_by` and not later in `agg`."""
-    keys = items_of(exprs, query.input_names())
+    keys = resolved_items(query, exprs)
     if any(node.kind != "column" or fold_case(node.value[1]) not in query.folded_names for node, _ in keys):
         aggregate(query, keys, [])
     return keys
@@ -89,22 +90,26 @@ def group_keys(query: Query, exprs: Sequence[Expr]) -> list[SelectItem]:
 
 def aggregate_groups(query: Query, keys: list[SelectItem], exprs: Sequence[Expr], keeps_order: bool) -> Query:
     """An expression that has a value for each row becomes a list of the group's values."""
-    key_names = {fold_case(name) for _, name in keys}
-    others = [name for name in query.input_names() if fold_case(name) not in key_names]
     items = [
-        (Expr(node, name).implode()._node if is_per_row(node) else node, name)
-        for node, name in items_of(exprs, others)
+        (row_sets.as_list(node) if is_per_row(node) else node, name)
+        for node, name in resolved_items(query, exprs, {fold_case(name) for _, name in keys})
     ]
     check_unique_names(names_of(keys + items))
     return aggregate(query, keys, items, keeps_order=keeps_order)
 
 
 def sort(
-    query: Query, exprs: Sequence[Expr], descending: bool | Sequence[bool], nulls_last: bool | Sequence[bool]
+    query: Query,
+    exprs: Sequence[Expr],
+    descending: bool | Sequence[bool],
+    nulls_last: bool | Sequence[bool],
+    is_stable: bool = False,
 ) -> Query:
-    keys = sort_keys(expand_selectors(exprs, query.input_names()), descending, nulls_last)
+    keys = sort_keys(resolved(query, exprs), descending, nulls_last)
     if not keys:
         raise TypeError("sort needs a key")
+    if is_stable:
+        return project(query, order=keys)
     windows = Windows()
     order = [windows.extract(key) for key in keys]
     items = column_items(query.input_names()) if windows.stages else [ALL_COLUMNS]
@@ -120,7 +125,11 @@ def limit(query: Query, count: int, offset: int) -> Query:
 def distinct(query: Query, subset: Sequence[str] | None, keep: str) -> Query:
     columns = column_items(query.input_names())
     keys = [node for node, _ in (columns if subset is None else column_items(subset))]
-    if one_of("keep", keep, ["any", "first", "last"]) == "any":
+    if one_of("keep", keep, ["any", "first", "last", "none"]) == "none":
+        return filter_rows(
+            query, Expr(row_sets.RowSet().size(), None).over([Expr(key, None) for key in keys]) == 1
+        )
+    if keep == "any":
         return (
             query.select(columns, group_by=keys)
             if subset is None

@@ -9,7 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from thresher import _nodes
+from thresher._arguments import fold_case
 from thresher._engine import Expression
+from thresher._expr import row_sets
 from thresher._nodes import Aggregate, Node, aggregate_node
 from thresher._query import ALL_COLUMNS, Query, SelectItem
 from thresher._select_list import column_items
@@ -19,16 +21,38 @@ ROW_NUMBER = Node("leaf", Expression.call("row_number", []).over([], []))
 ROW_NUMBER_COLUMN = "thresher row"
 
 
-def project(query: Query, items: Sequence[SelectItem] | None = None, where: Node | None = None) -> Query:
-    """The items, or all columns, of the rows that satisfy `where`. The rows keep their order."""
+def project(
+    query: Query,
+    items: Sequence[SelectItem] | None = None,
+    where: Node | None = None,
+    order: Sequence[Node] = (),
+) -> Query:
+    """The items, or all columns, of the rows that satisfy `where`. Rows that tie in `order` keep theirs."""
     windows = Windows()
     items = items and [(windows.extract(node), name) for node, name in items]
     where = where and windows.extract(where)
-    if not windows.stages:
+    order = [windows.extract(key) for key in order]
+    if not windows.stages and not order:
         return query.select(items or [ALL_COLUMNS], where=where)
-    in_order = [_nodes.sort_key(_nodes.column(ROW_NUMBER_COLUMN))]
     source = windows.add_columns(query, needs_row_number=True)
-    return source.select(items or column_items(query.input_names()), where=where, order=in_order)
+    return select_sorted(
+        source,
+        items or column_items(query.input_names()),
+        [*order, _nodes.sort_key(_nodes.column(ROW_NUMBER_COLUMN))],
+        where,
+    )
+
+
+def select_sorted(
+    source: Query, items: Sequence[SelectItem], order: Sequence[Node], where: Node | None = None
+) -> Query:
+    """In SQL, a key's name would be that of an item before it is that of a column of the source."""
+    redefined = {fold_case(name) for node, name in items if node.kind != "column" or node.value[1] != name}
+    if not any(
+        fold_case(column.value[1]) in redefined for key in order for column in _nodes.find(key, "column")
+    ):
+        return source.select(items, where=where, order=order)
+    return source.select([ALL_COLUMNS], where=where, order=order).select(items)
 
 
 def aggregate(
@@ -80,7 +104,7 @@ class Windows:
             node = node.with_children([arguments, conditions, partition, order])
             return to_column(node) if group_keys is None or node.value.is_window else node
 
-        return _nodes.replace(root, "aggregate", visit)
+        return _nodes.replace(row_sets.aligned(root), "aggregate", visit)
 
     def add_columns(self, query: Query, *, needs_row_number: bool = False) -> Query:
         """The query with a column for each extracted window, and the row numbers if they are needed."""

@@ -104,10 +104,38 @@ ExprPtr magnitude(std::string_view name, MethodOperands operands) {
                                                          : call_scalar(name, operands);
 }
 
+Operand first_day_of_1970() { return {make_constant(Value::integer(TypeId::Date, 0))}; }
+
+/// The days or the ticks that a date, a timestamp or a duration is stored as, or else the value itself.
+ExprPtr as_ticks(const Operand& value) {
+  const LogicalType& type = value.expr->type;
+  if (type.id() == TypeId::Date) return call_with("-", value, first_day_of_1970()).expr;
+  if (type.id() == TypeId::Duration) {
+    const auto per_second = static_cast<int>(kPowersOfTen[type.scale()]);
+    return call_with("python whole_units", value, integer_literal(1), integer_literal(per_second)).expr;
+  }
+  return is_timestamp(type.id()) ? call_with(is_in_nanos(type.id()) ? "epoch_ns" : "epoch_us", value).expr
+                                 : value.expr;
+}
+
+/// The reverse, for an integer.
+ExprPtr from_ticks(const Operand& ticks, const LogicalType& type) {
+  if (type.id() == TypeId::Date)
+    return call_with("+", first_day_of_1970(), Operand{convert(ticks.expr, TypeId::Integer)}).expr;
+  if (type.id() == TypeId::Duration)
+    return call_with("python *", Operand{make_constant(Value::integer(type, 1))}, ticks).expr;
+  if (type.id() != TypeId::Timestamp && type.id() != TypeId::TimestampNs) return ticks.expr;
+  return call_with(is_in_nanos(type.id()) ? "make_timestamp_ns" : "make_timestamp",
+                   Operand{convert(ticks.expr, TypeId::BigInt)})
+      .expr;
+}
+
 /// What a cast is given. Of a value, a NULL of the type that it is cast to, and whether that is strict.
 ExprPtr before_cast(std::string_view /*name*/, MethodOperands operands) {
   const LogicalType& target = operands[1].expr->type;
-  if (operands[0].expr->type.id() != TypeId::Varchar || !target.is_numeric()) return operands[0].expr;
+  if (operands[0].expr->type.is_integer()) return from_ticks(operands[0], target);
+  if (!target.is_numeric()) return operands[0].expr;
+  if (operands[0].expr->type.id() != TypeId::Varchar) return as_ticks(operands[0]);
   return call_with("python plain_number", operands[0], Operand{make_boolean(target.is_integer())},
                    operands[2])
       .expr;
@@ -136,13 +164,15 @@ ExprPtr move_on_calendar(std::string_view name, MethodOperands operands) {
   return type == TypeId::Date ? convert(moved, TypeId::Date) : moved;
 }
 
-/// Of a span, and a unit in seconds. A moment gives the units since 1970, with their fraction.
+/// Of a span, and a unit as seconds and their parts. A moment gives the units since 1970, with their
+/// fraction.
 ExprPtr count_units(std::string_view name, MethodOperands operands) {
   const ExprPtr& value = operands[0].expr;
-  if (!is_span(value->type.id())) return call_with("/", call_with("epoch", operands[0]), operands[1]).expr;
+  if (!is_span(value->type.id()))
+    return call_with("*", call_with("/", call_with("epoch", operands[0]), operands[1]), operands[2]).expr;
   const Operand duration{value->type.id() == TypeId::Duration ? value
                                                               : convert(value, LogicalType::duration(6))};
-  return call_python_kernel(name, std::array{duration, operands[1]});
+  return call_python_kernel(name, std::array{duration, operands[1], operands[2]});
 }
 
 /// Of text in ISO 8601, and whether the cast is strict. SQL's cast would drop an offset; this gives the time
@@ -152,6 +182,45 @@ ExprPtr parse_iso_timestamp(std::string_view /*name*/, MethodOperands operands) 
   const bool is_strict = operands[1].expr->kind == ExprKind::Constant && operands[1].expr->value.is_true();
   const ExprPtr instant = convert(operands[0].expr, with_column_zone(TypeId::TimestampTz, "UTC"), !is_strict);
   return call_with("python local_time", Operand{instant}).expr;
+}
+
+/// The instants, as a column of the zone that the second operand names.
+ExprPtr with_zone(const ExprPtr& instants, MethodOperands operands) {
+  const Value& name = operands[1].expr->value;
+  if (name.is_null() || name.type().id() != TypeId::Varchar)
+    fail(ErrorKind::Binder, "A time zone must be a constant");
+  return convert(instants,
+                 with_column_zone(instants->type.plain(), TimeZone::named(name.as_string()).name()));
+}
+
+/// Of a local time, a zone, and what to do where its clocks change.
+ExprPtr instant_in_zone(std::string_view name, MethodOperands operands) {
+  return with_zone(call_python_kernel(name, operands), operands);
+}
+
+/// A time without a zone is one in UTC.
+ExprPtr convert_zone(std::string_view /*name*/, MethodOperands operands) {
+  if (is_zoned(operands[0].expr->type.id())) return with_zone(operands[0].expr, operands);
+  const auto text = [](const char* word) { return Operand{make_constant(Value::string(word))}; };
+  return with_zone(call_with("python in_zone", operands[0], text("UTC"), text("raise"), text("raise")).expr,
+                   operands);
+}
+
+ExprPtr as_timestamp(std::string_view /*name*/, MethodOperands operands) {
+  return date_as_timestamp(operands[0]).expr;
+}
+
+/// A list as it is, and any other value as a list of one.
+ExprPtr as_list(std::string_view /*name*/, MethodOperands operands) {
+  if (operands[0].expr->type.id() == TypeId::List) return operands[0].expr;
+  return in_zone_of(operands, call_scalar("list_value", operands));
+}
+
+/// A value in the type that a quantile of such values has.
+ExprPtr as_quantile(std::string_view /*name*/, MethodOperands operands) {
+  const Operand value = counting_truths(date_as_timestamp(operands[0]));
+  const LogicalType& type = value.expr->type;
+  return type.is_numeric() && !type.is_floating() ? convert(value.expr, TypeId::Double) : value.expr;
 }
 
 struct PythonMethod {
@@ -179,7 +248,13 @@ constexpr PythonMethod kPythonMethods[] = {
     {"truncate", 3, move_on_calendar},
     {"offset_by", 2, move_on_calendar},
     {"month_end", 1, move_on_calendar},
-    {"whole_units", 2, count_units},
+    {"whole_units", 3, count_units},
+    {"at_local_time", 2, move_on_calendar},
+    {"in_zone", 4, instant_in_zone},
+    {"convert_zone", 2, convert_zone},
+    {"as_timestamp", 1, as_timestamp},
+    {"as_list", 1, as_list},
+    {"between_values", 1, as_quantile},
     {"iso_timestamp", 2, parse_iso_timestamp},
     {"strftime", 2, call_python_kernel},
     {"strptime", 2, call_python_kernel},

@@ -18,7 +18,9 @@ ExprPtr divide_downward(std::string_view symbol, const Operand& left, Operand ri
   const bool is_quotient = symbol == "//";
   const Operand zero = integer_literal(0);
   if (!left.expr->type.is_integer() || !right.expr->type.is_integer()) {
-    if (is_quotient) return call_with("floor", call_with("/", left, right)).expr;
+    // SQL's own `//` is bound for its error, which names the operator if the operands are no numbers.
+    if (is_quotient && call_with(symbol, left, right).expr)
+      return call_with("floor", call_with("/", left, right)).expr;
   } else if (right.expr->kind != ExprKind::Constant || right.expr->value.is_null() ||
              right.expr->value.as_integer() == 0) {
     right = {make_case(

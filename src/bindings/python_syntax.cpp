@@ -44,8 +44,8 @@ using Expressions = std::vector<Expression>;
 using Items = std::vector<std::pair<Expression, std::string>>;
 /// Each with whether it descends, and whether NULLs go first.
 using Order = std::vector<std::tuple<Expression, bool, std::optional<bool>>>;
-/// How many rows before the current one a frame starts, or none for all of them. It ends at the current row.
-using RowsBefore = std::optional<uint64_t>;
+using NamedBound = std::pair<std::string, std::optional<Expression>>;
+using NamedFrame = std::tuple<std::string, NamedBound, NamedBound>;
 
 template <typename Node>
 Expression expression(Node node) {
@@ -97,11 +97,19 @@ Expression call(const std::string& name, const Expressions& arguments, std::vect
                                  .host = function != nullptr ? function->host : nullptr});
 }
 
-Expression over(const Expression& self, const Expressions& partition, const Order& order, bool has_frame,
-                RowsBefore before, bool ignores_nulls) {
+syntax::Window::Bound bound_of(const NamedBound& bound) {
+  return {choice<FrameBound>(bound.first, {"unbounded preceding", "preceding", "current row", "following",
+                                           "unbounded following"}),
+          tree_of(bound.second)};
+}
+
+Expression over(const Expression& self, const Expressions& partition, const Order& order,
+                const std::optional<NamedFrame>& frame, bool ignores_nulls) {
   syntax::Window window{.partition_by = trees_of(partition), .order_by = terms_of(order)};
-  if (has_frame) window.frame = {.unit = FrameUnit::Rows};
-  if (has_frame && before) window.frame->start = {FrameBound::Preceding, number(*before)};
+  if (frame) {
+    const auto& [unit, start, end] = *frame;
+    window.frame = {choice<FrameUnit>(unit, {"rows", "range"}), bound_of(start), bound_of(end)};
+  }
   syntax::Call windowed = std::get<syntax::Call>(self.tree->node);
   windowed.window = std::make_shared<const syntax::Window>(std::move(window));
   windowed.ignores_nulls = ignores_nulls;
@@ -156,8 +164,7 @@ void define_expression(nb::module_& module) {
       .def_static("all", [](const Expressions& terms) { return Expression{all_of(terms)}; })
       .def_static("scalar",
                   [](const Select& query) { return expression(syntax::ScalarSubquery{query.tree}); })
-      .def("over", over, "partition"_a, "order"_a, "has_frame"_a = false, "before"_a = nb::none(),
-           "ignores_nulls"_a = false)
+      .def("over", over, "partition"_a, "order"_a, "frame"_a = nb::none(), "ignores_nulls"_a = false)
       .def("compare",
            [](const Expression& self, const std::string& symbol, const Expression& other) {
              const auto comparator =

@@ -14,9 +14,9 @@ namespace {
 const AggregateTable& aggregates() {
   static const AggregateTable table = [] {
     AggregateTable all;
-    for (const auto add :
-         {add_counts, add_sums, add_float_sums, add_integer_product, add_bit_aggregates, add_moments,
-          add_choices, add_quantiles, add_approximate_quantile, add_approximate_count, add_frequencies}) {
+    for (const auto add : {add_counts, add_sums, add_float_sums, add_integer_product, add_recurrence,
+                           add_bit_aggregates, add_moments, add_choices, add_quantiles,
+                           add_approximate_quantile, add_approximate_count, add_frequencies}) {
       add(all);
     }
     return all;

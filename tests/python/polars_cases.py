@@ -107,7 +107,11 @@ CONSTANTS = {
 
 
 def cases(text, **choices):
-    """Those between semicolons and line ends. One with `{name}` is repeated for each word of that choice."""
+    """Those between semicolons and line ends. One with `{name}` is repeated for each word of that choice.
+
+    A line that is indented further goes on with the one before it.
+    """
+    text = text.replace("\n" + 8 * " ", "")
     found = [case.strip() for line in text.splitlines() for case in line.split(";") if case.strip()]
     for name, words in choices.items():
         found = [case.replace(f"{{{name}}}", word) for case in found for word in words.split()]
@@ -224,7 +228,234 @@ SEQUENCES = cases(
     of="sum mean min max",
 )
 
-EXPRESSIONS = NUMBERS + TEXT + TIMES + LISTS + SEQUENCES
+VALUE_METHODS = cases(
+    """
+    m.col("d", "t", "ns", "z", "span").cast(m.Int64); id.cast(m.Date); id.cast(m.Datetime)
+    id.cast(m.Duration("ms"))
+    n.{operator}(k + 1); yes.and_(n > 0, k > 1); yes.or_(n > 0); yes.xor(n > 0); yes.not_(); n.neg()
+    f.{test}()
+    f.is_close(g); x.is_close(n, abs_tol=20, rel_tol=0.1); f.is_close(f, nans_equal=True); n.sign(); f.sign()
+    (n / 2).round(0, "half_to_even"); x.round_sig_figs(3); f.round_sig_figs(1); (x / 40).{function}()
+    (x / 1e15).log1p(); f.log1p(); m.arctan2("x", "n"); n.pipe(lambda value, more: value + more, 2)
+    n.replace(1, 100); n.replace([1, None], [None, 7]); s.replace({"a": "b", "": None}); n.replace([1, 2], 0)
+    n.replace_strict({1: "one", 2: "two"}, default="many"); yes.replace_strict([True, False], [5, 6])
+    n.replace_strict(1, 2, default=k, return_dtype=m.Float64); x.cut([10, -2.5])
+    f.cut([0.3], left_closed=True)
+    n.cut([0], labels=["low", "high"]); s.repeat_by(k); n.repeat_by(2); m.lit(1, m.Float64)
+    s.map_elements(len, return_dtype=m.Int64); n.map_elements(repr, m.String, skip_nulls=False)
+    l.map_elements(lambda items: len(items), m.Int64); l.cast(m.List(m.Float64)); n.cast(m.Decimal(9, 2))
+    p.cast(m.Struct({"u": m.String, "v": m.String}))
+    p.cast(m.Struct([m.Field("u", float), m.Field("v", str)]))
+    e.cast(m.String).cast(m.Enum(["high", "mid", "low"])); {moment}.cast(m.Datetime("{unit}"))
+    {moment}.cast(m.Datetime("us", "Asia/Tokyo")); id.cast(m.Datetime("{unit}")); t.cast(m.Date)
+    """,
+    operator="add sub mul truediv floordiv mod eq ne lt le gt ge",
+    test="is_not_nan is_finite is_infinite",
+    function="log10 cbrt sin cos tan cot arcsin arccos arctan sinh cosh tanh "
+    "arcsinh arccosh arctanh degrees radians",
+    moment="t z",
+    unit="ms us ns",
+)
+
+ACROSS = cases(
+    """
+    m.{total}_horizontal("n", "k", "i"); m.{total}_horizontal(m.col("f", "x")); m.sum_horizontal("yes", "n")
+    m.sum_horizontal("n", "k", ignore_nulls=False); m.mean_horizontal("n", "x", ignore_nulls=False)
+    m.max_horizontal("z", z.shift()); m.min_horizontal("s", "digits")
+    m.{truth}_horizontal(m.col("n", "k") > 0)
+    m.fold(m.lit(1), lambda total, each: total * 2 + each, m.col("n", "k")); m.concat_list("n", "k", "l")
+    m.reduce(lambda total, each: total - each, ["n", "k"]); m.format("{} of {}!", "n", s); m.row_index()
+    m.int_ranges("n", "k"); m.int_ranges(k); m.int_ranges(5, "n", -2); m.int_range(m.len()).alias("place")
+    m.int_range(m.len()).over("k").alias("place"); m.date(2000 + k, k + 1, 28); m.time(k, 5, 6, id)
+    m.datetime(2000, k + 1, 1, microsecond="id"); m.datetime(2021, k + 1, 9, time_zone="America/Chicago")
+    m.duration(days="n", hours=k, milliseconds=5); m.from_epoch("id", "{unit}")
+    m.from_epoch(x.round(2), "s").dt.round("1ms")
+    m.date_ranges("d", d.dt.offset_by("100d"), "{every}", closed="{closed}")
+    m.datetime_ranges("t", t.dt.offset_by("3d"), "20h"); m.datetime_ranges("z", z.dt.offset_by("3d"))
+    m.col("^[a-k]$"); m.col(m.Int64, m.String); m.col(m.Datetime); m.col(m.Date); m.col(m.List(m.Int64))
+    m.all().exclude(m.Int64, m.Float64); m.exclude("^.$"); m.nth(1, -1); m.first(); m.last()
+    m.col("n", "k").name.map(str.upper); m.col("n", "k").name.to_uppercase()
+    n.alias("Big").name.to_lowercase()
+    m.col("big", "digits").name.strip_prefix("b"); m.col("big", "digits").name.strip_suffix("ts")
+    m.col("big", "digits").name.replace("(i)g", "<$1>"); n.name.replace("n", "$1", literal=True)
+    (1 + n).alias("other").name.keep(); p.name.prefix_fields("_"); p.name.suffix_fields("_")
+    p.name.map_fields(str.upper); p.struct.unnest(); p.struct.field("u", "v").name.suffix("_"); p.struct[1]
+    p.struct.field("^u.*$"); p.struct.rename_fields(["a", "b"]); p.struct.drop(["u"]); p.struct.json_encode()
+    p.struct.with_fields(m.field("u") * 2, w=m.field("v")); cs.{kind}(); cs.by_dtype(m.Int32, m.Date)
+    cs.by_name("s", "n"); cs.by_name("n", "none", require_all=False); cs.by_index(2, -1)
+    cs.by_index(range(3))
+    cs.starts_with("l", "y"); cs.ends_with("s"); cs.contains("ig"); cs.matches("^.[sz]")
+    cs.exclude(cs.numeric(), "s")
+    cs.numeric() - cs.float(); cs.string() | cs.first(); cs.temporal() & ~cs.contains("o")
+    cs.empty() | cs.last()
+    cs.integer() ^ cs.contains("i"); cs.integer().as_expr() | 1; cs.float() - 1
+    cs.alpha() | cs.digit() | cs.binary() | cs.map()
+    """,
+    total="sum mean min max",
+    truth="all any",
+    unit="d s ms us ns",
+    every="1mo 1w",
+    closed="both none",
+    kind="all numeric integer signed_integer float decimal boolean string enum temporal date time datetime"
+    " duration list struct nested alphanumeric unsigned_integer()|cs.first",
+)
+
+TEXT_PARSING = cases(
+    r"""
+    s.str.to_titlecase(); s.str.escape_regex().str.replace_all(r"\\\s", " ").str.len_chars().clip(0, 9)
+    s.str.contains_any([".", "oat"]); s.str.contains_any(["oat", "É"], ascii_case_insensitive=True)
+    s.str.count_matches(r"\d"); s.str.count_matches(".", literal=True); s.str.find(r"\d+")
+    s.str.find(".", literal=True)
+    s.str.strip_prefix("O"); s.str.strip_suffix("22"); s.str.strip_prefix(s.str.head(1)); digits.str.zfill(4)
+    s.str.replace_many({"a": "b", "b": "a", ".": "!"})
+    s.str.replace_many(["o", "12"], ["_"], ascii_case_insensitive=True)
+    s.str.extract_groups(r"(?<word>\pL+) ?(\d)?"); s.str.split(r"\d", literal=False)
+    s.str.split_exact(",", 2)
+    s.str.slice(n); s.str.slice(n, k); s.str.slice(-2, k); s.str.replace("a", "b", n=1)
+    s.str.splitn(",", 2); s.str.encode("{code}"); s.str.encode("{code}").str.decode("{code}")
+    s.str.decode("hex", strict=False); digits.str.to_integer(strict=False)
+    digits.str.to_integer(base=16, strict=False)
+    k.cast(m.String).str.to_integer(base=2, strict=False); price.cast(m.String).str.to_decimal(scale=3)
+    p.struct.json_encode().str.json_path_match("$.v"); s.str.json_path_match("$.v")
+    p.struct.json_encode().str.json_decode(m.Struct({"u": m.Int64, "none": m.String}))
+    t.dt.strftime("%T").str.to_time(); t.dt.strftime("%H.%M").str.to_time("%H.%M")
+    d.dt.strftime("%e %B %Y").str.strptime(m.Date, "%e %B %Y")
+    t.dt.strftime("%F %R").str.strptime(m.Datetime("ms"), "%F %R")
+    t.dt.strftime("%F 12:%M").str.to_datetime("%F %R", time_zone="Asia/Tokyo")
+    z.dt.strftime("%+").str.to_datetime("%+", time_zone="Asia/Tokyo")
+    z.dt.strftime("%s").str.to_datetime("%s")
+    t.dt.strftime("%F %l:%M%P").str.to_datetime("%F %l:%M%P")
+    """,
+    code="hex base64",
+)
+
+ZONES_AND_UNITS = cases(
+    """
+    {any}.dt.{day_part}(); {moment}.dt.{time_part}(); clock.dt.microsecond(); t.dt.second(fractional=True)
+    {any}.dt.epoch("{unit}"); t.dt.epoch("d"); z.dt.timestamp("ms"); span.dt.total_{length}()
+    span.dt.total_hours(fractional=True); ns.diff().dt.total_nanoseconds(); {any}.dt.round("{every}")
+    {any}.dt.to_string(); d.dt.to_string("%j"); {us}.dt.replace(year=2000 + k, day=2)
+    t.dt.replace(hour="k", microsecond=5)
+    t.dt.combine(time(12, 30)); utc.dt.combine(time(12, 30))
+    l.list.head(0).list.concat([1, 2]).cast(m.Array(m.Float64, 2), strict=False).is_null()
+    d.dt.combine(clock); {moment}.dt.convert_time_zone("Asia/Kathmandu")
+    z.dt.convert_time_zone("Europe/Oslo").dt.hour(); z.dt.replace_time_zone(None)
+    ns.dt.replace_time_zone("UTC")
+    utc.dt.offset_by("-6h").dt.replace_time_zone("America/Chicago", ambiguous="{twice}", non_existent="null")
+    z.dt.strftime("%C|%g|%v|%k|%l|%P|%r|%::z|%+|%s|%t|%n|%q|%_d|%_m|%_H|%0e|%-e|%-k")
+    """,
+    any="{us} ns howe",
+    moment="t z ns",
+    us="d t z",
+    day_part="millennium century iso_year days_in_month is_leap_year month_start",
+    time_part="millisecond microsecond nanosecond",
+    unit="ns us ms s",
+    length="hours minutes milliseconds microseconds",
+    every="1d 1mo",
+    twice="earliest latest null",
+)
+
+LIST_MEASURES = cases(
+    """
+    l.list.{measure}(); l.list.eval(m.element() > 0).list.{truth}(); ls.list.count_matches("a")
+    l.list.count_matches(None)
+    {list}.list.unique(maintain_order=True); l.list.gather([0, -1, 3], null_on_oob=True)
+    l.list.gather(l, null_on_oob=True)
+    l.list.gather_every(2, 1); {list}.list.head(2); l.list.tail(2); {list}.list.drop_nulls()
+    l.list.shift({by})
+    l.list.diff({by}); l.list.set_{set}(l.shift()).list.sort(nulls_last=True)
+    l.list.set_intersection([1, 2]).list.len()
+    ls.list.join("_", ignore_nulls=False); l.list.to_struct(["a", "b"]); l.list.explode(); lz.explode()
+    l.explode() * 2
+    l.explode(empty_as_null=True, keep_nulls=False); l.list.eval(m.element().filter(m.element() > 0) * 2)
+    l.list.eval(m.element() - m.element().mean()); l.list.eval(m.element().count())
+    l.list.agg(m.element().len())
+    l.list.agg(m.element().filter(m.element() > 0).min()); l.list.filter(m.element() < m.element().max())
+    l.list.eval(m.element().drop_nulls())
+    """,
+    measure="median std var n_unique arg_min arg_max",
+    truth="any all",
+    list="l lz",
+    by="1 -2",
+    set="union intersection difference symmetric_difference",
+)
+
+FILLS_AND_FRAMES = cases(
+    """
+    id.rolling_sum(3, [1.0, 0.5, 2.0]); id.rolling_mean(3, [0.2, 0.3, 1.5], center=True)
+    x.pct_change(); n.pct_change(2); {c}.backward_fill(); n.backward_fill(1); n.forward_fill(1)
+    n.fill_null(strategy="{fill}")
+    x.fill_null(strategy="mean"); n.fill_null(strategy="backward", limit=1); n.interpolate()
+    x.interpolate("nearest")
+    x.interpolate().over("k"); x.interpolate_by("id"); n.cum_{running}(reverse=True); (x / 20).cum_prod()
+    m.cum_sum("n"); m.cum_count("n")
+    {c}.{repeat}(); n.is_duplicated().over("yes"); yes.rle_id(); x.rolling_{of}(4, min_samples=2, center=True)
+    x.rolling_{of}(3).over("yes"); x.rolling_std(4, ddof=0, min_samples=2)
+    x.rolling_quantile(0.3, "{between}", 5, min_samples=1)
+    x.rolling_{of}_by("id", "50i"); x.rolling_sum_by("id", "30i", closed="{closed}", min_samples=1)
+    x.rolling_quantile_by("id", "90i", quantile=0.3, interpolation="linear"); x.ewm_{moment}({weights})
+    x.ewm_{moment}(com=2, adjust={flag}, ignore_nulls=True, min_samples=3)
+    x.ewm_{moment}(alpha=0.3, adjust=False)
+    n.ewm_var(span=5, bias=True); x.ewm_mean(span=3).over("yes"); f.ewm_mean(alpha=0.5).is_finite()
+    n.sort(nulls_last=True).over("k"); id.sort_by("x", nulls_last=True).first().over("k")
+    n.reverse().over("k")
+    n.head(2).over("k", mapping_strategy="join"); id.sort().head(2).over("k", mapping_strategy="explode")
+    n.cum_sum().over("k", order_by="x", nulls_last=True)
+    """,
+    c="n f s",
+    fill="forward backward min max zero one",
+    running="sum min max count",
+    repeat="is_duplicated is_unique is_first_distinct is_last_distinct",
+    of="sum mean min max median std var",
+    between="linear lower higher midpoint nearest",
+    closed="left both none",
+    moment="mean var std",
+    weights="half_life=2.5 span=4",
+    flag="True False",
+)
+
+#: Each gives other rows than the frame's, so it is computed for groups too.
+SELECTIONS = cases(
+    """
+    n.filter(yes); n.filter(k > 1, yes=True) * 2; n.filter(n > 0).cum_sum().cast(int)
+    digits.filter(digits == "1").cast(int)
+    n.drop_nulls().diff(); f.drop_nans(); {c}.unique(maintain_order=True); n.unique_counts()
+    {c}.sort(nulls_last=True)
+    n.sort(descending=True, nulls_last=False)
+    id.sort_by("k", -x, descending=[True, False], nulls_last=True, maintain_order=True)
+    n.reverse(); n.reverse().cum_sum().cast(int); n.sort(nulls_last=True) + k; n.head(3); n.limit(2)
+    n.tail(3); n.slice({from}); n.slice({from}, 2)
+    n.drop_nulls().sort().slice(1, 4).reverse().shift(); id.gather_every(3, 1)
+    x.top_k(3).sort(nulls_last=True)
+    x.bottom_k(3).sort(nulls_last=True); n.top_k_by("id", 2).sort(nulls_last=True)
+    n.bottom_k_by("id", 2).sort(nulls_last=True)
+    id.arg_sort(descending=True); yes.arg_true(); n.arg_unique(); m.arg_where(n > 0); m.arg_sort_by("id")
+    id.set_sorted()
+    n.drop_nulls().rank("min"); n.drop_nulls().rolling_sum(2).cast(int); n.drop_nulls() - n.mean()
+    m.head("n", 2); m.tail("n", 2)
+    n.fill_null(9).value_counts().sort(); n.value_counts(sort=True, name="rows").struct.field("rows")
+    yes.value_counts(normalize=True).struct.field("proportion").sort()
+    n.gather([0, -1, 0]); n.diff(2, "drop"); l.explode().drop_nulls(); l.explode().drop_nulls().mean()
+    l.explode().n_unique(); (l.explode() * 2).max(); l.explode().len()
+    m.col("n", "k").head(2); l.explode(); m.int_range(k.count()); m.repeat(7, n=3)
+    """,
+    c="n f s",
+    **{"from": "-3 2"},
+)
+
+EXPRESSIONS = (
+    NUMBERS
+    + TEXT
+    + TIMES
+    + LISTS
+    + SEQUENCES
+    + VALUE_METHODS
+    + ACROSS
+    + TEXT_PARSING
+    + ZONES_AND_UNITS
+    + LIST_MEASURES
+    + FILLS_AND_FRAMES
+)
 
 #: Each is computed for groups, for a whole frame, and for one without rows.
 AGGREGATES = cases(
@@ -238,10 +469,21 @@ AGGREGATES = cases(
     big.filter(id == id.min()).product(); yes.any(); yes.all(); yes.filter(id < 0).any()
     yes.filter(id < 0).all(); s.str.join("|"); n.implode(); n.filter(yes).max(); m.len()
     m.sum("id").fill_null(0); m.mean("n"); m.min("t"); m.max("f"); (x - x.min()).max()
-    id.diff().cast(int).max()
+    id.diff().cast(int).max(); f.nan_min(); f.nan_max(); x.quantile(0.3, "{between}"); x.std(0); n.var(2)
+    x.skew(); x.skew(bias=False); x.kurtosis(); x.kurtosis(fisher=False, bias=False); (id + 1).entropy(2)
+    n.dot(k).fill_null(0); n.has_nulls(); n.is_empty(); n.first(ignore_nulls=True); n.last(ignore_nulls=True)
+    n.head(1).item(allow_empty=True); n.min_by("id"); n.max_by(id); n.arg_min(); x.arg_max(); n.index_of(2)
+    n.get(-1, null_on_oob=True); n.sort_by("id").last(); n.unique().len(); x.top_k(2).mean()
+    n.drop_nulls().first(); n.shift().max(); id.rank().mean()
+    s.sort(nulls_last=True).str.join("|", ignore_nulls=False)
+    m.{short}("x"); m.quantile("x", 0.5, "linear"); m.all("yes"); m.any("yes")
+    m.cov("x", "id").fill_nan(None).fill_null(0)
+    m.corr("x", "id").fill_nan(None); m.corr("x", "id", method="spearman").fill_nan(None)
     """,
     c="n f g s e d z span yes",
     number="n f x yes",
+    between="lower higher midpoint nearest",
+    short="median count n_unique implode std var first last",
 )
 
 VERBS_IN_ORDER = cases(
@@ -262,8 +504,68 @@ VERBS_IN_ORDER = cases(
     a.select("id", "lz").filter(lz.list.len() > 0).explode("lz")
     a.select("id", "l", w=l).filter(l.list.len() > 0).explode("l", "w")
     a.select("n", "x", "s", "yes").describe().filter(~m.col("statistic").str.ends_with("%"))
+    a.tail(); a.tail(500); a.slice({from}); a.slice({from}, 4); a.slice(-125, 7); a.reverse()
+    a.lazy().first().collect(); a.lazy().last().collect()
+    a.clear(); a.clone().set_sorted("id"); a.gather_every(7, 2); a.remove(n > 0, yes=True); a.drop_nans()
+    a.drop_nans("g")
+    a.top_k(3, by="id").sort("id"); a.bottom_k(3, by=["k", "id"], reverse=[True, False]).sort("id")
+    a.sort("k", nulls_last=True, maintain_order=True); a.unique("k", maintain_order=True)
+    a.unique(cs.float(), keep="none", maintain_order=True)
+    a.select_seq(n); a.with_columns_seq(n + 1); a.drop(cs.temporal(), "none", strict=False)
+    a.rename({"none": "n2"}, strict=False)
+    a.cast({"n": m.Float64, cs.date(): m.String}); a.select("n", "k").cast(m.String)
+    a.fill_null("none").select("s", "n")
+    a.select("n", "x", "s", "d", "yes").fill_null({filler}); a.select("n", "s").fill_null(strategy="forward")
+    a.fill_nan(0.5)
+    a.select("x").interpolate(); a.shift(2); a.select("n", "x", "yes").{total}(); a.select("s", "n").mean()
+    a.select("x").quantile(0.3, "linear")
+    a.select("id", "l").explode("l", empty_as_null=False)
+    a.select("id", "l").explode(cs.list(), empty_as_null=True, keep_nulls=False)
+    a.select("id", "p").unnest(cs.struct()); a.vstack(b); a.select("n").hstack(a.select("k"))
+    m.concat([a.select("n"), b.select(n=x)], how="vertical_relaxed"); a.select(n.head(3), k.tail(3), x.max())
+    a.select(n.sort(nulls_last=True), k.reverse()); a.with_columns(n.sort(nulls_last=True), k.reverse())
+    a.select(n.sort(nulls_last=True), k=k + 1)
+    a.group_by("yes", maintain_order=True).agg(n.bitwise_and(), k.bitwise_or(), id.bitwise_xor())
+    a.select(n.value_counts().struct.unnest()).sort("n", nulls_last=True); a.select(l.explode(), one=1)
+    m.select(a=1, b=m.lit("x"))
+    m.select(m.int_range(2, 9, 3)); m.select(a=m.arange(3) * 2, b=m.repeat("x", 3))
+    m.select(m.date_range(date(2024, 1, 31), date(2024, 9, 1), "1mo"))
+    m.select(m.datetime_range(datetime(2021, 3, 13), datetime(2021, 3, 16), "{step}",
+        time_zone="America/Chicago", closed="left"))
+    a.group_by("k", maintain_order=True).head(2); a.group_by("k", "yes", maintain_order=True).tail(1)
+    a.group_by("k", maintain_order=True).having(m.len() > 12).agg(n.max())
+    a.join(b, on="k", how="left", maintain_order="left_right")
+    a.join(b, on="k", maintain_order="right_left", coalesce=False)
+    a.drop_nulls("{when}").sort("{when}", "id").group_by_dynamic("{when}", every="{every}", {windows})
+        .agg(id.sum(), m.len())
+    a.sort("id").group_by_dynamic("id", every="100i", period="250i", group_by="yes",
+        include_boundaries=True).agg("n").sort("yes", "id", nulls_last=True)
+    a.drop_nulls("z").sort("z").group_by_dynamic("z", every="1h", offset="-20m", label="{label}")
+        .agg(id.max())
+    a.drop_nulls("{plain}").sort("{plain}", "id").rolling("{plain}", period="{every}", closed="{closed}")
+        .agg(id.max(), m.len())
+    a.drop_nulls("z").sort("z", "id").rolling("z", period="{every}").agg(id.max(), m.len())
+    a.drop_nulls("t").sort("t").group_by_dynamic("t", every="1w", start_by="sunday").agg(id.max())
+    a.sort("id").rolling("id", period="40i", offset="-10i", group_by="yes").agg("n", first=x.first())
+        .sort("id")
+    a.sort("id").select(x.mean().rolling("id", period="30i"))
+    a.drop_nulls("t").select(x.rolling_mean_by("t", timedelta(900)))
+    m.DataFrame([{"a": 1}, {"b": "x"}]); m.DataFrame([(1, "x"), (2, None)], ["a", "b"], orient="row")
+    m.DataFrame([[1, 2], [3, 4]])
+    m.DataFrame({"a": [1]}, schema={"a": m.Float64}); m.DataFrame(schema={"a": m.String})
+    m.DataFrame({"a": [1]}, schema_overrides={"a": m.Float32})
     """,
     c="f s e z yes",
+    filler="1 2.5 True date(2000,1,1)",
+    total="sum mean median std var min max count null_count",
+    step="1d 10h",
+    when="d t z",
+    plain="d t",
+    every="1d 3y",
+    windows='closed="left" closed="right" closed="both" period="7y" offset="1d",closed="none"',
+    label="right datapoint",
+    closed="right left both",
+    **{"from": "-3 2"},
 )
 
 VERBS_IN_ANY_ORDER = cases(
@@ -272,11 +574,43 @@ VERBS_IN_ANY_ORDER = cases(
     a.group_by("f", "e").len(); a.select("k", "f", "e").unique(); a.unique(["k", "yes"], keep="first")
     a.unique("f", keep="last"); a.select("id").join(b.select("id", "s"), how="cross", suffix="_b")
     a.join(b, on=["k", "yes"], nulls_equal=True); a.join(b, on="{key}", how="{how}")
+    a.select("k", "n", "x").group_by("k").{other}(); a.select("k", "x").group_by("k").quantile(0.3, "linear")
+    a.select("id", "n").join_where(b.select("id", "k"), n > k, id < m.col("id_right"))
+    a.unpivot(cs.float(), index=cs.first())
+    a.join(b.select("id", "s"), on="id", validate="1:1", how="left")
+    a.join(a.unique("k", keep="first").drop_nulls("k"), on="k", validate="m:1")
+    a.select("id", "n").join(b.select("k", "s"), left_on="n", right_on="k", how="{kind}", coalesce=True)
+    a.select("id", "k").join(b.select("k", "s"), on="k", how="{kind}", coalesce=False)
+    a.sort("id").join_asof(b.sort("id"), on="id", tolerance=200)
+    a.sort("id").join_asof(b.sort("id"), on="id", tolerance=20, strategy="forward")
+    a.drop_nulls("t").sort("t").join_asof(b.drop_nulls("t").sort("t"), on="t", tolerance={tolerance})
     a.unpivot(["k", "n"], index="id"); a.unpivot(["z"], index="k", value_name="at")
     a.drop_nulls("e").pivot("e", index="k", values="x", aggregate_function="{cell}").select("k", "low")
     """,
     each="min max mean",
+    other="median n_unique first last all",
+    kind="inner left full",
+    tolerance='"900d" timedelta(900)',
     key="k f e",
     how="inner left semi anti",
     cell="min max mean median first last",
+)
+
+#: Each gives Python's own values.
+VALUES = cases(
+    """
+    len(a); a.shape; a.height; a.width; a.is_empty(); a.head(0).is_empty(); a.select("k", "yes").n_unique()
+    a.n_unique("f"); a.equals(a.clone()); a.equals(a.reverse()); a.equals(a.head(119)); a.equals(a.drop("k"))
+    a.select("n").equals(a.select("n"), null_equal=False); a.select("id").equals(a.select(id.cast(str)))
+    a.select("n", "s", "l").rows(); a.select("n", "p").rows(named=True); a.select("f", "d").to_dicts()
+    list(a.select("n").iter_rows()); a.select("n", "s").row(3); a.select("n", "s").row(-2, named=True)
+    a.select("id", "x").row(by_predicate=id == id.max()); a.select(id.max()).item(); a.item(5, "x")
+    a.item(-1, 0)
+    a.select("n", "s").to_dict(as_series=False); a.select("n", "x").to_numpy()
+    a.select("id", "s").to_numpy().tolist()
+    a.collect_schema().names(); a.collect_schema().len(); len(a.dtypes)
+    cs.expand_selector(a, cs.float() | cs.date())
+    cs.is_selector(cs.all()), cs.is_selector(n); [part.select("id").rows() for part in a.partition_by("yes")]
+    {key: part.shape for key, part in a.partition_by("yes", "e", as_dict=True, include_key=False).items()}
+    """
 )

@@ -49,9 +49,9 @@ def test_what_has_no_right_value_is_an_error(expr, words):
         th.DataFrame(DATA).select(expr).fetchall()
 
 
-def test_an_aggregate_of_elements_is_refused():
+def test_a_sort_of_elements_is_refused():
     with pytest.raises(th.NotSupportedError, match="element"):
-        col("l").list.eval(th.element().max())
+        col("l").list.eval(th.element().sort())
 
 
 def value_of(expr):

@@ -4,14 +4,21 @@ import inspect
 import math
 import sys
 from functools import cache, wraps
+from pathlib import Path
 
 import polars as pl
+import polars.selectors
 import pytest
 
 import thresher as th
 from tests.python import polars_cases as cases
+from thresher._left_out import LEFT_OUT
 
 ROWS = 120
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:`cut` is deprecated", "ignore::polars.exceptions.PolarsInefficientMapWarning"
+)
 
 
 @cache
@@ -27,7 +34,11 @@ def frames(m, rows=ROWS):
 
 def build(m, text, rows=ROWS):
     a, b = frames(m, rows)
-    names = {name: m.col(name) for name in a.columns} | cases.CONSTANTS | {"m": m, "a": a, "b": b}
+    names = (
+        {name: m.col(name) for name in a.columns}
+        | cases.CONSTANTS
+        | {"m": m, "cs": m.selectors, "a": a, "b": b}
+    )
     return eval(compile(text, "<case>", "eval"), names)
 
 
@@ -93,6 +104,16 @@ def test_aggregate(text):
     check(f"a.select({text})", rows=0)
 
 
+@pytest.mark.parametrize("text", cases.SELECTIONS)
+def test_selection(text):
+    check(f"a.select({text})")
+    check(
+        f"a.group_by('k', maintain_order=True).agg(({text}).name.suffix('_'))"
+        if "m.col" in text
+        else f"a.group_by('k', maintain_order=True).agg(w={text})"
+    )
+
+
 @pytest.mark.parametrize("text", cases.VERBS_IN_ORDER)
 def test_verb_with_an_order(text):
     check(text)
@@ -101,6 +122,11 @@ def test_verb_with_an_order(text):
 @pytest.mark.parametrize("text", cases.VERBS_IN_ANY_ORDER)
 def test_verb(text):
     check(text, ordered=False)
+
+
+@pytest.mark.parametrize("text", cases.VALUES)
+def test_value(text):
+    assert repr(build(th, text)) == repr(build(pl, text))
 
 
 #: Thresher's way, and that of Polars, where docs/migration.md lists a difference or Polars asks for more.
@@ -156,8 +182,9 @@ def counterparts():
     return [
         (th, [pl]),
         (th.DataFrame, [pl.DataFrame, pl.LazyFrame]),
-        (th.GroupBy, [type(pl.DataFrame().group_by("x"))]),
+        (th.GroupBy, [type(pl.DataFrame().group_by("x")), type(pl.LazyFrame().group_by("x"))]),
         (th.Expr, [pl.Expr]),
+        (th.selectors, [pl.selectors]),
         *(
             (type(getattr(ours, name)), [type(getattr(theirs, name))])
             for name in ["str", "dt", "list", "struct", "name"]
@@ -178,6 +205,8 @@ OWN_VALUES = {"hash", "sample", "approx_n_unique"}
 #: These move rows in or out, show a query, or take SQL, which is DuckDB's.
 TRANSPORT = {
     "from_arrow", "from_pandas", "read_csv", "read_json", "read_parquet", "to_arrow", "to_pandas",
+    "read_ipc", "read_ipc_stream", "read_ndjson", "scan_csv", "scan_ipc", "scan_ndjson", "scan_parquet",
+    "sink_csv", "sink_ipc", "sink_ndjson", "sink_parquet", "write_ipc", "write_ndjson",
     "write_csv", "write_json", "write_parquet", "explain", "profile", "show", "sql", "sql_expr",
 }  # fmt: skip
 
@@ -199,9 +228,46 @@ def test_every_method_with_a_name_of_polars_has_a_case(monkeypatch):
     for owner, name in list(untested):
         watch(owner, name)
     verbs = [*cases.VERBS_IN_ORDER, *cases.VERBS_IN_ANY_ORDER, *(ours for ours, _ in PAIRS)]
-    for text in [*cases.EXPRESSIONS, *cases.AGGREGATES, *verbs]:
+    for text in [*cases.EXPRESSIONS, *cases.AGGREGATES, *cases.SELECTIONS, *cases.VALUES, *verbs]:
         build(th, text)
     assert sorted(f"{owner.__name__}.{name}" for owner, name in untested) == []
+
+
+def left_out_of(owner):
+    """Each name that is left out, with its advice."""
+    title = {th: "thresher", th.selectors: "selectors"}.get(owner) or owner._owner
+    return {name: advice for names, advice in LEFT_OUT.get(title, {}).items() for name in names.split()}
+
+
+@pytest.mark.parametrize(("owner", "peers"), counterparts())
+def test_every_name_of_polars_is_ours_or_is_left_out(owner, peers):
+    names = {
+        name for peer in peers for name in getattr(peer, "__all__", dir(peer)) if not name.startswith("_")
+    }
+    assert sorted(names - set(dir(owner))) == sorted(left_out_of(owner))
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("m.Series", "DataFrame"),
+        ("a.upsample", "date_range"),
+        ("n.rle", "rle_id"),
+        ("s.str.normalize", "nfc_normalize"),
+        ("cs.array", "list"),
+    ],
+)
+def test_what_is_left_out_names_the_nearest_thing(text, advice):
+    with pytest.raises(th.NotSupportedError, match=f"{text.split('.')[-1]}. Use .*{advice}") as raised:
+        build(th, text)
+    assert isinstance(raised.value, AttributeError)
+
+
+def test_the_manual_lists_what_is_left_out():
+    page = (Path(__file__).parents[2] / "docs" / "migration.md").read_text()
+    for owner, entries in LEFT_OUT.items():
+        for names, advice in entries.items():
+            assert f"| `{owner}` | {', '.join(f'`{name}`' for name in names.split())} | {advice} |" in page
 
 
 def test_an_option_of_polars_is_never_taken_for_a_name():

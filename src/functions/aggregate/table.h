@@ -40,6 +40,7 @@ void add_counts(AggregateTable& table);
 void add_sums(AggregateTable& table);
 void add_float_sums(AggregateTable& table);
 void add_integer_product(AggregateTable& table);
+void add_recurrence(AggregateTable& table);
 void add_bit_aggregates(AggregateTable& table);
 void add_moments(AggregateTable& table);
 void add_choices(AggregateTable& table);

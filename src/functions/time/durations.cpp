@@ -110,16 +110,26 @@ bool bind_duration_magnitude(ScalarFunction& call) {
                     }));
 }
 
-/// The whole units of so many seconds in a duration, rounded toward zero.
+/// The whole units in a duration, rounded toward zero. A unit is so many seconds, divided into so many parts.
 bool bind_whole_units(ScalarFunction& call) {
-  if (call.arguments.size() != 2 || !is_duration(call.arguments[0]) ||
-      !match_parameters(call, {call.arguments[0].type, TypeId::Integer}))
+  if (call.arguments.size() != 3 || !is_duration(call.arguments[0]) ||
+      !match_parameters(call, {call.arguments[0].type, TypeId::Integer, TypeId::Integer}))
     return false;
-  const Value seconds = constant_argument(call, 1, "unit");
-  if (seconds.is_null() || seconds.as_integer() <= 0) return false;
-  const auto unit = static_cast<int64_t>(seconds.as_integer() * kPowersOfTen[call.arguments[0].type.scale()]);
+  const Int128 seconds = constant_argument(call, 1, "unit").as_integer();
+  const Int128 parts = constant_argument(call, 2, "unit").as_integer();
+  if (seconds <= 0 || parts <= 0) return false;
+  const LogicalType type = call.arguments[0].type;
+  const Int128 ticks_per_unit = seconds * kPowersOfTen[type.scale()];
   call.result_type = TypeId::BigInt;
-  call.kernel = row_kernel([unit](int64_t ticks) { return ticks / unit; });
+  call.can_fail = parts > ticks_per_unit;
+  if (call.can_fail) {
+    call.kernel = row_kernel([type, factor = parts / ticks_per_unit](int64_t ticks) {
+      return checked_ticks(ticks * factor, type, ticks);
+    });
+  } else {
+    call.kernel = row_kernel(
+        [unit = static_cast<int64_t>(ticks_per_unit / parts)](int64_t ticks) { return ticks / unit; });
+  }
   return true;
 }
 

@@ -104,6 +104,59 @@ bool bind_month_end(ScalarFunction& call) {
   });
 }
 
+bool bind_at_local_time(ScalarFunction& call) {
+  return bind_calendar_move<int64_t>(call, {TypeId::Timestamp}, false,
+                                     [](int64_t instant, TimeZone zone, int64_t local) {
+                                       return instant_reached_from(instant, local, zone);
+                                     });
+}
+
+/// What to do with a local time that clocks show twice, or never.
+struct ClockChangeRules {
+  std::string ambiguous;
+  std::string non_existent;
+
+  std::optional<int64_t> instant_at(int64_t local, TimeZone zone) const {
+    std::optional<int64_t> earliest;
+    std::optional<int64_t> latest;
+    // No zone changes its offset twice within two days.
+    for (const int64_t distance : {-kMicrosPerDay, kMicrosPerDay}) {
+      const int64_t offset = zone.offset_at(moved_in_range(finite_ticks(Int128{local} + distance), local));
+      if (zone.offset_at(local - offset) != offset) continue;
+      earliest = std::min(earliest.value_or(INT64_MAX), local - offset);
+      latest = std::max(latest.value_or(INT64_MIN), local - offset);
+    }
+    if (earliest && earliest == latest) return earliest;
+    if (const std::string& rule = earliest ? ambiguous : non_existent; rule != "raise")
+      return rule == "earliest" ? earliest : rule == "latest" ? latest : std::nullopt;
+    fail(ErrorKind::InvalidInput, "Clocks in {} show {} {}: say what it means with {}", zone.name(),
+         value_text(Value::integer(TypeId::Timestamp, local)), earliest ? "twice" : "at no time",
+         earliest ? "ambiguous" : "non_existent");
+  }
+};
+
+/// Of a local time, a zone and the two `ClockChangeRules`.
+bool bind_in_zone(ScalarFunction& call) {
+  if (call.arguments.size() != 4) return false;
+  const bool in_nanos = is_in_nanos(call.arguments[0].type.id());
+  if (!match_parameters(call, {in_nanos ? TypeId::TimestampNs : TypeId::Timestamp, TypeId::Varchar,
+                               TypeId::Varchar, TypeId::Varchar}))
+    return false;
+  const auto text = [&](size_t argument) { return constant_argument(call, argument, "option").as_string(); };
+  call.result_type = in_nanos ? TypeId::TimestampTzNs : TypeId::TimestampTz;
+  call.can_fail = true;
+  call.kernel =
+      row_kernel([zone = TimeZone::named(text(1)), rules = ClockChangeRules{text(2), text(3)},
+                  per_micro = int64_t{in_nanos ? 1000 : 1}](int64_t ticks) -> std::optional<int64_t> {
+        if (!is_finite_time(ticks)) return ticks;
+        const int64_t local = floor_divide(ticks, per_micro);
+        const std::optional<int64_t> instant = rules.instant_at(local, zone);
+        if (!instant) return std::nullopt;
+        return moved_in_range(finite_ticks(ticks + Int128{*instant - local} * per_micro), local);
+      });
+  return true;
+}
+
 }  // namespace
 
 void add_python_calendar_functions(FunctionTable& table) {
@@ -111,6 +164,8 @@ void add_python_calendar_functions(FunctionTable& table) {
   table.add({"python truncate"}, bind_local_truncate, Sees::Forms);
   table.add({"python offset_by"}, bind_offset_by, Sees::Forms);
   table.add({"python month_end"}, bind_month_end, Sees::Forms);
+  table.add({"python at_local_time"}, bind_at_local_time, Sees::Forms);
+  table.add({"python in_zone"}, bind_in_zone);
 }
 
 }  // namespace thresher

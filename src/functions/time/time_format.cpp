@@ -26,6 +26,9 @@ Number number_of(char specifier, int32_t days, CivilDate date, int64_t nanos) {
     case 'G': return year(year_of(thursday_of(days)));
     case 'C':
     case 'y': return {std::abs(date.year) % 100, 2};
+    case 'K': return {floor_divide(date.year, 100), 2};
+    case 'J': return {floor_modulo<int64_t>(year_of(thursday_of(days)), 100), 2};
+    case 'q': return {(date.month + 2) / 3, 1};
     case 'm': return {date.month, 2};
     case 'd': return {date.day, 2};
     case 'j': return {days_into_year(days) + 1, 3};
@@ -47,10 +50,13 @@ Number number_of(char specifier, int32_t days, CivilDate date, int64_t nanos) {
 /// The specifiers that chrono spells or means otherwise than SQL, each with its items. What is no letter
 /// there is literal.
 constexpr std::pair<Text, Text> kChronoSpecifiers[] = {
-    {"%F", "Y-m-d"}, {"%D", "m/d/C"}, {"%x", "m/d/C"}, {"%R", "H:M"},  {"%c", "a b e H:M:S Y"},
-    {"%e", "e"},     {"%y", "C"},     {"%z", "o"},     {"%:z", "O"},   {"%f", "n"},
-    {"%3f", "g"},    {"%6f", "f"},    {"%9f", "n"},    {"%.3f", ".g"}, {"%.6f", ".f"},
-    {"%.9f", ".n"}};
+    {"%F", "Y-m-d"}, {"%D", "m/d/C"}, {"%x", "m/d/C"},   {"%R", "H:M"},   {"%c", "a b e H:M:S Y"},
+    {"%e", "e"},     {"%y", "C"},     {"%z", "o"},       {"%:z", "O"},    {"%f", "n"},
+    {"%3f", "g"},    {"%6f", "f"},    {"%9f", "n"},      {"%.3f", ".g"},  {"%.6f", ".f"},
+    {"%.9f", ".n"},  {"%C", "K"},     {"%g", "J"},       {"%v", "e-b-Y"}, {"%k", "k"},
+    {"%l", "l"},     {"%P", "P"},     {"%r", "I:M:S p"}, {"%::z", "Q"},   {"%s", "s"},
+    {"%q", "q"},     {"%t", "\t"},    {"%n", "\n"},      {"%_d", "e"},    {"%_m", "E"},
+    {"%_H", "k"},    {"%_I", "l"},    {"%0e", "d"},      {"%0k", "H"},    {"%0l", "I"}};
 
 /// Appends the items of such a specifier at the start of `rest`, and returns its length; or else 0.
 size_t take_chrono_specifier(Text rest, std::vector<TimeFormat::Item>& items) {
@@ -58,12 +64,22 @@ size_t take_chrono_specifier(Text rest, std::vector<TimeFormat::Item>& items) {
     items.push_back({'.', true});
     return 3;
   }
+  if (rest.starts_with("%+")) {
+    std::ranges::copy(TimeFormat("%FT%T%.f%:z", TimeFormat::Dialect::Chrono).items,
+                      std::back_inserter(items));
+    return 2;
+  }
+  if (const size_t place = rest.size() > 2 && rest.starts_with("%-") ? Text("ekl").find(rest[2]) : Text::npos;
+      place != Text::npos) {
+    items.push_back({"dHI"[place], true, false});
+    return 3;
+  }
   for (const auto& [spelling, symbols] : kChronoSpecifiers) {
     if (!rest.starts_with(spelling)) continue;
-    for (const char symbol : symbols) items.push_back({symbol, Text("-/:. ").find(symbol) == Text::npos});
+    for (const char symbol : symbols) items.push_back({symbol, Text("-/:. \t\n").find(symbol) == Text::npos});
     return spelling.size();
   }
-  if (rest.starts_with("%Z") || rest.starts_with("%g") || rest.starts_with("%n"))
+  if (rest.starts_with("%Z"))
     fail(ErrorKind::NotImplemented, "Not supported: the specifier {} in a DataFrame's format",
          rest.substr(0, 2));
   return 0;
@@ -125,7 +141,23 @@ void TimeFormat::write(int32_t days, int64_t nanos, int64_t offset, std::string_
       case 'B': out += kMonthNames[date.month - 1]; break;
       case 'p': out += nanos < kMicrosPerDay * 500 ? "AM" : "PM"; break;
       case 'Z': out += zone_name; break;
-      case 'e': out += fmt::format("{:2}", date.day); break;
+      case 'P': out += nanos < kMicrosPerDay * 500 ? "am" : "pm"; break;
+      case 'e':
+      case 'E':
+      case 'k':
+      case 'l':
+        out += fmt::format("{:2}", number_of("dmHI"[Text("eEkl").find(symbol)], days, date, nanos).value);
+        break;
+      case 's':
+        out +=
+            fmt::format("{}", int64_t{days} * 86'400 + nanos / kNanosPerSecond - offset / kMicrosPerSecond);
+        break;
+      case 'Q': {
+        const int64_t seconds = std::abs(offset) / kMicrosPerSecond;
+        out += fmt::format("{}{:02}:{:02}:{:02}", offset < 0 ? '-' : '+', seconds / 3600, seconds / 60 % 60,
+                           seconds % 60);
+        break;
+      }
       case '.': out += shortest_fraction(nanos % kNanosPerSecond); break;
       case 'o': out += hours_and_minutes(offset, ""); break;
       case 'O': out += hours_and_minutes(offset, ":"); break;

@@ -18,7 +18,9 @@ struct TimeFormat {
 
   /// A specifier's letter, or else a literal byte. Beyond SQL's letters there are `e` for a day that a space
   /// pads, `C` for a year of two digits from 1970, `o` and `O` for the offsets +0530 and +05:30, and `.` for
-  /// a point and 3, 6 or 9 digits, unless the second is whole.
+  /// a point and 3, 6 or 9 digits, unless the second is whole. `E`, `k` and `l` are the month and the hours
+  /// that a space pads, `K` the century, `J` the ISO year in two digits, `P` am or pm, `Q` the offset with
+  /// its seconds, `q` the quarter and `s` the seconds since 1970.
   struct Item {
     char symbol;
     bool is_specifier = false;

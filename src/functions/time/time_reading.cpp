@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/error.h"
 #include "functions/time/days.h"
 #include "functions/time/time_format.h"
 #include "types/text_cursor.h"
@@ -51,6 +52,7 @@ class FieldReader {
         if (!number(year_, 2, 0, 99)) return false;
         year_ += year_ >= (specifier == 'y' ? 69 : 70) ? 1900 : 2000;
         return true;
+      case 'E': cursor_.skip_spaces(); [[fallthrough]];
       case 'm': return has_date_ = number(month_, 2, 1, 12);
       case 'e': cursor_.skip_spaces(); [[fallthrough]];
       case 'd': return has_date_ = number(day_, 2, 1, 31);
@@ -60,7 +62,9 @@ class FieldReader {
       case 'U':
       case 'W':
       case 'V': week_kind_ = specifier; return number(week_, 2, specifier == 'V' ? 1 : 0, 53);
+      case 'k': cursor_.skip_spaces(); [[fallthrough]];
       case 'H': return number(hour_, 2, 0, 23);
+      case 'l': cursor_.skip_spaces(); [[fallthrough]];
       case 'I': return number(hour_, 2, 1, 12);
       case 'M': return number(minute_, 2, 0, 59);
       case 'S': return number(second_, 2, 0, 59);
@@ -72,17 +76,29 @@ class FieldReader {
       case 'A': return name(kDayNames, specifier == 'a') > 0;
       case 'b':
       case 'B': month_ = name(kMonthNames, specifier == 'b'); return has_date_ = month_ > 0;
+      case 'P':
       case 'p': is_afternoon_ = cursor_.accept("pm"); return *is_afternoon_ || cursor_.accept("am");
       case 'o':
       case 'O':
+      case 'Q':
       case 'z': return offset();
-      default: return zone();
+      case 's': return seconds_since_1970();
+      case 'Z': return zone();
+      default: fail(ErrorKind::NotImplemented, "Not supported: reading a time by %C, %g or %q");
     }
   }
 
   bool number(int64_t& field, int most_digits, int64_t low, int64_t high) {
     field = cursor_.number(most_digits).value_or(-1);
     return field >= low && field <= high;
+  }
+
+  bool seconds_since_1970() {
+    const int64_t sign = cursor_.accept("-") ? -1 : 1;
+    const bool has_digits = number(second_, 12, 0, INT64_MAX);
+    second_ *= sign;
+    year_ = 1970;
+    return has_digits;
   }
 
   bool fraction(int most_digits) {
