@@ -74,7 +74,7 @@ class DatabaseExport {
         fail_at(option.name.offset, ErrorKind::NotImplemented, "Not supported: the format {}", text);
       return;
     }
-    if (name == "partition_by")
+    if (name == "partition_by" || name == "file_size_bytes" || name == "per_thread_output")
       fail_at(option.name.offset, ErrorKind::Binder, "EXPORT DATABASE writes one file for each table");
     write_options_.push_back(option);
     if (std::ranges::count(kDialectOptions, name) == 0) return;

@@ -1,10 +1,7 @@
 #include "api/run_query.h"
 
-#include <fmt/core.h>
-
 #include "api/write_rows.h"
 #include "binder/binder.h"
-#include "plan/explain.h"
 
 namespace thresher {
 
@@ -12,15 +9,14 @@ namespace {
 
 Cursor explain_query(StatementRun& run, OptimizedPlan optimized, Explaining explaining) {
   if (explaining == Explaining::Plan) {
-    return Cursor::explained(false, run.is_for_cluster(optimized.plan)
-                                        ? run.launch_on_cluster(optimized)->explain()
-                                        : explain_plan(optimized.plan));
+    return run.is_for_cluster(optimized.plan) ? explain_stages(run, *run.launch_on_cluster(optimized))
+                                              : explain_here(run, optimized.plan);
   }
   const std::vector<PassTime> pass_times = optimized.pass_times;
   optimized.is_profiled = true;
   const std::shared_ptr<RunningQuery> query = run.launch(std::move(optimized));
   discard(Cursor({}, query, run.host_check()));
-  return Cursor::explained(true, analysis_text(*query, pass_times));
+  return explain_analyzed(run, *query, pass_times);
 }
 
 }  // namespace
@@ -47,16 +43,6 @@ Cursor run_query(StatementRun& run, const syntax::Query& query, Explaining expla
   if (rows.is_running() ? files.has_unread_guess() : files.is_worth_inferring_exactly())
     files.require_exact_types();
   return rows;
-}
-
-std::string analysis_text(const RunningQuery& query, const std::vector<PassTime>& pass_times) {
-  double total = 0;
-  std::string passes;
-  for (const auto& [name, seconds] : pass_times) {
-    total += seconds;
-    passes += fmt::format("  {}: {:.3f} ms\n", name, seconds * 1000);
-  }
-  return fmt::format("{}Optimizer: {:.3f} ms\n{}", profile_text(query.profile()), total * 1000, passes);
 }
 
 }  // namespace thresher

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/explanation.h"
 #include "api/statement_run.h"
 
 namespace thresher {
@@ -15,8 +16,5 @@ enum class Explaining : uint8_t {
 
 /// Starts a query in such a way that no guess at its files' types can fail after it has given rows.
 Cursor run_query(StatementRun& run, const syntax::Query& query, Explaining explaining);
-
-/// The text that EXPLAIN ANALYZE shows for a query that has ended.
-std::string analysis_text(const RunningQuery& query, const std::vector<PassTime>& pass_times);
 
 }  // namespace thresher

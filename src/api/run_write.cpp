@@ -5,24 +5,37 @@
 #include "binder/binder.h"
 #include "catalog/definitions.h"
 #include "formats/files/file_writer.h"
-#include "plan/explain.h"
 #include "storage/memory_table_writer.h"
 
 namespace thresher {
 
 namespace {
 
+Cursor with_paths(Cursor count, const std::vector<std::string>& paths) {
+  std::vector<Value> values;
+  for (const std::string& path : paths) values.push_back(Value::string(path));
+  const Value files = Value::nested(LogicalType::list(TypeId::Varchar), std::move(values));
+  return {Cursor::Kind::Rows,
+          {count.fields()[0], {"Files", files.type()}},
+          {boxed(std::move(count))[0][0], files}};
+}
+
 Cursor write_files(StatementRun& run, Plan plan, const WriteOptions& options, Explaining explaining) {
+  if (options.needs_one_writer()) run.stay_on_driver();
   OptimizedPlan optimized = run.optimize(std::move(plan));
   if (!run.files().access().is_distributed) {
-    if (explaining == Explaining::Plan) return Cursor::explained(false, explain_plan(optimized.plan));
-    return write_here(run, std::move(optimized),
-                      std::make_shared<FileWriter>(options, run.files().access().stores()), explaining);
+    if (explaining == Explaining::Plan) return explain_here(run, optimized.plan);
+    const auto writer = std::make_shared<FileWriter>(options, run.files().access().stores());
+    Cursor outcome = write_here(run, std::move(optimized), writer, explaining);
+    const bool lists_files = options.returns_files && explaining == Explaining::No;
+    return lists_files ? with_paths(std::move(outcome), writer->written_paths()) : std::move(outcome);
   }
   optimized.is_profiled = explaining == Explaining::Analyze;
   const std::shared_ptr<ClusterQuery> query = run.launch_on_cluster(optimized);
-  if (explaining == Explaining::Plan) return Cursor::explained(false, query->explain());
-  return write_outcome(query->write(options, run.host_check()), explaining, *query, optimized.pass_times);
+  if (explaining == Explaining::Plan) return explain_stages(run, *query);
+  const uint64_t rows = query->write(options, run.host_check());
+  return explaining == Explaining::No ? Cursor::counted(rows)
+                                      : explain_analyzed(run, *query, optimized.pass_times);
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "base/names.h"
 #include "binder/binder.h"
 #include "syntax/parser.h"
+#include "types/value_text.h"
 
 namespace thresher {
 
@@ -55,8 +56,8 @@ Session::~Session() { roll_back(transaction_); }
 
 SessionState Session::state() {
   std::unique_lock lock(mutex_);
-  SessionState state{*database_, interrupter_, rejected_records_,   settings_,
-                     {},         search_path_, transaction_.changes};
+  SessionState state{*database_, interrupter_, rejected_records_,    random_seed_, settings_,
+                     {},         search_path_, transaction_.changes, variables_};
   lock.unlock();
   state.settings.shared = database_->shared_settings();
   state.catalogs = database_->catalogs().all();
@@ -191,11 +192,29 @@ void Session::set_search_path(const std::vector<syntax::QualifiedName>& schemas)
   search_path_ = std::move(path);
 }
 
-void Session::apply(const syntax::Set& set, const Statement& /*statement*/) {
+Value Session::evaluate(const syntax::QueryPtr& query, const Statement& statement) {
+  StatementRun run(state(), statement, nullptr);
+  const BoxedRows rows = run.attempt([&] { return boxed(run_query(run, *query, Explaining::No)); });
+  if (rows.size() != 1 || rows[0].size() != 1)
+    fail_at(query->offset, ErrorKind::Binder, "SET takes one value");
+  return rows[0][0];
+}
+
+void Session::apply(const syntax::Set& set, const Statement& statement) {
+  const std::optional<std::string> value = set.query ? value_text(evaluate(set.query, statement)) : set.value;
   locate_errors(set.name.offset, [&] {
-    if (set.is_global) database_->set(set.name.text, set.value);
-    this->set(set.name.text, set.value);
+    if (set.is_global) database_->set(set.name.text, value);
+    this->set(set.name.text, value);
   });
+}
+
+void Session::apply(const syntax::SetVariable& set, const Statement& statement) {
+  const std::optional<Value> value = set.query ? std::optional(evaluate(set.query, statement)) : std::nullopt;
+  const std::lock_guard lock(mutex_);
+  Parameters variables = *variables_;
+  variables.erase(fold_case(set.name.text));
+  if (value) variables.emplace(fold_case(set.name.text), *value);
+  variables_ = std::make_shared<const Parameters>(std::move(variables));
 }
 
 void Session::apply(const syntax::Use& use, const Statement& /*statement*/) {

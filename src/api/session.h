@@ -5,8 +5,8 @@
 namespace thresher {
 
 /// One user's way into a database, on which the shell, the Python module and the C++ library all rest. It has
-/// its own settings, search path, temporary objects, prepared statements, warnings and interrupts, and at
-/// most one explicit transaction, which is rolled back if the session ends first.
+/// its own settings, variables, search path, temporary objects, prepared statements, warnings and interrupts,
+/// and at most one explicit transaction, which is rolled back if the session ends first.
 ///
 /// Thread-safe: the statements of several threads overlap. A statement that raises changes nothing, and a
 /// running query sees its tables as they were when it started.
@@ -58,10 +58,14 @@ class Session {
  private:
   SessionState state();
   Cursor dispatch(const Statement& statement, HostNames* host);
+  /// The one value that a part of the statement gives.
+  Value evaluate(const syntax::QueryPtr& query, const Statement& statement);
   /// Runs `action` as a statement without text.
   void with_catalog(const std::function<void(const CatalogView&)>& action);
 
   void apply(const syntax::Set& set, const Statement& statement);
+  void apply(const syntax::SetVariable& set, const Statement& statement);
+  void apply(const syntax::NoEffect& /*nothing*/, const Statement& /*statement*/) {}
   void apply(const syntax::Use& use, const Statement& statement);
   void apply(const syntax::Prepare& prepare, const Statement& statement);
   void apply(const syntax::Attach& attach, const Statement& statement);
@@ -85,6 +89,7 @@ class Session {
   const CatalogPtr temporary_ = std::make_shared<Catalog>(std::string(kTemporaryCatalog));
   Interrupter interrupter_;
   RejectedRecords rejected_records_;
+  std::atomic<uint64_t> random_seed_{0};
 
   /// Guards the members below.
   mutable std::mutex mutex_;
@@ -93,6 +98,7 @@ class Session {
   std::vector<SchemaName> search_path_{{database_->default_catalog(), std::string(kMainSchema)}};
   /// By case-folded name.
   std::map<std::string, Statement> prepared_;
+  std::shared_ptr<const Parameters> variables_ = std::make_shared<const Parameters>();
   OpenTransaction transaction_;
 };
 

@@ -215,7 +215,60 @@ const std::vector<Setting>& all_settings() {
   return settings;
 }
 
+/// DuckDB's other names for settings.
+constexpr std::pair<std::string_view, std::string_view> kSettingAliases[] = {
+    {"max_memory", "memory_limit"}, {"null_order", "default_null_order"}, {"worker_threads", "threads"}};
+
+/// DuckDB's settings that change no answer, and tune or equip parts that Thresher lacks or manages by itself.
+const std::vector<Setting>& idle_settings() {
+  static const std::vector<Setting> settings = [] {
+    std::vector<Setting> all;
+    const auto add = [&](std::string value, std::initializer_list<std::string_view> names) {
+      for (const std::string_view name : names)
+        all.push_back({name, value, [](Settings&, const SettingText&) {}});
+    };
+    add("true", {"autoinstall_known_extensions", "autoload_known_extensions", "enable_progress_bar_print",
+                 "preserve_insertion_order"});
+    add("false", {"allocator_background_threads", "allow_community_extensions", "allow_unsigned_extensions",
+                  "arrow_large_buffer_size", "disable_parquet_prefetching", "enable_fsst_vectors",
+                  "enable_http_metadata_cache", "enable_object_cache", "parquet_metadata_cache",
+                  "prefer_range_joins", "prefetch_all_parquet_files"});
+    add("", {"allocator_flush_threshold",
+             "asof_loop_join_threshold",
+             "checkpoint_threshold",
+             "custom_extension_repository",
+             "extension_directories",
+             "extension_directory",
+             "external_threads",
+             "http_keep_alive",
+             "index_scan_max_count",
+             "index_scan_percentage",
+             "late_materialization_max_rows",
+             "max_expression_depth",
+             "merge_join_threshold",
+             "nested_loop_join_threshold",
+             "ordered_aggregate_threshold",
+             "partitioned_write_flush_threshold",
+             "partitioned_write_max_open_files",
+             "perfect_ht_threshold",
+             "pin_threads",
+             "pivot_filter_threshold",
+             "progress_bar_time",
+             "streaming_buffer_size",
+             "wal_autocheckpoint",
+             "write_buffer_row_group_count"});
+    return all;
+  }();
+  return settings;
+}
+
 const Setting& find_setting(std::string_view name) {
+  for (const auto& [alias, meant] : kSettingAliases) {
+    if (same_name(alias, name)) name = meant;
+  }
+  for (const Setting& setting : idle_settings()) {
+    if (same_name(setting.name, name)) return setting;
+  }
   std::vector<std::string> known;
   for (const Setting& setting : all_settings()) {
     if (same_name(setting.name, name)) return setting;
@@ -234,6 +287,32 @@ bool Settings::is_shared(std::string_view name) { return find_setting(name).is_s
 void Settings::set(std::string_view name, const std::optional<std::string>& value) {
   const Setting& setting = find_setting(name);
   setting.apply(*this, {setting.name, value.value_or(setting.default_value), !value});
+  SettingTexts& given = setting.is_shared ? shared.texts : texts;
+  auto next = given ? *given : std::map<std::string_view, std::string>();
+  next[setting.name] = value.value_or(setting.default_value);
+  given = std::make_shared<const decltype(next)>(std::move(next));
+}
+
+Value Settings::value_of(std::string_view name) const {
+  const Setting& setting = find_setting(name);
+  if (setting.name == "threads") return Value::integer(TypeId::BigInt, shared.threads);
+  if (setting.name == "TimeZone") return Value::string(dialect.time_zone);
+  if (setting.name == "memory_limit")
+    return Value::string(shared.memory_limit == kUnlimited ? "unlimited"
+                                                           : memory_size_text(shared.memory_limit));
+  const SettingTexts& given = setting.is_shared ? shared.texts : texts;
+  const std::string& text =
+      given && given->contains(setting.name) ? given->at(setting.name) : setting.default_value;
+  const bool is_flag = same_name(text, "true") || same_name(text, "false");
+  return is_flag ? Value::boolean(same_name(text, "true")) : Value::string(text);
+}
+
+std::vector<std::string> Settings::names() {
+  std::vector<std::string> names{"schema", "search_path"};
+  for (const Setting& setting : all_settings()) {
+    if (!setting.name.starts_with("debug_")) names.emplace_back(setting.name);
+  }
+  return names;
 }
 
 }  // namespace thresher

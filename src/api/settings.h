@@ -6,13 +6,19 @@
 #include <string_view>
 
 #include <chrono>
+#include <map>
+#include <memory>
 #include "binder/dialect.h"
 #include "cluster/options.h"
 #include "exec/options.h"
 #include "optimizer/optimizer.h"
 #include "storage/memory_table.h"
+#include "types/value.h"
 
 namespace thresher {
+
+/// By name, the values that settings have been given. Each statement copies its settings, and shares this.
+using SettingTexts = std::shared_ptr<const std::map<std::string_view, std::string>>;
 
 /// The settings that all sessions of a database share, because they are about its threads, its memory and
 /// what it may reach.
@@ -38,6 +44,7 @@ struct SharedSettings {
   std::chrono::milliseconds write_lock_timeout = std::chrono::seconds(30);
   /// Setting `debug_spill`: acting as if nothing fitted in memory.
   bool force_spilling = false;
+  SettingTexts texts;
 };
 
 /// What SET changes, apart from the search path.
@@ -46,8 +53,13 @@ struct Settings {
   static bool is_shared(std::string_view name);
   /// Without a value, restores the default. A bad name or value raises and changes nothing.
   void set(std::string_view name, const std::optional<std::string>& value);
+  /// For `current_setting`. Raises for an unknown name.
+  Value value_of(std::string_view name) const;
+  /// Those that have an effect, apart from the debug settings.
+  static std::vector<std::string> names();
 
   SharedSettings shared;
+  SettingTexts texts;
   /// Setting `debug_serialize_plans`: running each plan as it is read back from its bytes.
   bool serialize_plans = false;
   /// For new tables.

@@ -1,6 +1,8 @@
 #include "api/statement.h"
 
+#include <algorithm>
 #include "api/error_report.h"
+#include "base/names.h"
 #include "syntax/parser.h"
 
 namespace thresher {
@@ -15,6 +17,9 @@ syntax::QueryPtr Statement::query() const {
 bool Statement::writes_and_gives_rows() const {
   const auto gives_rows = []<typename Node>(const Node& node) {
     if constexpr (requires { node.target.returning; }) return !node.target.returning.empty();
+    if constexpr (std::is_same_v<Node, syntax::Copy>)
+      return std::ranges::any_of(
+          node.options, [](const auto& option) { return same_name(option.name.text, "return_files"); });
     return std::is_same_v<Node, syntax::Explain>;
   };
   return !query() && std::visit(gives_rows, tree->node);

@@ -5,19 +5,21 @@
 #include "api/named_urls.h"
 #include "api/profiler.h"
 #include "base/error.h"
+#include "base/names.h"
 #include "base/thread_pool.h"
 #include "cluster/fragment.h"
 #include "exec/query.h"
 #include "formats/files/wrong_guess.h"
 #include "plan/serialize.h"
+#include "syntax/printer.h"
 
 namespace thresher {
 
 namespace {
 
-void check_parameters(const Statement& statement) {
+void check_parameters(const Statement& statement, const Parameters& variables) {
   for (const std::string& name : statement.tree->parameters) {
-    if (!statement.parameters.contains(name))
+    if (!statement.parameters.contains(name) && !variables.contains(name))
       fail(ErrorKind::InvalidInput, "No value is given for the parameter ${}", name);
   }
   for (const auto& [name, value] : statement.parameters) {
@@ -58,11 +60,13 @@ StatementRun::StatementRun(SessionState session, const Statement& statement, Hos
       files_(std::bind_front(&StatementRun::parallel_for, this), session_.database.file_history(),
              session_.rejected_records, stores_) {
   check_interrupt();
-  check_parameters(statement);
+  check_parameters(statement, *session_.variables);
   files_.access().is_distributed = cluster_.has_value();
 }
 
 void StatementRun::repeat_until_committed(const std::function<void()>& action) {
+  const SessionValues session_values{*session_.variables, std::bind_front(&StatementRun::setting_value, this),
+                                     Settings::names, *statement_.sql, session_.random_seed};
   bool may_guess = true;
   // Those in which the last attempt met a conflict. With their write turns, the next one cannot.
   std::vector<CatalogPtr> contested;
@@ -79,7 +83,8 @@ void StatementRun::repeat_until_committed(const std::function<void()>& action) {
                               [this](Plan plan) { return boxed(start(std::move(plan))); },
                               statement_.parameters,
                               files_,
-                              sequences};
+                              sequences,
+                              session_values};
     context_ = &context;
     try {
       try {
@@ -125,6 +130,21 @@ void StatementRun::run_confirmed(const std::function<void()>& action) {
 
 void StatementRun::parallel_for(size_t count, const LoopBody& body) {
   thresher::parallel_for(*session_.database.pool(), count, body);
+}
+
+Value StatementRun::setting_value(const std::string& name) const {
+  if (same_name(name, "schema")) return Value::string(session_.search_path[0].schema);
+  if (!same_name(name, "search_path")) return settings().value_of(name);
+  std::string path;
+  for (const auto& [catalog, schema] : session_.search_path)
+    path += fmt::format("{}{}.{}", path.empty() ? "" : ",", syntax::name_to_sql(catalog),
+                        syntax::name_to_sql(schema));
+  return Value::string(std::move(path));
+}
+
+bool StatementRun::explains_as_json() const {
+  const auto* explain = std::get_if<syntax::Explain>(&statement_.tree->node);
+  return explain != nullptr && explain->is_json;
 }
 
 void StatementRun::take_write_turn(const CatalogPtr& catalog) const {

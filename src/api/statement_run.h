@@ -19,12 +19,14 @@ struct SessionState {
   Database& database;
   Interrupter& interrupter;
   RejectedRecords& rejected_records;
+  std::atomic<uint64_t>& random_seed;
   Settings settings;
   /// Those that are attached, and the temporary one.
   CatalogsByName catalogs;
   std::vector<SchemaName> search_path;
   /// Null outside BEGIN.
   std::shared_ptr<Transaction> transaction;
+  std::shared_ptr<const Parameters> variables;
 };
 
 struct OptimizedPlan {
@@ -68,6 +70,9 @@ class StatementRun {
   /// to a catalog already. Entries that were found before are out of date afterwards.
   void take_write_turn(const CatalogPtr& catalog) const;
 
+  /// Whether the statement is an EXPLAIN that asks for JSON.
+  bool explains_as_json() const;
+
   OptimizedPlan optimize(Plan plan);
   /// Whether the statement's files were opened for a cluster, and the plan is worth sending there.
   bool is_for_cluster(const Plan& plan);
@@ -85,6 +90,7 @@ class StatementRun {
   void look_ahead(const CatalogView& catalog);
   /// Raises `StaleVersion` in place of any other outcome, if one of those has changed.
   void run_confirmed(const std::function<void()>& action);
+  Value setting_value(const std::string& name) const;
   ExecutionOptions options_for(const OptimizedPlan& plan) const;
   void watch(const std::shared_ptr<RunningQuery>& query);
 

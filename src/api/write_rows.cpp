@@ -2,7 +2,6 @@
 
 #include "base/memory_manager.h"
 #include "binder/statement_context.h"
-#include "plan/explain.h"
 #include "storage/memory_table_writer.h"
 
 namespace thresher {
@@ -28,11 +27,10 @@ Cursor write_from_cluster(StatementRun& run, OptimizedPlan optimized, TableWrite
   const std::string heading = take_write(optimized.plan)->title() + ", on the driver\n";
   optimized.is_profiled = explaining == Explaining::Analyze;
   const std::shared_ptr<ClusterQuery> query = run.launch_on_cluster(optimized);
-  if (explaining == Explaining::Plan) return Cursor::explained(false, heading + query->explain());
+  if (explaining == Explaining::Plan) return explain_stages(run, *query, heading);
   const uint64_t rows = write_result(run, {optimized.plan.fields(), query, run.host_check()}, writer);
-  return explaining == Explaining::No
-             ? Cursor::counted(rows)
-             : Cursor::explained(true, heading + analysis_text(*query, optimized.pass_times));
+  return explaining == Explaining::No ? Cursor::counted(rows)
+                                      : explain_analyzed(run, *query, optimized.pass_times, heading);
 }
 
 bool has_few_literal_rows(const PlanNode& node) {
@@ -42,12 +40,6 @@ bool has_few_literal_rows(const PlanNode& node) {
 
 }  // namespace
 
-Cursor write_outcome(uint64_t rows, Explaining explaining, const RunningQuery& query,
-                     const std::vector<PassTime>& pass_times) {
-  return explaining == Explaining::No ? Cursor::counted(rows)
-                                      : Cursor::explained(true, analysis_text(query, pass_times));
-}
-
 Cursor write_here(StatementRun& run, OptimizedPlan optimized, const std::shared_ptr<TableWriter>& writer,
                   Explaining explaining) {
   const std::vector<PassTime> pass_times = optimized.pass_times;
@@ -55,7 +47,8 @@ Cursor write_here(StatementRun& run, OptimizedPlan optimized, const std::shared_
   optimized.plan.root->as<WriteNode>()->writer = writer;
   const std::shared_ptr<RunningQuery> query = run.launch_here(std::move(optimized));
   query->next(run.host_check());
-  return write_outcome(writer->finish(), explaining, *query, pass_times);
+  const uint64_t rows = writer->finish();
+  return explaining == Explaining::No ? Cursor::counted(rows) : explain_analyzed(run, *query, pass_times);
 }
 
 Cursor write_table(StatementRun& run, Plan plan, const std::shared_ptr<TableWriter>& writer,
@@ -63,7 +56,7 @@ Cursor write_table(StatementRun& run, Plan plan, const std::shared_ptr<TableWrit
   OptimizedPlan optimized = run.optimize(std::move(plan));
   if (run.is_for_cluster(optimized.plan))
     return write_from_cluster(run, std::move(optimized), *writer, explaining);
-  if (explaining == Explaining::Plan) return Cursor::explained(false, explain_plan(optimized.plan));
+  if (explaining == Explaining::Plan) return explain_here(run, optimized.plan);
   if (explaining == Explaining::Analyze || !has_few_literal_rows(*optimized.plan.root->inputs[0]))
     return write_here(run, std::move(optimized), writer, explaining);
   // Such rows are written sooner than workers wake.

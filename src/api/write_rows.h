@@ -15,9 +15,6 @@ Cursor write_table(StatementRun& run, Plan plan, const std::shared_ptr<TableWrit
 /// The same on this machine's workers, for a plan that is to run.
 Cursor write_here(StatementRun& run, OptimizedPlan optimized, const std::shared_ptr<TableWriter>& writer,
                   Explaining explaining);
-/// The result of a query that has written so many rows.
-Cursor write_outcome(uint64_t rows, Explaining explaining, const RunningQuery& query,
-                     const std::vector<PassTime>& pass_times);
 
 MemoryTablePtr make_empty_table(StatementRun& run, std::string name, std::vector<Field> fields);
 /// One for rows that are read once or twice, and so are not worth encoding.

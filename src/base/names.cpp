@@ -9,6 +9,54 @@
 namespace thresher {
 namespace {
 
+/// What other engines and libraries call an option, a function or a type, and our name for it.
+constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
+    {"null_values", "nullstr"},
+    {"na_values", "nullstr"},
+    {"has_header", "header"},
+    {"skip_rows", "skip"},
+    {"skiprows", "skip"},
+    {"quote_char", "quote"},
+    {"quotechar", "quote"},
+    {"escapechar", "escape"},
+    {"comment_prefix", "comment"},
+    {"schema_overrides", "types"},
+    {"dtype", "types"},
+    {"new_columns", "names"},
+    {"infer_schema_length", "sample_size"},
+    {"nvl", "coalesce"},
+    {"isnull", "coalesce"},
+    {"iif", "if"},
+    {"charindex", "instr"},
+    {"locate", "instr"},
+    {"getdate", "now"},
+    {"sysdate", "now"},
+    {"curdate", "today"},
+    {"date_format", "strftime"},
+    {"to_char", "strftime"},
+    {"str_to_date", "strptime"},
+    {"to_date", "strptime"},
+    {"dateadd", "date_add"},
+    {"timestampdiff", "date_diff"},
+    {"from_unixtime", "to_timestamp"},
+    {"unix_timestamp", "epoch"},
+    {"collect_list", "list"},
+    {"explode", "unnest"},
+    {"size", "len"},
+    {"rand", "random"},
+    {"percentile", "quantile_cont"},
+    {"percentile_approx", "approx_quantile"},
+    {"regexp_like", "regexp_matches"},
+    {"regexp_substr", "regexp_extract"},
+    {"get_json_object", "json_extract_string"},
+    {"std", "stddev"},
+    {"var", "variance"},
+    {"NUMBER", "DECIMAL"},
+    {"VARCHAR2", "VARCHAR"},
+    {"JSONB", "JSON"},
+    {"FLOAT64", "DOUBLE"},
+    {"FLOAT32", "FLOAT"}};
+
 char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; }
 
@@ -64,7 +112,12 @@ std::optional<std::string> nearest_name(std::string_view name, std::span<const s
 }
 
 std::string suggestion(std::string_view name, std::span<const std::string> candidates) {
-  const auto nearest = nearest_name(name, candidates);
+  for (const auto& [synonym, meant] : kSynonyms) {
+    if (same_name(synonym, name) && std::ranges::count(candidates, meant) > 0)
+      return fmt::format(". Did you mean \"{}\"?", meant);
+  }
+  constexpr size_t kMostEdits = 3;
+  const auto nearest = nearest_name(name, candidates, std::min((name.size() + 1) / 3, kMostEdits));
   return nearest ? fmt::format(". Did you mean \"{}\"?", *nearest) : "";
 }
 

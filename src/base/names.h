@@ -16,7 +16,8 @@ bool same_name(std::string_view left, std::string_view right);
 std::optional<std::string> nearest_name(std::string_view name, std::span<const std::string> candidates,
                                         size_t max_edits = std::string::npos);
 
-/// A sentence to append to an error about an unknown name; empty if there are no candidates.
+/// A sentence to append to an error about an unknown name; empty unless a candidate is a near miss or a known
+/// synonym.
 std::string suggestion(std::string_view name, std::span<const std::string> candidates);
 
 }  // namespace thresher

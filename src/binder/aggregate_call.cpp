@@ -9,6 +9,9 @@
 #include "expr/fold.h"
 #include "functions/aggregate/form.h"
 #include "functions/aggregate_function.h"
+#include "functions/cast.h"
+#include "functions/coercion.h"
+#include "types/temporal_types.h"
 
 namespace thresher {
 
@@ -113,21 +116,71 @@ ResolvedAggregate resolve_json_group(const AggregateRequest& request) {
                          text_constant(","), "json join_members");
 }
 
+/// Counts the places of the rows' bins, and then spells the bins out.
+ResolvedAggregate resolve_binned_histogram(AggregateRequest request) {
+  const bool is_exact = request.name == "histogram_exact";
+  if (request.arguments.size() != 2)
+    fail(ErrorKind::Binder, "{} takes a value and a list of bins", request.name);
+  const Value given = take_constant(request, "list of bins");
+  if (given.type().id() != TypeId::List || given.is_null())
+    fail(ErrorKind::Binder, "The bins of {} must be a list", request.name);
+  const Operand value = request.arguments[0];
+  const LogicalType type =
+      unified_type(std::array{value, Operand{make_constant(Value(given.type().children()[0].type))}},
+                   "the bins")
+          .plain();
+  std::vector<Value> bins;
+  for (const Value& bin : given.children()) {
+    if (bin.is_null()) fail(ErrorKind::Binder, "A bin of {} cannot be NULL", request.name);
+    bins.push_back(cast_value(bin, type));
+  }
+  std::ranges::sort(bins,
+                    [](const Value& left, const Value& right) { return std::is_lt(left.compare(right)); });
+  bins.erase(std::ranges::unique(
+                 bins, [](const Value& left, const Value& right) { return std::is_eq(left.compare(right)); })
+                 .begin(),
+             bins.end());
+  const auto list = [&] { return Operand{make_constant(Value::nested(LogicalType::list(type), bins))}; };
+  request.name = "histogram";
+  request.arguments = {{call_scalar(is_exact ? "histogram exact bin" : "histogram bin",
+                                    std::array{Operand{convert(value.expr, type)}, list()})}};
+  bins.push_back(other_bin(type));
+  return {call_aggregate(std::move(request)), [keys = list()](ExprPtr counts) {
+            return call_scalar("histogram of bins", std::array{Operand{std::move(counts)}, keys});
+          }};
+}
+
 bool is_json_group(std::string_view name) {
   return name == "json_group_array" || name == "json_group_object";
 }
 
 }  // namespace
 
+Value other_bin(const LogicalType& type) {
+  if (type.id() == TypeId::Varchar || type.id() == TypeId::Blob) return Value::string("", type);
+  if (type.is_integer() || type.is_decimal()) return Value::integer(type, exact_range(type).high);
+  if (type.is_floating() || type.id() == TypeId::Date || is_timestamp(type.id()))
+    return cast_value(Value::string("infinity"), type);
+  fail(ErrorKind::NotImplemented, "Not supported: bins of the type {}", type.to_string());
+}
+
 bool is_aggregate(std::string_view name) {
   static const std::vector<std::string_view> names = aggregate_function_names();
-  return name == "count_star" || is_string_agg(name) || is_json_group(name) || is_python_aggregate(name) ||
+  return name == "count_star" || name == "histogram_exact" || name == "reservoir_quantile" ||
+         is_string_agg(name) || is_json_group(name) || is_python_aggregate(name) ||
          std::ranges::binary_search(names, name);
 }
 
 ResolvedAggregate resolve_aggregate(AggregateRequest request) {
   if (is_python_aggregate(request.name)) return resolve_python_aggregate(std::move(request));
   if (request.distinct) check_distinct_order(request);
+  if (request.name == "histogram_exact" || (request.name == "histogram" && request.arguments.size() == 2))
+    return resolve_binned_histogram(std::move(request));
+  if (request.name == "reservoir_quantile") {
+    // The exact quantile is as good as that of any sample.
+    if (request.arguments.size() == 3) take_constant(request, "size of the sample");
+    request.name = "quantile_disc";
+  }
   if (is_string_agg(request.name)) return resolve_string_agg(std::move(request));
   if (is_json_group(request.name)) return resolve_json_group(request);
   return {call_aggregate(std::move(request))};

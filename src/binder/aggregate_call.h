@@ -26,6 +26,9 @@ struct ResolvedAggregate {
   std::function<ExprPtr(ExprPtr)> finish = std::identity();
 };
 
+/// The key under which a histogram counts the values that none of its bins takes.
+Value other_bin(const LogicalType& type);
+
 bool is_aggregate(std::string_view name);
 ResolvedAggregate resolve_aggregate(AggregateRequest request);
 

@@ -4,10 +4,12 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "binder/built_in_macros.h"
 #include "binder/expression_binder.h"
 #include "binder/function_reference.h"
 #include "binder/named_arguments.h"
 #include "binder/python_methods.h"
+#include "binder/reflection.h"
 #include "binder/sequence_uses.h"
 #include "binder/type_names.h"
 #include "catalog/definitions.h"
@@ -25,10 +27,11 @@ namespace thresher {
 namespace {
 
 /// Calls that are not functions, since they do not evaluate all their arguments or are rewritten.
-constexpr std::string_view kSpecialForms[] = {
-    "coalesce", "current_database", "current_schema", "date", "from_json",
-    "if",       "json_transform",   "nullif",         "try",  "typeof",
-    "nextval",  "currval",          "setval"};
+constexpr std::string_view kSpecialForms[] = {"coalesce",       "current_database", "current_schema",
+                                              "date",           "from_json",        "if",
+                                              "json_transform", "nullif",           "try",
+                                              "typeof",         "from_json_strict", "json_transform_strict",
+                                              "nextval",        "currval",          "setval"};
 
 std::optional<ExprKind> lambda_kind(std::string_view name) {
   if (name.starts_with("list_") || name.starts_with("array_")) {
@@ -128,6 +131,8 @@ Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expr
     return bind_macro(*macro->entry->as<syntax::Macro>(), call, whole.offset);
   if (const auto host = is_built_in(call.name) ? nullptr : context.host.find_function(call.name))
     return {call_host(host, call, bind_all(call.arguments))};
+  if (const syntax::Macro* macro = find_built_in_macro(call.name))
+    return bind_macro(*macro, call, whole.offset);
   if (call.name.starts_with(kPythonOperator) && !is_aggregate(call.name)) {
     const std::string symbol = call.name.substr(kPythonOperator.size());
     std::vector<Operand> operands;
@@ -152,6 +157,7 @@ Operand ExpressionBinder::bind_node(const syntax::Call& call, const syntax::Expr
 }
 
 Operand ExpressionBinder::bind_call_over_rows(const syntax::Call& call, const syntax::Expression& whole) {
+  if (call.window && call.name == "fill") return bind_fill(call, whole.offset);
   if (call.window) return bind_window(call, whole);
   if (find_window_function(call.name))
     fail(ErrorKind::Binder, "{} is a window function, and needs OVER", call.name);
@@ -168,6 +174,9 @@ Operand ExpressionBinder::bind_call_over_rows(const syntax::Call& call, const sy
 Operand ExpressionBinder::bind_scalar_call(const syntax::Call& call) {
   const bool is_special = std::ranges::count(kSpecialForms, call.name) > 0 || lambda_kind(call.name);
   if (is_special) refuse_argument_names(call);
+  if (!call.distinct && !call.filter && call.order_by.empty()) {
+    if (ExprPtr reflected = bind_reflective_call(call, *this, environment_)) return {std::move(reflected)};
+  }
   if (!is_special && !is_scalar(call.name)) fail_unknown_function(call.name);
   if (call.distinct || call.filter || !call.order_by.empty()) {
     fail(ErrorKind::Binder, "DISTINCT, ORDER BY and FILTER are for aggregate functions, and {} is not one",
@@ -182,7 +191,8 @@ Operand ExpressionBinder::bind_scalar_call(const syntax::Call& call) {
 ExprPtr ExpressionBinder::bind_special_form(const syntax::Call& call) {
   const auto& arguments = call.arguments;
   if (const auto kind = lambda_kind(call.name)) return bind_list_lambda(call, *kind);
-  if (call.name == "from_json" || call.name == "json_transform") return bind_from_json(call);
+  if (call.name.starts_with("from_json") || call.name.starts_with("json_transform"))
+    return bind_from_json(call);
   if (call.name == "nextval" || call.name == "currval" || call.name == "setval")
     return bind_sequence_call(call);
   if (call.name == "coalesce") {
@@ -226,7 +236,7 @@ ExprPtr ExpressionBinder::bind_sequence_call(const syntax::Call& call) {
     expect_arguments(call, call.name == "setval" ? 2 : 1);
   const Value text = bind_constant(*call.arguments[0], "the name of a sequence", environment_);
   if (text.is_null()) return make_constant(Value(TypeId::BigInt));
-  syntax::QualifiedName name = parse_sequence_name(cast_value(text, TypeId::Varchar).as_string());
+  syntax::QualifiedName name = parse_object_name(cast_value(text, TypeId::Varchar).as_string());
   name.offset = call.arguments[0]->offset;
   StatementContext& statement = environment_.statement;
   ExprList arguments;
@@ -250,7 +260,7 @@ ExprPtr ExpressionBinder::bind_from_json(const syntax::Call& call) {
       throw Error(error.kind(), error.what());
     }
   });
-  if (type.id() != TypeId::Varchar) return convert(document, type, true);
+  if (type.id() != TypeId::Varchar) return convert(document, type, !call.name.ends_with("_strict"));
   return call_scalar("json_extract_string",
                      std::array{Operand{document}, Operand{make_constant(Value::string("$"))}});
 }

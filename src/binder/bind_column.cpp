@@ -35,6 +35,16 @@ Operand ExpressionBinder::bind_node(const syntax::ColumnName& name, const syntax
        level = level->environment_.outer) {
     if (level->scope_.has_table(name.column)) return level->pack_table(name.column, whole.offset);
   }
+  for (ExpressionBinder* level = this; level != nullptr; level = level->environment_.outer) {
+    if (const Scope::Entry* entry = level->scope_.find_implicit(name))
+      return {environment_.statement.implicit_value(level->refer_to(entry->column, whole.offset))};
+  }
+  // SQL writes these without parentheses.
+  for (const char* function :
+       {"current_catalog", "current_role", "current_schema", "current_user", "session_user"}) {
+    if (name.table.empty() && same_name(name.column, function))
+      return bind({syntax::Call{function}, whole.offset});
+  }
   fail_unknown_column(name);
 }
 
@@ -71,11 +81,7 @@ std::optional<Operand> ExpressionBinder::resolve_here(const syntax::ColumnName& 
     ExprPtr column = refer_to(entry->column, offset);
     if (!alias || !clause_.prefers_aliases || clause_.aggregation->is_key(*column)) return Operand{column};
   }
-  if (!alias) {
-    const Scope::Entry* id = scope_.find_row_id(name);
-    if (id == nullptr) return std::nullopt;
-    return Operand{environment_.statement.row_number(refer_to(id->column, offset))};
-  }
+  if (!alias) return std::nullopt;
 
   const StatementContext::Expansion expansion(environment_.statement);
   const Clause clause = clause_;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <atomic>
 #include "binder/dialect.h"
 #include "plan/plan_node.h"
 
@@ -33,6 +34,19 @@ class HostNames {
   virtual std::shared_ptr<const HostFunction> find_function(const std::string& name) = 0;
 };
 
+/// What SQL can ask of its session.
+struct SessionValues {
+  /// Those of SET VARIABLE. They also stand in for parameters that are given no value.
+  const Parameters& variables;
+  /// By name. Raises for one that is unknown.
+  std::function<Value(const std::string& name)> setting;
+  std::vector<std::string> (*setting_names)();
+  /// Empty if the statement was not parsed.
+  std::string_view statement_text;
+  /// 0 until `setseed` is called, and odd from then on.
+  std::atomic<uint64_t>& random_seed;
+};
+
 /// What a statement is bound against.
 struct BindContext {
   const CatalogView& catalog;
@@ -46,6 +60,7 @@ struct BindContext {
   const Parameters& parameters;
   OpenFiles& files;
   SequenceUses& sequences;
+  const SessionValues& session;
 };
 
 }  // namespace thresher

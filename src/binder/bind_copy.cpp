@@ -1,6 +1,7 @@
 #include "binder/bind_copy.h"
 
 #include "base/error.h"
+#include "base/memory_size.h"
 #include "base/names.h"
 #include "binder/coercion.h"
 #include "binder/expression_binder.h"
@@ -13,6 +14,7 @@
 #include "functions/statement_clock.h"
 #include "types/exchange_type.h"
 #include "types/temporal_types.h"
+#include "types/value_text.h"
 
 namespace thresher {
 
@@ -51,6 +53,24 @@ const FileFormat& choose_format(NamedOptions& given, WriteOptions& options) {
   return format_named(options.format);
 }
 
+void take_file_options(NamedOptions& given, WriteOptions& options) {
+  if (const std::optional<Value> size = given.take({"file_size_bytes"})) {
+    options.file_bytes = parse_memory_size(value_text(*size)).value_or(0);
+    if (options.file_bytes == 0) given.refuse("a size such as '512MB'");
+  }
+  options.is_folder = given.take_flag({"per_thread_output"}).value_or(false) || options.file_bytes > 0;
+  for (const auto& [name, text] :
+       {std::pair{"filename_pattern", &options.file_pattern}, {"file_extension", &options.file_extension}}) {
+    *text = given.take_text({name}).value_or("");
+    if (text->find_first_of(std::string_view("/\0", 2)) != std::string::npos)
+      given.refuse("a name without a slash");
+  }
+  options.returns_files = given.take_flag({"return_files"}).value_or(false);
+  // Rows always keep their order, and a file always appears whole.
+  given.take_flag({"preserve_order"});
+  given.take_flag({"use_tmp_file"});
+}
+
 /// Returns the indices of the keys among the fields.
 std::vector<size_t> bind_partitions(NamedOptions& given, const std::vector<Field>& fields,
                                     WriteOptions& options) {
@@ -62,12 +82,15 @@ std::vector<size_t> bind_partitions(NamedOptions& given, const std::vector<Field
     keys.push_back(key);
     options.partition_keys.push_back(fields[key].name);
   }
-  for (const auto& [name, existing] :
-       {std::pair{"overwrite", Replace}, {"overwrite_or_ignore", Overlay}, {"append", Append}}) {
+  for (const auto& [name, existing] : {std::pair{"overwrite", Replace},
+                                       {"overwrite_or_ignore", Overlay},
+                                       {"append", Append},
+                                       {"overwrite_partitions", ReplacePartitions}}) {
     if (!given.take_flag({name}).value_or(false)) continue;
     if (std::exchange(options.existing, existing) != Refuse)
       given.refuse("the place of the other ways to treat a folder");
-    if (existing == Append && keys.empty()) given.refuse("effect only with PARTITION_BY");
+    if (keys.empty() && (existing == ReplacePartitions || (existing == Append && !options.is_folder)))
+      given.refuse("effect only with PARTITION_BY");
   }
   return keys;
 }
@@ -114,6 +137,7 @@ CopyPlan plan_copy(const syntax::Copy& copy, const BindContext& context) {
   make_names_distinct(names);
   std::vector<Field> fields;
   for (size_t i = 0; i < names.size(); ++i) fields.push_back({names[i], rows.columns[i].type});
+  take_file_options(given, options);
   const std::vector<size_t> keys = bind_partitions(given, fields, options);
   const bool writes_keys = given.take_flag({"write_partition_columns"}).value_or(false);
   const bool is_text = format.is_text;

@@ -4,6 +4,7 @@
 #include "binder/expression_binder.h"
 #include "binder/relations.h"
 #include "binder/using_columns.h"
+#include "binder/windowing.h"
 
 namespace thresher {
 namespace {
@@ -102,7 +103,7 @@ PlanPtr full_join(const syntax::Join& join, JoinParts& parts, const Environment&
   Scope scope;
   for (size_t i = 0; i < parts.scope.entries().size(); ++i) {
     Scope::Entry entry = parts.scope.entries()[i];
-    if (entry.visibility == Scope::Visibility::RowId) continue;
+    if (entry.visibility == Scope::Visibility::Implicit) continue;
     const PlanColumn& twin = mirror.scope.entries()[i].column;
     all_rows->branches[0].push_back(entry.column.reference());
     all_rows->branches[1].push_back(right_columns.contains(twin.id) ? twin.reference()
@@ -157,8 +158,18 @@ PlanPtr asof_join(Kind kind, JoinParts& parts, StatementContext& statement) {
   return join;
 }
 
+PlanPtr positional_join(JoinParts& parts, IdSource& ids) {
+  const PlanColumn left = ids.column(TypeId::BigInt, "position");
+  const PlanColumn right = ids.column(TypeId::BigInt, "position");
+  PlanPtr pairs = make_join(JoinKind::Full, number_rows(std::move(parts.left), left),
+                            number_rows(std::move(parts.right), right),
+                            {make_compare(Comparison::Equal, left.reference(), right.reference())});
+  return make_sort(std::move(pairs), {{make_coalesce({left.reference(), right.reference()})}});
+}
+
 PlanPtr plan_join(const syntax::Join& join, JoinParts& parts, const Environment& environment) {
   StatementContext& statement = environment.statement;
+  if (join.is_positional) return positional_join(parts, statement.ids());
   if (join.is_asof) return asof_join(join.kind, parts, statement);
   switch (join.kind) {
     case Kind::Inner: return inner_join(parts, statement);

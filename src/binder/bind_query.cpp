@@ -2,6 +2,8 @@
 #include "binder/common_tables.h"
 #include "binder/expression_binder.h"
 #include "binder/relations.h"
+#include "binder/windowing.h"
+#include "functions/aggregate_function.h"
 #include "functions/cast.h"
 
 namespace thresher {
@@ -80,7 +82,33 @@ std::optional<uint64_t> bind_row_count(const syntax::ExpressionPtr& expression, 
   return static_cast<uint64_t>(count);
 }
 
+/// The share is of all the rows, whatever the OFFSET, and is rounded down.
+PlanPtr limit_to_share(PlanPtr input, const syntax::Query& query, uint64_t skipped,
+                       const Environment& environment) {
+  const Value given = cast_value(bind_constant(*query.limit, "LIMIT", environment), TypeId::Double);
+  const double percent = given.is_null() ? 100 : given.as_double();
+  if (!(percent >= 0 && percent <= 100))
+    fail_at(query.limit->offset, ErrorKind::OutOfRange, "A LIMIT in percent must be from 0 to 100");
+  IdSource& ids = environment.statement.ids();
+  const PlanColumn place = ids.column(TypeId::BigInt, "place");
+  const PlanColumn total = ids.column(TypeId::BigInt, "total");
+  PlanPtr numbered = number_rows(std::move(input), place);
+  numbered->as<WindowNode>()->calls.push_back(
+      {.column = total, .aggregate = bind_aggregate_function("count", {})});
+  const auto number = [](double value) { return make_constant(Value::floating(TypeId::Double, value)); };
+  const ExprPtr rank =
+      make_call("-", {make_cast(place.reference(), TypeId::Double), number(static_cast<double>(skipped))});
+  const ExprPtr wanted =
+      make_call("*", {make_cast(total.reference(), TypeId::Double), number(percent / 100)});
+  PlanPtr kept = make_filter(std::move(numbered), {make_compare(Comparison::Greater, rank, number(0)),
+                                                   make_compare(Comparison::LessEqual, rank, wanted)});
+  return make_sort(std::move(kept), {{place.reference()}});
+}
+
 PlanPtr bind_limit(PlanPtr input, const syntax::Query& query, const Environment& environment) {
+  if (query.limits_share)
+    return limit_to_share(std::move(input), query,
+                          bind_row_count(query.skip, "OFFSET", environment).value_or(0), environment);
   const std::optional<uint64_t> limit = bind_row_count(query.limit, "LIMIT", environment);
   return make_limit(std::move(input), limit, bind_row_count(query.skip, "OFFSET", environment).value_or(0));
 }

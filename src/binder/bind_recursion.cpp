@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/names.h"
 #include "binder/coercion.h"
 #include "binder/common_tables.h"
 #include "binder/relations.h"
@@ -26,6 +27,19 @@ BoundQuery CommonTables::bind_recursion(size_t index, const Environment& environ
     recursion->columns.push_back(statement.ids().column(type, column.name));
     recursion->originals.push_back(round.columns.emplace_back(statement.ids().column(type, column.name)).id);
   }
+  for (const auto& [name, offset] : tables_[index].key) {
+    const auto column = std::ranges::find_if(
+        start.columns, [&](const PlanColumn& each) { return same_name(each.name, name); });
+    if (column == start.columns.end())
+      fail_at(offset, ErrorKind::Binder, "USING KEY names \"{}\", which is not a column", name);
+    recursion->key.push_back(column - start.columns.begin());
+  }
+  round.is_keyed = !recursion->key.empty();
+  if (round.is_keyed) {
+    recursion->columns.push_back(statement.ids().column(TypeId::Boolean, "recurring"));
+    recursion->originals.push_back(
+        round.columns.emplace_back(statement.ids().column(TypeId::Boolean, "recurring")).id);
+  }
   last_round_ = &round;
   BoundQuery step = bind_query(*last, inner);
   last_round_ = nullptr;
@@ -48,8 +62,11 @@ BoundQuery CommonTables::bind_recursion(size_t index, const Environment& environ
     ExprList& values = recursion->branches.emplace_back();
     for (const PlanColumn& column : input->columns)
       values.push_back(convert(column.reference(), recursion->columns[values.size()].type));
+    if (round.is_keyed) values.push_back(make_boolean(false));
   }
+  if (round.is_recurring_read) recursion->recurring_flag = start.columns.size();
   std::vector<PlanColumn> columns = recursion->columns;
+  columns.resize(start.columns.size());
   return {std::move(recursion), std::move(columns)};
 }
 

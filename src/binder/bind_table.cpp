@@ -31,6 +31,10 @@ NamedRows bind_named(const syntax::NamedTable& table, size_t offset, const Envir
   if (is_bare && environment.common_tables != nullptr) {
     if (auto rows = environment.common_tables->read(name)) return {name, std::move(*rows)};
   }
+  if (table.qualifiers.size() == 1 && same_name(table.qualifiers[0], "recurring") &&
+      environment.common_tables != nullptr) {
+    if (auto rows = environment.common_tables->read_recurring(name)) return {name, std::move(*rows)};
+  }
   if (table.supplied) return {name, bind_supplied(*table.supplied, offset, environment)};
   if (const auto found = statement.catalog().find(Namespace::Relation, table.qualifiers, name))
     return {name, bind_entry(*found, offset, statement), qualifiers_of(found->schema)};
@@ -96,7 +100,7 @@ BoundQuery bind_entry(const FoundEntry& found, size_t offset, StatementContext& 
 Scope scope_of(const BoundQuery& rows, const std::string& table,
                const std::shared_ptr<const syntax::Qualifiers>& qualifiers) {
   Scope scope(table, rows.columns, qualifiers);
-  if (rows.row_id) scope.add({table, *rows.row_id, Scope::Visibility::RowId, qualifiers});
+  if (rows.implicit) scope.add({table, *rows.implicit, Scope::Visibility::Implicit, qualifiers});
   return scope;
 }
 

@@ -56,9 +56,8 @@ WindowNode::Frame bind_frame(const syntax::Window::Frame& written, const std::ve
 WindowNode::Call call_window_function(WindowFunction function, const syntax::Call& written,
                                       ExpressionBinder& binder) {
   using enum WindowFunction;
-  if (written.distinct || written.filter || !written.order_by.empty()) {
-    fail(ErrorKind::NotImplemented, "Not supported: DISTINCT, FILTER or ORDER BY in the arguments of {}",
-         written.name);
+  if (written.distinct || written.filter) {
+    fail(ErrorKind::NotImplemented, "Not supported: DISTINCT or FILTER in a call of {}", written.name);
   }
   const std::vector<std::string> parameters = window_function_parameters(function);
   const bool is_shift = function == Lead || function == Lag;
@@ -83,6 +82,42 @@ WindowNode::Call call_window_function(WindowFunction function, const syntax::Cal
   for (const ExprPtr& argument : arguments)
     call.arguments.push_back(convert(argument, call.arguments.size() == 1 ? TypeId::BigInt : type));
   return call;
+}
+
+/// A call of a window function that has an ORDER BY among its arguments, as one that has none or is of an
+/// aggregate.
+syntax::ExpressionPtr without_inner_order(WindowFunction function, syntax::Call call, syntax::Window window,
+                                          size_t offset) {
+  using enum WindowFunction;
+  if (function < FirstValue) {
+    if (!window.order_by.empty() || window.frame) {
+      fail(ErrorKind::NotImplemented,
+           "Not supported: ORDER BY in the arguments of {}, if its window has an order or a frame too",
+           call.name);
+    }
+    window.order_by = std::exchange(call.order_by, {});
+    call.window = std::make_shared<const syntax::Window>(std::move(window));
+    return syntax::make_expression(offset, std::move(call));
+  }
+  const std::vector<std::string> parameters = window_function_parameters(function);
+  const std::vector<syntax::ExpressionPtr> arguments = match_arguments(call, parameters);
+  if (std::ranges::count(arguments, nullptr) > 0)
+    fail(ErrorKind::Binder, "Wrong number of arguments for {}", signature_of(call, parameters));
+  syntax::Call aggregate{.name = function == FirstValue  ? "first"
+                                 : function == LastValue ? "last"
+                                                         : "list",
+                         .arguments = {arguments[0]},
+                         .order_by = std::move(call.order_by),
+                         .window = std::move(call.window)};
+  if (call.ignores_nulls)
+    aggregate.filter = syntax::make_expression(offset, syntax::IsNull{arguments[0], true});
+  const syntax::ExpressionPtr result = syntax::make_expression(offset, std::move(aggregate));
+  if (function != NthValue) return result;
+  // A list counts a negative index from its end, where nth_value gives NULL.
+  const auto zero = syntax::make_expression(offset, syntax::Literal{syntax::Literal::Kind::Number, "0"});
+  return syntax::make_expression(
+      offset, syntax::Subscript{
+                  result, syntax::make_expression(offset, syntax::Call{"greatest", {arguments[1], zero}})});
 }
 
 }  // namespace
@@ -116,6 +151,10 @@ Operand ExpressionBinder::bind_window(const syntax::Call& written, const syntax:
     fail(ErrorKind::Catalog, "There is no window or aggregate function named \"{}\"", written.name);
   if (written.ignores_nulls && (!function || *function < WindowFunction::Lead))
     fail(ErrorKind::Binder, "{} does not take IGNORE NULLS", written.name);
+
+  if (function && !written.order_by.empty() && !written.distinct && !written.filter)
+    return bind(*without_inner_order(*function, written, resolve_window(*written.window, named_windows_),
+                                     whole.offset));
 
   const Clause clause =
       std::exchange(clause_, {"a window", clause_.aggregation, false, clause_.visible_items});

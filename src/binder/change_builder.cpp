@@ -65,7 +65,7 @@ ChangeBuilder::ChangeBuilder(const syntax::WriteTarget& target, const FoundEntry
       statement_(context),
       common_tables_(target.with, {statement_}),
       scan_(bind_entry(table, target.table.offset, statement_)),
-      row_id_(scan_.row_id.value()),
+      row_id_(scan_.implicit.value()),
       scope_(target_scope(target, table, scan_)) {
   statement_.read_row_id(row_id_.id);
 }

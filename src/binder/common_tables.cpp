@@ -14,7 +14,7 @@ CommonTables::CommonTables(std::span<const syntax::CommonTable> tables, const En
       subplans_(tables.size()),
       is_correlated_(tables.size()),
       visible_count_(tables.size()) {
-  for (const auto& [alias, query, may_recurse] : tables) {
+  for (const auto& [alias, query, may_recurse, key] : tables) {
     if (!places_.emplace(fold_case(alias.name), places_.size()).second) {
       fail_at(query->offset, ErrorKind::Binder, "WITH defines \"{}\" twice", alias.name);
     }
@@ -24,13 +24,29 @@ CommonTables::CommonTables(std::span<const syntax::CommonTable> tables, const En
 std::optional<BoundQuery> CommonTables::read(const std::string& name) {
   const auto place = places_.find(fold_case(name));
   if (place != places_.end() && place->second < visible_count_) return read_own(place->second);
-  if (place != places_.end() && last_round_ != nullptr && last_round_->table == place->second) {
-    last_round_->is_read = true;
-    PlanPtr rows = make_reuse(last_round_->subplan, last_round_->columns, around_.statement.ids());
-    std::vector<PlanColumn> columns = rows->output();
-    return BoundQuery{std::move(rows), std::move(columns)};
-  }
+  if (place != places_.end() && last_round_ != nullptr && last_round_->table == place->second)
+    return read_round(false);
   return around_.common_tables ? around_.common_tables->read(name) : std::nullopt;
+}
+
+std::optional<BoundQuery> CommonTables::read_recurring(const std::string& name) {
+  if (last_round_ != nullptr && last_round_->is_keyed &&
+      same_name(tables_[last_round_->table].alias.name, name))
+    return read_round(true);
+  return around_.common_tables ? around_.common_tables->read_recurring(name) : std::nullopt;
+}
+
+BoundQuery CommonTables::read_round(bool is_recurring) {
+  last_round_->is_read = true;
+  last_round_->is_recurring_read |= is_recurring;
+  PlanPtr rows = make_reuse(last_round_->subplan, last_round_->columns, around_.statement.ids());
+  std::vector<PlanColumn> columns = rows->output();
+  if (last_round_->is_keyed) {
+    const ExprPtr flag = columns.back().reference();
+    columns.pop_back();
+    rows = make_filter(std::move(rows), {is_recurring ? flag : make_not(flag)});
+  }
+  return {std::move(rows), std::move(columns)};
 }
 
 BoundQuery CommonTables::read_own(size_t index) {
@@ -48,7 +64,7 @@ BoundQuery CommonTables::read_own(size_t index) {
 }
 
 BoundQuery CommonTables::bind_own(size_t index) {
-  const auto& [alias, query, may_recurse] = tables_[index];
+  const auto& [alias, query, may_recurse, key] = tables_[index];
   const size_t visible_to_reader = std::exchange(visible_count_, index);
   LastRound* const readers_round = std::exchange(last_round_, nullptr);
   const Environment environment{around_.statement, around_.outer, this};

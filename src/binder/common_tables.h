@@ -19,6 +19,8 @@ class CommonTables {
 
   /// The rows of the nearest table of this name, in this clause or one around it.
   std::optional<BoundQuery> read(const std::string& name);
+  /// `recurring.name` in the step of a recursion that is USING KEY: the last row of each key so far.
+  std::optional<BoundQuery> read_recurring(const std::string& name);
   std::vector<std::string> names() const;
 
   /// Returns the query wrapped in WITH clauses that define these tables and those of enclosing clauses.
@@ -31,11 +33,15 @@ class CommonTables {
     uint32_t subplan;
     std::vector<PlanColumn> columns;
     bool is_read = false;
+    /// With USING KEY, the last of the columns is true for the rows of `recurring`.
+    bool is_keyed = false;
+    bool is_recurring_read = false;
   };
 
   BoundQuery bind_own(size_t index);
   /// This is defined in bind_recursion.cpp.
   BoundQuery bind_recursion(size_t index, const Environment& environment);
+  BoundQuery read_round(bool is_recurring);
   BoundQuery read_own(size_t index);
 
   std::span<const syntax::CommonTable> tables_;

@@ -47,6 +47,8 @@ class ExpressionBinder {
   void define_windows(std::span<const syntax::Select::NamedWindow> windows) { named_windows_ = windows; }
 
   Operand bind(const syntax::Expression& expression);
+  /// Binds an expression only to learn its type.
+  Argument examine(const syntax::Expression& expression);
   /// One nameless value, or else the fields that a struct is spread into.
   std::vector<Operand> bind_unnest(const syntax::Call& call);
   std::vector<SortNode::Key> bind_sort_keys(const std::vector<syntax::OrderTerm>& terms);
@@ -136,6 +138,9 @@ class ExpressionBinder {
 
   // bind_window.cpp
   Operand bind_window(const syntax::Call& written, const syntax::Expression& whole);
+
+  // bind_fill.cpp
+  Operand bind_fill(const syntax::Call& call, size_t offset);
 
   // bind_subquery.cpp
   Operand bind_node(const syntax::ScalarSubquery& subquery, const syntax::Expression& whole);

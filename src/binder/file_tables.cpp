@@ -75,6 +75,10 @@ FileRequest bind_file_request(const syntax::Call& call, const FileFormat& format
 BoundQuery scan_files(const FileRequest& request, StatementContext& statement) {
   const std::shared_ptr<const FileTable> table = statement.files().open(request.key, request.options);
   BoundQuery rows = scan_table(table, statement.ids());
+  if (table->has_implicit_filename()) {
+    rows.implicit = rows.columns.back();
+    rows.columns.pop_back();
+  }
   statement.numeric_text().watch(rows.columns, table->numeric_texts());
   return rows;
 }

@@ -1,6 +1,8 @@
 #include "binder/function_reference.h"
 
 #include <set>
+#include "binder/built_in_macros.h"
+#include "binder/reflection.h"
 
 namespace thresher {
 
@@ -70,6 +72,31 @@ std::vector<FunctionDoc> rewritten_function_docs() {
        "The document in the types that the structure names; NULL for a part that does not fit.",
        R"(from_json('{"a": ["1"], "b": 2}', '{"a": ["INTEGER"]}'))",
        "{'a': [1]}"},
+      {"JSON",
+       {"from_json_strict", "json_transform_strict"},
+       "json, structure",
+       "The same, with an error for a part that does not fit.",
+       R"(from_json_strict('["1"]', '["INTEGER"]'))",
+       "[1]"},
+      {"Windows",
+       {"fill"},
+       "value",
+       "The value, or for NULL one on the line through its neighbours, by the one `ORDER BY` key.",
+       "fill(nullif(y, 20)) OVER (ORDER BY y)",
+       "[10, 20, 60]"},
+      {"Aggregates",
+       {"histogram_exact"},
+       "value, bins",
+       "The count of each listed value. `histogram(value, bins)` counts up to each bound. The others count "
+       "under the type's largest value.",
+       "histogram_exact(x, [1, 2, 3])",
+       "{1=1, 2=2, 3=0}"},
+      {"Aggregates",
+       {"reservoir_quantile"},
+       "value, fraction [, size]",
+       "The same as `quantile_disc`, which needs no sample.",
+       "reservoir_quantile(y, 0.5)",
+       "20"},
       {"Lists",
        {"list_transform", "list_apply", "array_transform", "array_apply", "apply"},
        "list, lambda item [, position]: value",
@@ -126,7 +153,8 @@ std::vector<FunctionDoc> rewritten_function_docs() {
 const std::vector<FunctionDoc>& function_reference() {
   static const std::vector<FunctionDoc> reference = [] {
     std::vector<FunctionDoc> all = scalar_function_docs();
-    for (const auto& docs : {aggregate_function_docs(), window_function_docs(), rewritten_function_docs()})
+    for (const auto& docs : {aggregate_function_docs(), window_function_docs(), rewritten_function_docs(),
+                             reflective_function_docs(), built_in_macro_docs()})
       all.insert(all.end(), docs.begin(), docs.end());
     return all;
   }();

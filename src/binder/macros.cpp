@@ -7,6 +7,8 @@
 #include "base/names.h"
 #include "binder/expression_binder.h"
 #include "binder/named_arguments.h"
+#include "binder/type_names.h"
+#include "functions/coercion.h"
 #include "syntax/rewrite.h"
 
 namespace thresher {
@@ -16,17 +18,69 @@ namespace {
 /// By case-folded parameter.
 using Arguments = std::map<std::string, syntax::ExpressionPtr>;
 
-Arguments macro_arguments(const syntax::Macro& macro, const syntax::Call& call) {
-  std::vector<std::string> names;
-  for (const auto& parameter : macro.parameters) names.push_back(parameter.alias);
-  const std::vector<syntax::ExpressionPtr> given = match_arguments(call, names);
+struct MacroMatch {
+  const syntax::Macro::Overload* overload;
   Arguments arguments;
+  /// Grows with each argument that has to be converted, and more with each parameter that takes any type.
+  size_t cost = 0;
+};
+
+/// Whether a parameter of the type takes the argument without a CAST. Text is never taken for another type.
+bool fits_parameter(const Argument& argument, const LogicalType& type) {
+  if (argument.type.id() == TypeId::Varchar) return type.id() == TypeId::Varchar;
+  if (!type.is_decimal()) return converts_implicitly(argument, type);
+  return argument.type.is_integer() || argument.type.is_decimal() || argument.type.id() == TypeId::Null;
+}
+
+/// Raises a Binder error if the call does not fit.
+MacroMatch match_overload(const syntax::Macro::Overload& overload, const syntax::Call& call,
+                          ExpressionBinder& binder, StatementContext& statement) {
+  constexpr size_t kCostOfAnyType = 100;
+  std::vector<std::string> names;
+  for (const auto& parameter : overload.parameters) names.push_back(parameter.name);
+  const std::vector<syntax::ExpressionPtr> given = match_arguments(call, names);
+  MacroMatch match{&overload};
   for (size_t i = 0; i < names.size(); ++i) {
-    const syntax::ExpressionPtr& argument = given[i] ? given[i] : macro.parameters[i].expression;
+    const syntax::Macro::Parameter& parameter = overload.parameters[i];
+    syntax::ExpressionPtr argument = given[i] ? given[i] : parameter.default_value;
     if (!argument) fail(ErrorKind::Binder, "The macro {} needs an argument for \"{}\"", call.name, names[i]);
-    arguments.emplace(fold_case(names[i]), argument);
+    if (parameter.type) {
+      const LogicalType type = bind_type(*parameter.type, statement.catalog());
+      const Argument actual = given[i] ? binder.examine(*argument) : Argument{type};
+      if (actual.type.plain() != type) {
+        if (!fits_parameter(actual, type)) {
+          fail(ErrorKind::Binder, "The macro {} takes {} for \"{}\", not {}", call.name, type.to_string(),
+               names[i], actual.type.to_string());
+        }
+        // Integers widen before they become fractions, and no further than they must.
+        match.cost += type.width() + (type.is_integer() ? 0 : sizeof(Int128));
+      }
+      argument = syntax::make_expression(argument->offset, syntax::Cast{argument, *parameter.type});
+    } else {
+      match.cost += kCostOfAnyType;
+    }
+    match.arguments.emplace(fold_case(names[i]), argument);
   }
-  return arguments;
+  return match;
+}
+
+MacroMatch choose_overload(const syntax::Macro& macro, const syntax::Call& call, ExpressionBinder& binder,
+                           StatementContext& statement) {
+  if (macro.overloads.size() == 1) return match_overload(macro.overloads[0], call, binder, statement);
+  std::optional<MacroMatch> best;
+  std::string reasons;
+  for (const syntax::Macro::Overload& overload : macro.overloads) {
+    try {
+      MacroMatch match = match_overload(overload, call, binder, statement);
+      if (!best || match.cost < best->cost) best = std::move(match);
+    } catch (const Error& error) {
+      // An error with a place is about an argument itself.
+      if (error.kind() != ErrorKind::Binder || error.query_offset()) throw;
+      reasons += fmt::format(". {}", error.what());
+    }
+  }
+  if (!best) fail(ErrorKind::Binder, "No overload fits the call{}", reasons);
+  return std::move(*best);
 }
 
 syntax::Rewrite substituting(Arguments arguments, StatementContext& statement) {
@@ -58,22 +112,31 @@ syntax::Rewrite substituting(Arguments arguments, StatementContext& statement) {
 
 std::variant<syntax::ExpressionPtr, syntax::QueryPtr> expand_macro(const syntax::Macro& macro,
                                                                    const syntax::Call& call,
+                                                                   ExpressionBinder& binder,
                                                                    StatementContext& statement) {
   if (call.distinct || call.filter || call.window || !call.order_by.empty())
     fail(ErrorKind::Binder, "{} is a macro, which takes no DISTINCT, FILTER, ORDER BY or OVER", call.name);
-  const syntax::Rewrite replace = substituting(macro_arguments(macro, call), statement);
-  auto body = macro.body;
+  MacroMatch match = choose_overload(macro, call, binder, statement);
+  const syntax::Rewrite replace = substituting(std::move(match.arguments), statement);
+  auto body = match.overload->body;
   std::visit([&](auto& node) { node = syntax::rewrite(node, replace); }, body);
   return body;
 }
 
+Argument ExpressionBinder::examine(const syntax::Expression& expression) {
+  const auto kept = std::ssize(subqueries_);
+  const StatementContext::Expansion again(environment_.statement);
+  const Operand operand = bind(expression);
+  subqueries_.erase(subqueries_.begin() + kept, subqueries_.end());
+  return operand.argument();
+}
+
 Operand ExpressionBinder::bind_macro(const syntax::Macro& macro, const syntax::Call& call, size_t offset) {
-  if (!std::holds_alternative<syntax::ExpressionPtr>(macro.body))
-    fail(ErrorKind::Binder, "{} is a table macro, which belongs in FROM", call.name);
+  if (is_table_macro(macro)) fail(ErrorKind::Binder, "{} is a table macro, which belongs in FROM", call.name);
   StatementContext& statement = environment_.statement;
   Operand result;
   statement.expanding("macro", call.name, offset, [&] {
-    result = bind(*std::get<syntax::ExpressionPtr>(expand_macro(macro, call, statement)));
+    result = bind(*std::get<syntax::ExpressionPtr>(expand_macro(macro, call, *this, statement)));
   });
   return result;
 }

@@ -50,7 +50,7 @@ BoundQuery bind_set_operation(const syntax::SetOperation& operation, const Envir
 BoundTable bind_table(const syntax::Table& table, const Environment& environment);
 /// The rows of a table, a view or registered data.
 BoundQuery bind_entry(const FoundEntry& found, size_t offset, StatementContext& statement);
-/// The scope of a table's columns and of its row id, if it has one.
+/// The scope of a table's columns and of its implicit one, if it has one.
 Scope scope_of(const BoundQuery& rows, const std::string& table,
                const std::shared_ptr<const syntax::Qualifiers>& qualifiers = nullptr);
 /// One row of no columns.

@@ -54,15 +54,15 @@ bool Scope::has_table(const std::string& table) const {
 
 const Scope::Entry* Scope::find(const syntax::ColumnName& name) const { return find(name, false); }
 
-const Scope::Entry* Scope::find_row_id(const syntax::ColumnName& name) const { return find(name, true); }
+const Scope::Entry* Scope::find_implicit(const syntax::ColumnName& name) const { return find(name, true); }
 
-const Scope::Entry* Scope::find(const syntax::ColumnName& name, bool wants_row_id) const {
+const Scope::Entry* Scope::find(const syntax::ColumnName& name, bool wants_implicit) const {
   const auto places = places_.find(fold_case(name.column));
   if (places == places_.end()) return nullptr;
   const Entry* found = nullptr;
   for (const size_t place : places->second) {
     const Entry& entry = entries_[place];
-    if ((entry.visibility == Visibility::RowId) != wants_row_id) continue;
+    if ((entry.visibility == Visibility::Implicit) != wants_implicit) continue;
     if (!is_reached(entry, name.table) || !is_within(entry, name.qualifiers.get())) continue;
     if (found != nullptr) {
       fail(ErrorKind::Binder, "The column name \"{}\" is ambiguous: it could be \"{}\" or \"{}\"",
@@ -109,7 +109,8 @@ std::vector<std::string> Scope::table_names() const {
 std::vector<std::string> Scope::column_names(const std::string& table) const {
   std::vector<std::string> names;
   for (const Entry& entry : entries_) {
-    if (is_reached(entry, table) && entry.visibility != Visibility::RowId) names.push_back(entry.column.name);
+    if (is_reached(entry, table) && entry.visibility != Visibility::Implicit)
+      names.push_back(entry.column.name);
   }
   return names;
 }

@@ -19,8 +19,8 @@ class Scope {
     Qualified,
     /// Never through a star: a second name for a column.
     ByName,
-    /// A stored table's `rowid`, which any other meaning of that name hides.
-    RowId,
+    /// A table's `rowid` or a file's `filename`, which any other meaning of the name hides.
+    Implicit,
   };
   struct Entry {
     /// Empty for a USING column, which belongs to neither table.
@@ -48,8 +48,8 @@ class Scope {
 
   /// Null if nothing has the name. Raises a Binder error if several columns do.
   const Entry* find(const syntax::ColumnName& name) const;
-  /// The same among the row ids, which `find` passes over.
-  const Entry* find_row_id(const syntax::ColumnName& name) const;
+  /// The same among the implicit columns, which `find` passes over.
+  const Entry* find_implicit(const syntax::ColumnName& name) const;
   /// What `table.*` stands for, or `*` if `table` is empty.
   std::vector<const Entry*> starred(const std::string& table) const;
   std::vector<PlanColumn> expand(const std::string& table) const;
@@ -61,7 +61,7 @@ class Scope {
   std::vector<std::string> column_names(const std::string& table = "") const;
 
  private:
-  const Entry* find(const syntax::ColumnName& name, bool wants_row_id) const;
+  const Entry* find(const syntax::ColumnName& name, bool wants_implicit) const;
 
   std::vector<Entry> entries_;
   /// The indices in `entries_` of each case-folded column name.

@@ -40,7 +40,7 @@ void StatementContext::within(const SchemaRef& schema, const std::function<void(
 BoundQuery StatementContext::scan_stored(const TableEntry& table) {
   schemas_[table.rows.get()] = table.schema;
   BoundQuery rows = scan_table(table.rows, ids_);
-  const PlanColumn& id = rows.row_id.emplace(ids_.column(TypeId::BigInt, "rowid"));
+  const PlanColumn& id = rows.implicit.emplace(ids_.column(TypeId::BigInt, "rowid"));
   stored_scans_.emplace(id.id, StoredScan{rows.plan->as<ScanNode>(), table});
   return rows;
 }
@@ -51,6 +51,10 @@ void StatementContext::read_row_id(ColumnId row_id) {
   scan->table = with_row_ids(table.rows);
   scan->columns.push_back({{row_id, TypeId::BigInt, "rowid"}, table.rows->fields().size()});
   schemas_[scan->table.get()] = table.schema;
+}
+
+ExprPtr StatementContext::implicit_value(const ExprPtr& column) {
+  return stored_scans_.contains(column->column) ? row_number(column) : column;
 }
 
 ExprPtr StatementContext::row_number(const ExprPtr& row_id) {

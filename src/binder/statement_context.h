@@ -22,8 +22,9 @@ class ExpressionBinder;
 struct BoundQuery {
   PlanPtr plan;
   std::vector<PlanColumn> columns;
-  /// Set for a stored table. The plan gives it only once `StatementContext::read_row_id` has been called.
-  std::optional<PlanColumn> row_id;
+  /// A column that only its name reaches: the path of a file, or the row id of a stored table. The plan gives
+  /// a row id only once `StatementContext::read_row_id` has been called.
+  std::optional<PlanColumn> implicit;
 };
 
 /// What the parts of one statement share while it is bound.
@@ -61,8 +62,8 @@ class StatementContext {
   BoundQuery scan_stored(const TableEntry& table);
   /// Makes the scan that has this row id give it.
   void read_row_id(ColumnId row_id);
-  /// The same, and turns a reference to the id into SQL's `rowid`, which has no gaps between row groups.
-  ExprPtr row_number(const ExprPtr& row_id);
+  /// What a reference to an implicit column stands for in SQL.
+  ExprPtr implicit_value(const ExprPtr& column);
   /// Null unless `scan_stored` was given that table.
   const TableSchema* schema_of(const Table& table) const;
   OpenFiles& files() const { return context_.files; }
@@ -98,6 +99,8 @@ class StatementContext {
     TableEntry table;
   };
 
+  /// SQL's `rowid`, which has no gaps between row groups.
+  ExprPtr row_number(const ExprPtr& row_id);
   void inline_single_readers(PlanPtr& node);
 
   const BindContext& context_;

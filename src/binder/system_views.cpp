@@ -99,6 +99,7 @@ constexpr SystemView kMainViews[] = {
     {"duckdb_tables", "FROM duckdb_tables()"},
     {"duckdb_types", "FROM duckdb_types()"},
     {"duckdb_views", "FROM duckdb_views()"},
+    {"pragma_database_list", "FROM pragma_database_list()"},
     {"sqlite_master", kSqliteMaster},
     {"sqlite_schema", kSqliteMaster},
 };

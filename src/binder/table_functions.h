@@ -19,6 +19,8 @@ struct TableFunction {
 };
 
 std::span<const TableFunction> table_functions();
+/// Those of the built-in table macros too.
+std::vector<std::string> table_function_names();
 
 /// Adds a column that numbers the rows from 1.
 BoundQuery with_ordinality(BoundQuery rows, IdSource& ids);

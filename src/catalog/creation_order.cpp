@@ -26,9 +26,11 @@ std::vector<std::string> names_needed_by(const CatalogEntry& entry) {
   };
   if (const auto* view = entry.as<ViewEntry>()) search(view->query);
   if (const auto* macro = entry.as<syntax::Macro>()) {
-    const auto* value = std::get_if<syntax::ExpressionPtr>(&macro->body);
-    search(value != nullptr ? syntax::make_query(0, {.items = {{*value}}})
-                            : std::get<syntax::QueryPtr>(macro->body));
+    for (const auto& [parameters, body] : macro->overloads) {
+      const auto* value = std::get_if<syntax::ExpressionPtr>(&body);
+      search(value != nullptr ? syntax::make_query(0, {.items = {{*value}}})
+                              : std::get<syntax::QueryPtr>(body));
+    }
   }
   if (const auto* table = entry.as<TableEntry>()) {
     for (const TableSchema::Constraint& key : table->schema->constraints)

@@ -85,7 +85,7 @@ bool has_default_from(const CatalogView& view, const TableSchema& table, const E
                            ? call->arguments[0]->as<syntax::Literal>()
                            : nullptr;
     if (text != nullptr && text->kind == syntax::Literal::Kind::String) {
-      const syntax::QualifiedName name = parse_sequence_name(text->text);
+      const syntax::QualifiedName name = parse_object_name(text->text);
       const std::optional<FoundEntry> found = view.find(Namespace::Sequence, name.qualifiers, name.text);
       is_found |= found && found->entry == sequence;
     }
@@ -220,7 +220,7 @@ std::optional<FoundEntry> find_table_of_index(const CatalogView& view, const syn
   return std::nullopt;
 }
 
-syntax::QualifiedName parse_sequence_name(std::string_view text) {
+syntax::QualifiedName parse_object_name(std::string_view text) {
   try {
     if (std::vector<syntax::QualifiedName> names = syntax::parse_names(text); names.size() == 1)
       return names[0];

@@ -44,8 +44,8 @@ std::optional<FoundEntry> find_object(const CatalogView& view, syntax::ObjectKin
 std::optional<FoundEntry> find_table_of_index(const CatalogView& view, const syntax::QualifiedName& index,
                                               bool if_exists = false);
 
-/// Reads the argument of `nextval`.
-syntax::QualifiedName parse_sequence_name(std::string_view text);
+/// Reads a name that is given as a string, as to `nextval`.
+syntax::QualifiedName parse_object_name(std::string_view text);
 /// The tables of a sequence's catalog that have a default from it.
 std::vector<FoundEntry> tables_drawing_from(const CatalogView& view, const FoundEntry& sequence);
 

@@ -16,7 +16,8 @@ ClusterWrite::ClusterWrite(Coordinator& coordinator, WriteOptions options)
     fail(ErrorKind::NotImplemented,
          "Not supported: writing to a device or a pipe, such as '{}', from a cluster", options_.path);
   const bool is_named_as_file = found == FileEntry::Kind::Missing && format_of_path(options_.path) != nullptr;
-  is_one_file_ = options_.partition_keys.empty() && (found == FileEntry::Kind::File || is_named_as_file);
+  is_one_file_ = options_.partition_keys.empty() && !options_.is_folder &&
+                 (found == FileEntry::Kind::File || is_named_as_file);
   if (!is_one_file_) {
     folder_.emplace(store_, options_.path, options_.existing);
   } else if (!store_->is_remote()) {

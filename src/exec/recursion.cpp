@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "exec/first_rows.h"
+#include "exec/keyed_rows.h"
 #include "exec/materialize.h"
 #include "exec/pipeline_builder.h"
 #include "exec/query_context.h"
@@ -21,7 +22,7 @@ class PipelineBuilder::Recursion final : public Rounds {
   Job next(QueryContext& context, std::shared_ptr<Source>& source) override {
     constexpr size_t kRoundsToGather = 64;
     PageList gathered;
-    for (size_t rounds = 0; rounds < kRoundsToGather; ++rounds) {
+    for (size_t rounds = 0; rounds < kRoundsToGather || keyed_; ++rounds) {
       if (wanted_rows_ == 0 || gathered.row_count() >= kBatchCapacity) break;
       if (RepeatedStep* step = repeated_step(context)) {
         end_round(context, step->run(last_rows()), gathered);
@@ -85,12 +86,26 @@ class PipelineBuilder::Recursion final : public Rounds {
   }
 
   void end_round(const QueryContext& context, PageList rows, PageList& output) {
+    if (!node_.key.empty()) return end_keyed_round(context, std::move(rows), output);
     if (node_.distinct) rows = unseen(context, rows);
     const uint64_t row_count = rows.row_count();
     wanted_rows_ = row_count == 0 ? 0 : wanted_rows_ - std::min(wanted_rows_, row_count);
     if (row_count == 0) return;
-    ++round_count_;
     output.add(rows);
+    start_round(std::move(rows));
+  }
+
+  /// Any round may replace a row, so none is given before the last.
+  void end_keyed_round(const QueryContext& context, PageList rows, PageList& output) {
+    if (!keyed_) keyed_.emplace(context, node_);
+    rows = keyed_->add_round(std::move(rows));
+    if (rows.row_count() > 0) return start_round(std::move(rows));
+    output = keyed_->take();
+    wanted_rows_ = 0;
+  }
+
+  void start_round(PageList rows) {
+    ++round_count_;
     SharedRows& last = shared_[node_.subplan];
     last.rows = std::make_shared<Materializer>(std::move(rows));
     last.layout = node_.originals;
@@ -123,6 +138,7 @@ class PipelineBuilder::Recursion final : public Rounds {
   KeptBuilds kept_builds_;
   std::optional<RepeatedStep> repeated_;
   std::unique_ptr<GroupTable> seen_;
+  std::optional<KeyedRows> keyed_;
   /// No round runs once it has given so many rows: one that is not wanted might fail.
   uint64_t wanted_rows_;
   size_t round_count_ = 0;

@@ -17,6 +17,7 @@ class Filter final : public Transform {
   std::unique_ptr<TransformState> make_state() override {
     return std::make_unique<State>(Predicate(condition_, layout_, reorder_terms_));
   }
+  size_t max_concurrency() const override { return numbers_rows({condition_}) ? 1 : SIZE_MAX; }
 
  private:
   class State final : public BatchForBatch {
@@ -97,7 +98,8 @@ class RowCounter final : public Transform {
 
 bool numbers_rows(const ExprList& expressions) {
   return std::ranges::any_of(expressions, [](const ExprPtr& expr) {
-    return (expr->kind == ExprKind::Call && expr->function->name == "nextval") ||
+    return (expr->kind == ExprKind::Call &&
+            (expr->function->name == "nextval" || expr->function->name == "seeded random")) ||
            numbers_rows(expr->children);
   });
 }

@@ -14,8 +14,8 @@ namespace thresher {
 std::shared_ptr<Transform> make_filter_transform(ExprPtr condition, Layout layout,
                                                  const ExecutionOptions& options);
 
-/// Whether one of them draws from a sequence. Its values follow the order of the rows, so one worker computes
-/// it.
+/// Whether one of them draws from a sequence or from seeded random numbers. Its values follow the order of
+/// the rows, so one worker computes it.
 bool numbers_rows(const ExprList& expressions);
 
 /// Makes a transform that outputs one column for each expression.

@@ -15,6 +15,7 @@ void add_rounding_functions(FunctionTable& table);
 void add_string_functions(FunctionTable& table);
 void add_substring_functions(FunctionTable& table);
 void add_split_functions(FunctionTable& table);
+void add_path_functions(FunctionTable& table);
 void add_format_functions(FunctionTable& table);
 void add_display_functions(FunctionTable& table);
 void add_similarity_functions(FunctionTable& table);
@@ -39,11 +40,14 @@ void add_list_order_functions(FunctionTable& table);
 void add_list_aggregate_functions(FunctionTable& table);
 void add_series_functions(FunctionTable& table);
 void add_distance_functions(FunctionTable& table);
+void add_bin_functions(FunctionTable& table);
 void add_map_functions(FunctionTable& table);
 void add_struct_functions(FunctionTable& table);
 
 void add_json_extraction_functions(FunctionTable& table);
 void add_json_document_functions(FunctionTable& table);
+void add_json_editing_functions(FunctionTable& table);
+void add_json_walking_functions(FunctionTable& table);
 void add_json_creation_functions(FunctionTable& table);
 
 void add_unsigned_huge_functions(FunctionTable& table);

@@ -25,16 +25,16 @@ FunctionTable make_function_table() {
                add_epoch_functions, add_truncation_functions, add_difference_functions,
                add_time_format_functions, add_clock_functions, add_zoned_time_functions});
   // An overload for JSON goes before that for VARCHAR, which would take its argument too.
-  add_section("JSON",
-              {add_json_extraction_functions, add_json_document_functions, add_json_creation_functions});
-  add_section("Text", {add_string_functions, add_substring_functions, add_split_functions,
+  add_section("JSON", {add_json_extraction_functions, add_json_document_functions, add_json_editing_functions,
+                       add_json_walking_functions, add_json_creation_functions});
+  add_section("Text", {add_string_functions, add_substring_functions, add_split_functions, add_path_functions,
                        add_format_functions, add_display_functions, add_similarity_functions});
   add_section("Patterns", {add_like_functions, add_regex_functions});
   add_section("Bytes and digests", {add_encoding_functions, add_digest_functions});
   add_section("Bit strings", {add_bit_string_functions});
   add_section("Lists", {add_list_functions, add_list_combining_functions, add_list_search_functions,
                         add_list_order_functions, add_list_aggregate_functions, add_series_functions,
-                        add_distance_functions});
+                        add_distance_functions, add_bin_functions});
   add_section("Maps", {add_map_functions});
   add_section("Structs and unions", {add_struct_functions});
   add_section("Variants", {add_variant_functions});

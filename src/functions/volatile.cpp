@@ -6,6 +6,7 @@
 #include <chrono>
 #include <random>
 
+#include <atomic>
 #include "base/error.h"
 #include "functions/families.h"
 #include "functions/function_table.h"
@@ -71,6 +72,26 @@ Overload generator(TypeId type, const ScalarKernel& kernel) {
   };
 }
 
+/// The values of SplitMix64 from the argument on, as fractions.
+bool bind_seeded_random(ScalarFunction& call) {
+  call.result_type = TypeId::Double;
+  call.is_volatile = true;
+  call.kernel = [drawn = std::make_shared<std::atomic<uint64_t>>(0)](std::span<const Vector> arguments,
+                                                                     size_t count, Vector& result) {
+    const auto mixed = [](uint64_t bits) {
+      bits = (bits ^ bits >> 30) * 0xBF58'476D'1CE4'E5B9;
+      bits = (bits ^ bits >> 27) * 0x94D0'49BB'1331'11EB;
+      return bits ^ bits >> 31;
+    };
+    const uint64_t start = mixed(arguments[0].at<uint64_t>(0));
+    uint64_t place = drawn->fetch_add(count);
+    std::generate_n(result.reset<double>(result.type(), count), count, [&] {
+      return static_cast<double>(mixed(start + ++place * 0x9E37'79B9'7F4A'7C15) >> 11) * 0x1p-53;
+    });
+  };
+  return match_parameters(call, {TypeId::UBigInt});
+}
+
 bool bind_error(ScalarFunction& call) {
   call.kernel = [](std::span<const Vector> arguments, size_t /*count*/, Vector& /*result*/) {
     fail(ErrorKind::InvalidInput, "{}", arguments[0].at<StringView>(0).text());
@@ -85,6 +106,7 @@ void add_volatile_functions(FunctionTable& table) {
   using enum TypeId;
   table.add({"random"}, generator(Double, row_kernel(random_fraction)))
       .doc("", "A random number from 0, and below 1.", "random() < 1", "true");
+  table.add({"seeded random"}, bind_seeded_random);
   table.add({"uuid", "uuidv4", "gen_random_uuid"}, generator(Uuid, row_kernel(random_uuid)))
       .doc("", "A random UUID.", "uuid() = uuid()", "false");
   table.add({"uuidv7"}, generator(Uuid, timed_uuids))

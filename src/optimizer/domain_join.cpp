@@ -150,7 +150,10 @@ class DomainPusher {
   Expanded expand_recursion(PlanPtr node) {
     RecursionNode& recursion = *node->as<RecursionNode>();
     const size_t first_key = recursion.originals.size();
-    for (size_t i = 0; i < correlated_.size(); ++i) recursion.originals.push_back(ids_.next());
+    for (size_t i = 0; i < correlated_.size(); ++i) {
+      if (!recursion.key.empty()) recursion.key.push_back(first_key + i);
+      recursion.originals.push_back(ids_.next());
+    }
     rewrite_bottom_up(recursion.inputs[1], [&](PlanPtr& part) {
       auto* reuse = part->as<ReuseNode>();
       if (reuse == nullptr || reuse->subplan != recursion.subplan) return;

@@ -252,6 +252,10 @@ void RecursionNode::visit_fields(FieldVisitor& visitor) {
   visitor.scalar(subplan);
   visitor.scalar(distinct);
   visitor.list(originals, [&](ColumnId& original) { visitor.scalar(original); }, "");
+  visitor.list(key, [&](size_t& place) { visitor.scalar(place); }, "");
+  size_t flag = recurring_flag.value_or(SIZE_MAX);
+  visitor.scalar(flag);
+  if (flag != SIZE_MAX && !recurring_flag) recurring_flag = flag;
   visit_columns(visitor, columns);
   visitor.line("from");
   visit_rows(visitor, branches);

@@ -318,6 +318,12 @@ struct RecursionNode final : PlanNode {
   std::vector<ExprList> branches;
   /// Whether a row that has come before is dropped.
   bool distinct = false;
+  /// For USING KEY, the places of the key's columns. Then a row replaces the one with its key, `distinct`
+  /// drops only a row that would change nothing, and the node gives the last row of each key.
+  std::vector<size_t> key;
+  /// If the step reads those rows too, the place of a flag that tells them from the rows of the last round.
+  /// The inputs give false for it.
+  std::optional<size_t> recurring_flag;
 };
 
 /// Reads the rows that a With or a Recursion node above it computed. No inputs.

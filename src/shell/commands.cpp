@@ -124,14 +124,31 @@ bool set_timer(Shell& shell, const std::string& state) {
 }
 
 bool set_profile(Shell& shell, const std::string& path) {
-  if (path != "off") shell.session.database()->store_access().require_allowed(path);
+  if (path != "off") shell.session().database()->store_access().require_allowed(path);
   shell.profile_path = path == "off" ? "" : path;
   return true;
 }
 
 bool read_script(Shell& shell, const std::string& path) {
-  shell.session.database()->store_access().require_allowed(path);
+  shell.session().database()->store_access().require_allowed(path);
   shell.run_file(path);
+  return true;
+}
+
+bool set_output(Shell& shell, const std::string& path) {
+  const bool is_file = !path.empty() && path != "stdout";
+  if (is_file) shell.session().database()->store_access().require_allowed(path);
+  shell.console.redirect(is_file ? path : "");
+  shell.is_redirected_once = false;
+  return true;
+}
+
+bool set_output_once(Shell& shell, const std::string& path) {
+  return shell.is_redirected_once = set_output(shell, path);
+}
+
+bool open_file(Shell& shell, const std::string& path) {
+  shell.open(path);
   return true;
 }
 
@@ -142,10 +159,13 @@ bool show_help(Shell& shell, const std::string& argument);
 constexpr Command kCommands[] = {
     {".tables", "[PATTERN]", "List the tables and views", list_tables},
     {".schema", "[PATTERN]", "Show how they are defined", show_schema},
-    {".mode", "[table|markdown|csv|json]", "Set how results are printed", set_mode},
+    {".mode", "[table|markdown|csv|json|line]", "Set how results are printed", set_mode},
     {".maxrows", "N", "Set how many rows a table in a terminal shows", set_most_rows},
     {".timer", "on|off", "Print each statement's time", set_timer},
     {".profile", "FILE|off", "Write each query's profile to this HTML page", set_profile},
+    {".output", "[FILE]", "Print to a file, or to the terminal again", set_output},
+    {".once", "FILE", "Print the next statement's result to a file", set_output_once},
+    {".open", "[FILE]", "Open another database, or a new one in memory", open_file},
     {".read", "FILE", "Run the statements and commands in a file", read_script},
     {".help", "", "Show this list", show_help},
     {".quit", "", "Leave, as Ctrl-D does", quit},
@@ -155,7 +175,7 @@ constexpr Command kCommands[] = {
 bool show_help(Shell& shell, const std::string& /*argument*/) {
   for (const Command& command : kCommands) {
     shell.console.write(
-        fmt::format("{:33}{}\n", fmt::format("{} {}", command.name, command.argument), command.help));
+        fmt::format("{:38}{}\n", fmt::format("{} {}", command.name, command.argument), command.help));
   }
   shell.console.write(
       "\nA statement ends with a semicolon. Tab completes a name, Ctrl-R searches the\nhistory, and Ctrl-C "

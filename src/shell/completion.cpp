@@ -40,7 +40,7 @@ bool is_in_word(char c) {
 }
 
 Names paths_near(const Shell& shell, std::string_view start) {
-  if (!shell.session.database()->store_access().is_allowed) return {};
+  if (!shell.session().database()->store_access().is_allowed) return {};
   const std::string folder(start.substr(0, start.rfind('/') + 1));
   Names paths;
   std::error_code ignored;

@@ -33,20 +33,28 @@ Console::Console()
       has_room_for_bar_(isatty(STDERR_FILENO) != 0 && !is_output_piped()) {}
 
 std::optional<size_t> Console::width() const {
-  return is_terminal_ ? std::optional(terminal_width(STDOUT_FILENO)) : std::nullopt;
+  return is_terminal_ && !file_ ? std::optional(terminal_width(STDOUT_FILENO)) : std::nullopt;
 }
 
 void Console::write(std::string_view text) {
   std::string shown;
-  if (is_terminal_ && !text.empty()) {
+  if (is_terminal_ && !file_ && !text.empty()) {
     hide_progress();
     text = shown = printable_lines(text);
     is_within_line_ = !text.ends_with('\n');
   }
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+  std::FILE* out = file_ ? file_.get() : stdout;
+  if (std::fwrite(text.data(), 1, text.size(), out) == text.size() && std::fflush(out) == 0) return;
   if (errno == EPIPE) throw OutputClosed();
   if (errno == EINTR) fail(ErrorKind::Interrupted, "the query was interrupted");
   fail(ErrorKind::IO, "Cannot write the output: {}", std::strerror(errno));
+}
+
+void Console::redirect(const std::string& path) {
+  std::FILE* file = path.empty() ? nullptr : std::fopen(path.c_str(), "wbe");
+  if (file == nullptr && !path.empty())
+    fail(ErrorKind::IO, "Cannot write \"{}\": {}", path, std::strerror(errno));
+  file_.reset(file);
 }
 
 void Console::write_error(std::string_view text) {

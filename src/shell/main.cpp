@@ -12,6 +12,19 @@
 namespace thresher::shell {
 namespace {
 
+/// The arguments from the last to the first, as CLI11 takes them, with ours in place of DuckDB's flags of one
+/// dash.
+std::vector<std::string> with_long_flags(int argc, char** argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& argument = arguments.emplace_back(argv[i]);
+    if (argument == "-readonly" || argument == "-version") argument.insert(0, "-");
+    if (argument.starts_with('-') && printers().contains(argument.substr(1)))
+      argument.replace(0, 1, "--format=");
+  }
+  return arguments;
+}
+
 int run_shell(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   DatabaseRequest database;
@@ -53,7 +66,7 @@ int run_shell(int argc, char** argv) {
   app.add_flag("--timer", shows_times, "Print each statement's time to standard error");
   app.set_version_flag("--version", THRESHER_VERSION);
   try {
-    app.parse(argc, argv);
+    app.parse(with_long_flags(argc, argv));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 1;
   }
@@ -62,18 +75,12 @@ int run_shell(int argc, char** argv) {
     if (value) database.settings.emplace_back(name, *value);
   }
   if (is_closed) database.settings.emplace_back("enable_external_access", "false");
-  std::shared_ptr<Database> opened;
-  try {
-    opened = open_database(database);
-  } catch (const std::exception& error) {
-    Shell(std::make_shared<Database>()).report(error);
-    return 1;
-  }
-  Shell shell(std::move(opened));
+  Shell shell;
   shell.format = format;
   shell.profile_path = profile_path;
   shell.shows_times = shows_times;
   try {
+    shell.open(std::move(database));
     std::map<const CLI::Option*, size_t> used;
     for (const CLI::Option* option : app.parse_order()) {
       if (option == commands) shell.run_script(commands->results().at(used[option]++));

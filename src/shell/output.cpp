@@ -144,6 +144,20 @@ void print_json(Cursor& result, Console& console) {
   console.write(print_rows({}, result, json_cell, object, console) == 0 ? "[]\n" : "]\n");
 }
 
+/// A line for each value, and an empty one between rows.
+void print_lines(Cursor& result, Console& console) {
+  const TextRow names = names_of(result, printable);
+  size_t width = 0;
+  for (const std::string& name : names) width = std::max(width, name.size());
+  bool is_first = true;
+  const auto lines = [&](const TextRow& row) {
+    std::string text = std::exchange(is_first, false) ? "" : "\n";
+    for (size_t i = 0; i < row.size(); ++i) text += fmt::format("{:>{}} = {}\n", names[i], width, row[i]);
+    return text;
+  };
+  print_rows({}, result, table_cell, lines, console);
+}
+
 /// Every row in full, then the row count.
 void print_table(Cursor& result, Console& console) {
   BoxLayout layout(result.fields());
@@ -160,8 +174,11 @@ void print_table(Cursor& result, Console& console) {
 }  // namespace
 
 const std::map<std::string, Printer>& printers() {
-  static const std::map<std::string, Printer> all = {
-      {"table", print_table}, {"markdown", print_markdown}, {"csv", print_csv}, {"json", print_json}};
+  static const std::map<std::string, Printer> all = {{"table", print_table},
+                                                     {"markdown", print_markdown},
+                                                     {"csv", print_csv},
+                                                     {"json", print_json},
+                                                     {"line", print_lines}};
   return all;
 }
 

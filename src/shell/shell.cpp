@@ -55,11 +55,24 @@ std::string caption_of(const Statement& statement, bool is_alone) {
 
 volatile std::sig_atomic_t is_interrupted = 0;
 
-Shell::Shell(std::shared_ptr<Database> database)
-    : session(std::move(database), [this](std::optional<double> progress) {
-        obey_interrupt();
-        if (progress) console.show_progress(*progress);
-      }) {}
+Shell::Shell() { open(DatabaseRequest()); }
+
+void Shell::open(DatabaseRequest request) {
+  session_ = std::make_unique<Session>(open_database(request), [this](std::optional<double> progress) {
+    obey_interrupt();
+    if (progress) console.show_progress(*progress);
+  });
+  request_ = std::move(request);
+}
+
+void Shell::open(const std::string& path) {
+  // Even a new database in memory would have access again.
+  session_->database()->store_access().require_allowed(path);
+  DatabaseRequest request = request_;
+  request.path = path;
+  request.is_read_only &= !is_in_memory(path);
+  open(std::move(request));
+}
 
 void Shell::run_script(std::string_view text) {
   std::string sql;
@@ -100,7 +113,7 @@ BoxedRows Shell::fetch(std::string sql, Parameters parameters) {
   Statement statement = parse_statements(std::move(sql)).at(0);
   statement.parameters = std::move(parameters);
   console.start_statement();
-  return boxed(session.execute(statement));
+  return boxed(session_->execute(statement));
 }
 
 void Shell::run_statements(std::string sql) {
@@ -111,16 +124,19 @@ void Shell::run_statements(std::string sql) {
     if (!profile_path.empty()) profiler.emplace();
     run_statement(statement);
     if (const std::optional<QueryProfile> profile = profiler ? profiler->profile() : std::nullopt) {
-      session.database()->store_access().require_allowed(profile_path);
+      session_->database()->store_access().require_allowed(profile_path);
       write_file(profile_path, profile_page(*profile, caption_of(statement, statements.size() == 1)));
     }
   }
 }
 
 void Shell::run_statement(const Statement& statement) {
+  const std::unique_ptr<Shell, void (*)(Shell*)> end_once(this, [](Shell* shell) {
+    if (std::exchange(shell->is_redirected_once, false)) shell->console.redirect("");
+  });
   obey_interrupt();
   console.start_statement();
-  Cursor result = session.execute(statement);
+  Cursor result = session_->execute(statement);
   const std::optional<size_t> width = console.width();
   if (result.kind() == Cursor::Kind::Plan && format == "table") {
     console.write(result.next()->columns.back().value_at(0).as_string());
@@ -130,7 +146,7 @@ void Shell::run_statement(const Statement& statement) {
     printers().at(format)(result, console);
   }
   console.hide_progress();
-  for (const std::string& warning : session.take_warnings())
+  for (const std::string& warning : session_->take_warnings())
     console.write_error("Warning: " + warning + "\n");
   if (shows_times) console.write_error(fmt::format("Time: {:.1f} ms\n", console.seconds() * 1000));
 }

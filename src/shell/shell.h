@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "api/open_database.h"
 #include "api/session.h"
 #include "shell/console.h"
 
@@ -18,7 +19,14 @@ struct Quit {};
 /// A session, and how its results are shown.
 class Shell {
  public:
-  explicit Shell(std::shared_ptr<Database> database);
+  /// Starts on an empty database in memory.
+  Shell();
+
+  /// Starts a new session on the requested database. If that cannot be opened, the old session stays.
+  void open(DatabaseRequest request);
+  /// The same with the settings of the last request.
+  void open(const std::string& path);
+  Session& session() const { return *session_; }
 
   /// Runs statements and dot commands, up to the first error.
   void run_script(std::string_view text);
@@ -31,9 +39,10 @@ class Shell {
   BoxedRows fetch(std::string sql, Parameters parameters = {});
 
   Console console;
-  Session session;
   std::string format = "table";
   bool shows_times = false;
+  /// Whether the output goes back to standard output after the next statement.
+  bool is_redirected_once = false;
   /// Of a table in a terminal.
   size_t most_rows = 40;
   /// Where the profile of each query is written, over that of the last; empty for nowhere.
@@ -43,6 +52,8 @@ class Shell {
   void run_statements(std::string sql);
   void run_statement(const Statement& statement);
 
+  DatabaseRequest request_;
+  std::unique_ptr<Session> session_;
   /// Those that are running, the innermost last.
   std::vector<std::string> files_;
 };

@@ -74,7 +74,7 @@ void StagedFolder::publish() {
     store_->sync(join_path(staging_, written[i]));
   });
   store_->sync(staging_);
-  const bool keeps_old = existing_ == ExistingFiles::Overlay || existing_ == ExistingFiles::Append;
+  const bool keeps_old = existing_ != ExistingFiles::Refuse && existing_ != ExistingFiles::Replace;
   if (keeps_old || !store_->exchange_folders(staging_, target_)) {
     publish_file_by_file();
     parallel_for_io(folder_count, [&](size_t i) { store_->sync(join_path(target_, written[i])); });
@@ -83,7 +83,24 @@ void StagedFolder::publish() {
   for (const std::string& folder : above_) store_->sync(folder);
 }
 
+std::vector<FileEntry> StagedFolder::others_in_partitions() const {
+  std::set<std::string> written;
+  std::set<std::string> partitions;
+  for (const std::string& file : files_) {
+    const std::string& path = *written.insert(join_path(target_, file)).first;
+    partitions.insert(path.substr(0, path.rfind('/')));
+  }
+  std::vector<FileEntry> others;
+  for (const std::string& partition : partitions) {
+    for (FileEntry& entry : store_->list(partition, false)) {
+      if (!written.contains(entry.path)) others.push_back(std::move(entry));
+    }
+  }
+  return others;
+}
+
 std::vector<FileEntry> StagedFolder::replaced_entries() const {
+  if (existing_ == ExistingFiles::ReplacePartitions) return others_in_partitions();
   if (existing_ != ExistingFiles::Replace) return {};
   std::set<std::string> kept = {target_};
   for (const std::string& folder : folders()) kept.insert(join_path(target_, folder));

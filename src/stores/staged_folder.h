@@ -7,7 +7,15 @@
 namespace thresher {
 
 /// What a write does with the files in a folder that is not empty.
-enum class ExistingFiles : uint8_t { Refuse, Replace, Overlay, Append };
+enum class ExistingFiles : uint8_t {
+  Refuse,
+  Replace,
+  /// Replaces those whose names are written.
+  Overlay,
+  Append,
+  /// Replaces those in the folders that get a new file.
+  ReplacePartitions,
+};
 
 /// Files that are written to a hidden folder, and take their place in the target when all are whole.
 class StagedFolder {
@@ -33,6 +41,7 @@ class StagedFolder {
   std::vector<std::string> folders() const;
   /// The files and the folders in the target that are to be removed.
   std::vector<FileEntry> replaced_entries() const;
+  std::vector<FileEntry> others_in_partitions() const;
   void publish_file_by_file();
 
   std::shared_ptr<Store> store_;

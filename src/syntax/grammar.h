@@ -66,6 +66,7 @@ class Grammar {
   Statement statement();
   Statement::Node statement_node();
   Explain explain();
+  void explain_option(Explain& explain);
   QualifiedName qualified_name();
   std::vector<Identifier> name_list();
   Identifier quoted_path();
@@ -84,12 +85,19 @@ class Grammar {
   // parse_session.cpp
   /// Nothing unless a statement about the session or its databases is next.
   std::optional<Statement::Node> session_statement();
-  Set set(bool resets);
+  Statement::Node set(bool resets);
+  void setting_value(Set& set);
   Prepare prepare();
   Execute execute();
   TransactionControl transaction_control();
   Attach attach();
-  QueryPtr integrity_check();
+
+  // parse_pragma.cpp
+  /// Nothing unless PRAGMA, CALL, INSTALL, LOAD, VACUUM or ANALYZE is next.
+  std::optional<Statement::Node> utility_statement();
+  Statement::Node pragma();
+  Statement::Node call_statement();
+  NoEffect extension();
 
   // parse_secret.cpp
   /// Takes the words that name a secret after CREATE or DROP, if they are next.
@@ -117,6 +125,7 @@ class Grammar {
   CreateIndex create_index(OnConflict on_conflict, bool is_unique);
   Comment comment();
   Macro macro();
+  Macro::Overload macro_overload();
   Drop drop();
   void expect_end_of_definition() const;
 

@@ -86,8 +86,17 @@ Statement::Node Grammar::create() {
   }
   auto columns = tokens_.at("(") ? name_list() : std::vector<Identifier>{};
   tokens_.expect("as");
-  if (!is_view)
-    return CreateTableAs{std::move(name), on_conflict, is_temporary, std::move(columns), shared_query()};
+  if (!is_view) {
+    QueryPtr query = shared_query();
+    if (!tokens_.accept("with", "data") && tokens_.accept("with", "no")) {
+      tokens_.expect("data");
+      query = std::make_shared<const Query>(
+          Query{.body = select_all_from(make_table(offset, DerivedTable{query})),
+                .limit = make_expression(offset, Literal{Literal::Kind::Number, "0"}),
+                .offset = offset});
+    }
+    return CreateTableAs{std::move(name), on_conflict, is_temporary, std::move(columns), std::move(query)};
+  }
   const size_t start = tokens_.offset();
   return without_parameters(CreateView{std::move(name), on_conflict, is_temporary, std::move(columns),
                                        shared_query(), tokens_.text_since(start)});
@@ -186,26 +195,36 @@ Comment Grammar::comment() {
 }
 
 Macro Grammar::macro() {
-  std::set<std::string> names;
   const size_t start = tokens_.offset();
+  Macro macro;
+  do {
+    const size_t offset = tokens_.offset();
+    if (macro.overloads.emplace_back(macro_overload()).body.index() != macro.overloads[0].body.index())
+      fail_at(offset, ErrorKind::Parser, "The overloads of a macro must all give a table, or all a value");
+  } while (tokens_.accept(","));
+  macro.text = tokens_.text_since(start);
+  return macro;
+}
+
+Macro::Overload Grammar::macro_overload() {
+  std::set<std::string> names;
   tokens_.expect("(");
-  Macro macro{list_until(")", [&] {
+  Macro::Overload overload{list_until(")", [&] {
     Identifier name = tokens_.take_name();
     if (!names.insert(fold_case(name.text)).second)
       throw Error(ErrorKind::Parser, "The macro has this parameter twice", name.offset);
-    if (tokens_.at_name()) tokens_.fail_unsupported("types of a macro's parameters");
-    return SelectItem{tokens_.accept(":=") || tokens_.accept("=>") ? expression() : nullptr,
-                      std::move(name.text)};
+    Macro::Parameter parameter{std::move(name.text)};
+    if (!tokens_.at_any({",", ")", ":=", "=>"})) parameter.type = type_name();
+    if (tokens_.accept(":=") || tokens_.accept("=>")) parameter.default_value = expression();
+    return parameter;
   })};
   tokens_.expect("as");
   if (tokens_.accept("table")) {
-    macro.body = shared_query();
+    overload.body = shared_query();
   } else {
-    macro.body = expression();
+    overload.body = expression();
   }
-  tokens_.refuse(",", "overloaded macros");
-  macro.text = tokens_.text_since(start);
-  return macro;
+  return overload;
 }
 
 Drop Grammar::drop() {
@@ -213,6 +232,7 @@ Drop Grammar::drop() {
   if (kind == ObjectKind::Macro) tokens_.accept("table");
   const bool if_exists = tokens_.accept("if", "exists");
   Drop drop{kind, qualified_name(), if_exists};
+  tokens_.refuse(",", "dropping several objects in one statement");
   drop.cascades = !tokens_.accept("restrict") && tokens_.accept("cascade");
   return drop;
 }

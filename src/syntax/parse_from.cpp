@@ -44,9 +44,10 @@ bool Grammar::join_operator(Join& join, bool& is_cross) {
   static constexpr std::pair<std::string_view, Join::Kind> kKinds[] = {
       {"inner", Join::Kind::Inner}, {"left", Join::Kind::Left}, {"right", Join::Kind::Right},
       {"full", Join::Kind::Full},   {"semi", Join::Kind::Semi}, {"anti", Join::Kind::Anti}};
-  tokens_.refuse("positional", "POSITIONAL JOIN");
   const size_t start = tokens_.offset();
-  is_cross = tokens_.accept("cross");
+  join.is_positional = tokens_.accept("positional");
+  if (join.is_positional) join.kind = Join::Kind::Full;
+  is_cross = join.is_positional || tokens_.accept("cross");
   if (!is_cross) {
     join.is_natural = tokens_.accept("natural");
     join.is_asof = !join.is_natural && tokens_.accept("asof");

@@ -62,6 +62,10 @@ Grammar::Precedence Grammar::infix_precedence() const {
   if (tokens_.at_any({",", ")"})) return Precedence::None;
   if (tokens_.at_any({"=", "==", "<>", "!=", "<", "<=", ">", ">="})) return Precedence::Comparison;
   if (tokens_.at_any({"+", "-"})) return Precedence::Additive;
+  // Without a right operand, it is that of LIMIT 10%.
+  if (tokens_.at("%") && (tokens_.peek(1).kind == Token::Kind::End ||
+                          tokens_.at_any({")", ";", "offset", "on", "returning", "with"}, 1)))
+    return Precedence::None;
   if (tokens_.at_any({"*", "/", "//", "%"})) return Precedence::Multiplicative;
   if (tokens_.at_any({"^", "**"})) return Precedence::Power;
   if (tokens_.at_any({"||", "&",  "|",  "<<",  ">>", "~~",  "!~~", "~~*", "!~~*", "~~~",

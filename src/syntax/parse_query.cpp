@@ -76,11 +76,21 @@ QueryPtr Grammar::parenthesized_query() {
 CommonTable Grammar::common_table(bool may_recurse) {
   Alias alias{tokens_.take_name().text};
   if (tokens_.at("(")) alias.columns = name_list();
-  tokens_.refuse("using", "USING KEY");
+  std::vector<Identifier> key;
+  if (tokens_.accept("using", "key")) {
+    tokens_.expect("(");
+    key = list_of([&] {
+      if (tokens_.at("(", 1)) tokens_.fail_unsupported("aggregates in USING KEY");
+      return tokens_.take_name();
+    });
+    tokens_.expect(")");
+  }
   tokens_.expect("as");
   // A hint only: the answer is the same either way.
   if (!tokens_.accept("not", "materialized")) tokens_.accept("materialized");
-  return {std::move(alias), parenthesized_query(), may_recurse};
+  if (tokens_.at_any({"insert", "update", "delete", "merge", "copy"}, 1))
+    tokens_.fail_unsupported("a statement that writes as a table of WITH; WITH may come before it");
+  return {std::move(alias), parenthesized_query(), may_recurse, std::move(key)};
 }
 
 Query Grammar::set_operations(bool intersections_only) {
@@ -203,11 +213,9 @@ void Grammar::limit_and_offset(Query& query) {
   while (true) {
     const size_t offset = tokens_.offset();
     if (!query.limit && tokens_.accept("limit")) {
-      if (tokens_.at("percent", 1) || (tokens_.at("%", 1) && tokens_.peek(2).kind != Token::Kind::Number)) {
-        tokens_.fail_unsupported("LIMIT as a percentage");
-      }
       query.limit =
           tokens_.accept("all") ? make_expression(offset, Literal{Literal::Kind::Null}) : expression();
+      query.limits_share = tokens_.accept("%") || tokens_.accept("percent");
     } else if (!query.limit && (tokens_.accept("fetch", "first") || tokens_.accept("fetch", "next"))) {
       query.limit = tokens_.at_any({"row", "rows"})
                         ? make_expression(offset, Literal{Literal::Kind::Number, "1"})

@@ -15,29 +15,45 @@ std::optional<Statement::Node> Grammar::session_statement() {
   if (tokens_.accept("attach")) return attach();
   if (tokens_.accept("force", "checkpoint") || tokens_.accept("checkpoint"))
     return Checkpoint{tokens_.at_name() ? tokens_.take_name() : Identifier()};
-  if (tokens_.at("pragma") && tokens_.at("integrity_check", 1)) return integrity_check();
   if (!tokens_.accept("detach")) return std::nullopt;
   if (tokens_.at_name(1)) tokens_.accept("database");
   const bool if_exists = tokens_.accept("if", "exists");
   return Detach{tokens_.take_name(), if_exists};
 }
 
-Set Grammar::set(bool resets) {
+Statement::Node Grammar::set(bool resets) {
+  if (tokens_.at_name(1) && tokens_.accept("variable")) {
+    SetVariable variable{tokens_.take_name()};
+    if (resets) return variable;
+    if (!tokens_.accept("=") && !tokens_.accept("to")) tokens_.fail_expecting("\"=\" or TO");
+    variable.query = make_query(variable.name.offset, {.items = {{expression()}}});
+    return variable;
+  }
   const bool has_scope = tokens_.at_any({"global", "session"}) && tokens_.at_name(1);
   const bool is_global = has_scope && tokens_.take().text == "global";
   const size_t offset = tokens_.offset();
-  if (tokens_.at_name(1)) tokens_.refuse("variable", "variables");
+  if (tokens_.at_name(1)) tokens_.refuse("local", "SET LOCAL");
   const bool is_zone = tokens_.accept("time", "zone");
   Set set{is_zone ? Identifier{"TimeZone", offset} : tokens_.take_name(), std::nullopt, is_global};
   if (resets) return set;
   const bool is_schema = same_name(set.name.text, "schema");
   if (!is_zone && !tokens_.accept("=") && !tokens_.accept("to") && !is_schema)
     tokens_.fail_expecting("\"=\" or TO");
-  if (tokens_.accept("default")) return set;
-  const std::string sign = tokens_.accept("-") ? "-" : "";
-  if (tokens_.at_end() || tokens_.peek().kind == Token::Kind::Symbol) tokens_.fail_expecting("a value");
-  set.value = sign + tokens_.take().text;
+  if (!tokens_.accept("default")) setting_value(set);
   return set;
+}
+
+/// One token stands for its text, even if it is a name.
+void Grammar::setting_value(Set& set) {
+  const size_t length = tokens_.at("-") ? 2 : 1;
+  const bool is_last = tokens_.peek(length).kind == Token::Kind::End || tokens_.at(";", length);
+  if (!is_last || tokens_.peek(length - 1).kind == Token::Kind::Symbol) {
+    set.query = make_query(set.name.offset, {.items = {{expression()}}});
+    return;
+  }
+  const std::string sign = tokens_.accept("-") ? "-" : "";
+  if (tokens_.at_end()) tokens_.fail_expecting("a value");
+  set.value = sign + tokens_.take().text;
 }
 
 Prepare Grammar::prepare() {
@@ -103,19 +119,6 @@ Attach Grammar::attach() {
   } while (tokens_.accept(","));
   tokens_.expect(")");
   return attach;
-}
-
-QueryPtr Grammar::integrity_check() {
-  const size_t offset = tokens_.offset();
-  tokens_.expect("pragma");
-  Call call{"pragma_" + tokens_.take().text};
-  if (tokens_.accept("(")) {
-    const std::string name =
-        tokens_.peek().kind == Token::Kind::String ? tokens_.take().text : tokens_.take_name().text;
-    call.arguments.push_back(make_expression(offset, Literal{Literal::Kind::String, name}));
-    tokens_.expect(")");
-  }
-  return make_query(offset, select_all_from(make_table(offset, TableFunction{std::move(call)})));
 }
 
 }  // namespace thresher::syntax

@@ -33,6 +33,8 @@ Statement Grammar::statement() {
 }
 
 Statement::Node Grammar::statement_node() {
+  if (tokens_.at("update") && tokens_.at("extensions", 1) && !tokens_.at("set", 2))
+    tokens_.fail_unsupported("extensions");
   if (tokens_.at_any({"with", "insert", "update", "delete", "truncate", "merge"})) {
     const Nesting::Level level(nesting_, tokens_.offset(), kQueryNestingCost);
     std::vector<CommonTable> with = with_clause();
@@ -51,16 +53,32 @@ Statement::Node Grammar::statement_node() {
   if (tokens_.accept("import", "database")) return ImportDatabase{quoted_path()};
   if (tokens_.accept("explain")) return explain();
   if (std::optional<Statement::Node> node = session_statement()) return std::move(*node);
-  const std::string word = upper_case(tokens_.peek().text);
-  if (tokens_.at_any({"analyze", "call", "checkpoint", "install", "load", "pragma", "vacuum"})) {
-    tokens_.fail_unsupported(word + " statements");
-  }
+  if (std::optional<Statement::Node> node = utility_statement()) return std::move(*node);
   tokens_.fail_expecting("a statement");
 }
 
+void Grammar::explain_option(Explain& explain) {
+  if (tokens_.accept("format")) {
+    const std::string format = fold_case(tokens_.peek().text);
+    if (format != "json" && format != "text")
+      tokens_.fail_unsupported("this format of EXPLAIN, which has text and json");
+    explain.is_json = format == "json";
+    tokens_.take();
+  } else if (tokens_.accept("analyze") || tokens_.accept("analyse")) {
+    explain.analyze = !tokens_.at_any({"true", "false"}) || tokens_.take().text == "true";
+  } else {
+    tokens_.fail_expecting("ANALYZE or FORMAT");
+  }
+}
+
 Explain Grammar::explain() {
-  const bool analyze = tokens_.accept("analyze") || tokens_.accept("analyse") ||
-                       (tokens_.at(")", 2) && tokens_.accept("(", "analyze") && tokens_.accept(")"));
+  Explain explain{tokens_.accept("analyze") || tokens_.accept("analyse")};
+  if (tokens_.at_any({"analyze", "analyse", "format"}, 1) && tokens_.accept("(")) {
+    do {
+      explain_option(explain);
+    } while (tokens_.accept(","));
+    tokens_.expect(")");
+  }
   constexpr std::string_view kFeature = "EXPLAIN of a statement that neither reads nor writes rows";
   if (tokens_.at_any({"explain", "prepare"})) tokens_.fail_unsupported(kFeature);
   const size_t offset = tokens_.offset();
@@ -74,7 +92,8 @@ Explain Grammar::explain() {
       },
       node);
   if (!has_plan) fail_at(offset, ErrorKind::NotImplemented, "Not supported: {}", kFeature);
-  return {analyze, std::make_shared<const Statement>(Statement{std::move(node)})};
+  explain.statement = std::make_shared<const Statement>(Statement{std::move(node)});
+  return explain;
 }
 
 QualifiedName Grammar::qualified_name() {

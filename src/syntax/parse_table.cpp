@@ -27,7 +27,7 @@ void Grammar::column_definition(TableElements& elements) {
       column.is_required = true;
     } else if (!column.default_value && tokens_.accept("default")) {
       // A following NOT NULL is not part of it.
-      column.default_value = expression(Precedence::Predicate);
+      column.default_value = expression(Precedence::Is);
     } else if (!column.generated && at_generated()) {
       if (tokens_.at("by", 1) || tokens_.at("identity", 3))
         tokens_.fail_unsupported("identity columns; use a sequence and DEFAULT nextval('name')");

@@ -309,7 +309,10 @@ class Printer {
           join.is_natural ? " NATURAL "
           : join.is_asof  ? " ASOF "
                           : " ",
-          is_cross ? "CROSS" : kKinds[static_cast<size_t>(join.kind)], " JOIN ", join.right);
+          join.is_positional ? "POSITIONAL"
+          : is_cross         ? "CROSS"
+                             : kKinds[static_cast<size_t>(join.kind)],
+          " JOIN ", join.right);
     if (join.condition) write(" ON (", join.condition, ")");
     if (!join.using_columns.empty()) write(" USING (", join.using_columns, ")");
     write(")");
@@ -375,12 +378,17 @@ class Printer {
     if (term.descending) write(*term.descending ? " DESC" : " ASC");
     if (term.nulls_first) write(*term.nulls_first ? " NULLS FIRST" : " NULLS LAST");
   }
-  void print(const CommonTable& table) { write(table.alias, " AS (", table.query, ")"); }
+  void print(const CommonTable& table) {
+    write(table.alias);
+    if (!table.key.empty()) write(" USING KEY (", table.key, ")");
+    write(" AS (", table.query, ")");
+  }
   void print(const Query& query) {
     if (!query.with.empty()) write(query.with[0].may_recurse ? "WITH RECURSIVE " : "WITH ", query.with, " ");
     std::visit([this](const auto& body) { this->print(body); }, query.body);
     if (!query.order_by.empty()) write(" ORDER BY ", query.order_by);
     clause(" LIMIT ", query.limit);
+    if (query.limits_share) write("%");
     clause(" OFFSET ", query.skip);
   }
 

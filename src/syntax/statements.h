@@ -286,7 +286,18 @@ struct Set {
   /// Absent for RESET.
   std::optional<std::string> value;
   bool is_global = false;
+  /// In place of `value`, if that has to be computed.
+  QueryPtr query;
 };
+
+struct SetVariable {
+  Identifier name;
+  /// Gives the value. Absent for RESET.
+  QueryPtr query;
+};
+
+/// Asks for what is so already, as LOAD json and VACUUM do.
+struct NoEffect {};
 
 struct Use {
   QualifiedName schema;
@@ -338,6 +349,7 @@ struct Explain {
   bool analyze = false;
   /// A query, or a statement that writes rows.
   std::shared_ptr<const Statement> statement;
+  bool is_json = false;
 };
 
 struct Prepare {
@@ -353,11 +365,11 @@ struct Execute {
 };
 
 struct Statement {
-  using Node =
-      std::variant<QueryPtr, Explain, Insert, Update, Merge, CreateTableAs, Copy, CopyFrom, CopyDatabase,
-                   ExportDatabase, ImportDatabase, CreateSequence, CreateIndex, Alter, Comment, CreateTable,
-                   CreateView, CreateMacro, CreateType, CreateSchema, Drop, Set, Use, Attach, Detach,
-                   CreateSecret, DropSecret, TransactionControl, Prepare, Execute, Checkpoint>;
+  using Node = std::variant<QueryPtr, Explain, Insert, Update, Merge, CreateTableAs, Copy, CopyFrom,
+                            CopyDatabase, ExportDatabase, ImportDatabase, CreateSequence, CreateIndex, Alter,
+                            Comment, CreateTable, CreateView, CreateMacro, CreateType, CreateSchema, Drop,
+                            Set, Use, Attach, Detach, CreateSecret, DropSecret, TransactionControl, Prepare,
+                            Execute, Checkpoint, SetVariable, NoEffect>;
 
   Node node;
   /// The case-folded names of the parameters that it needs values for.

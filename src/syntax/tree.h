@@ -315,6 +315,8 @@ struct Join {
   TablePtr left, right;
   bool is_natural = false;
   bool is_asof = false;
+  /// Pairs the rows by their positions. Its kind is Full.
+  bool is_positional = false;
   /// An inner join with neither a condition nor columns is a cross join.
   ExpressionPtr condition;
   std::vector<Identifier> using_columns;
@@ -418,6 +420,8 @@ struct CommonTable {
   QueryPtr query;
   /// Whether its WITH is RECURSIVE.
   bool may_recurse = false;
+  /// The columns of USING KEY.
+  std::vector<Identifier> key;
 };
 
 struct Query {
@@ -428,6 +432,8 @@ struct Query {
   /// The OFFSET clause.
   ExpressionPtr skip;
   size_t offset = 0;
+  /// Whether `limit` is a percentage of the rows.
+  bool limits_share = false;
 };
 
 inline QueryPtr make_query(size_t offset, Select select) {
@@ -440,9 +446,18 @@ inline Select select_all_from(TablePtr table) {
 
 /// An expression or a query with parameters, to be written out where it is called.
 struct Macro {
-  /// A parameter is an alias, with its default value if it has one.
-  std::vector<SelectItem> parameters;
-  std::variant<ExpressionPtr, QueryPtr> body;
+  struct Parameter {
+    std::string name;
+    std::optional<TypeName> type;
+    ExpressionPtr default_value;
+  };
+  struct Overload {
+    std::vector<Parameter> parameters;
+    std::variant<ExpressionPtr, QueryPtr> body;
+  };
+
+  /// At least one. All have a query for their body, or none.
+  std::vector<Overload> overloads;
   /// All that follows its name in CREATE MACRO, as it was written.
   std::string text;
 };

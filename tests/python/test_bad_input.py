@@ -13,6 +13,14 @@ def message_of(con, sql, kind):
     return str(raised.value)
 
 
+def test_a_message_names_only_what_is_near_or_was_written(con):
+    with pytest.raises(thresher.CatalogError) as raised:
+        con.execute("SELECT verdict_of()")
+    assert "Did you mean" not in str(raised.value)
+    with pytest.raises(thresher.BinderError, match="matches //"):
+        con.sql("SELECT 'x' AS a").select(thresher.col("a") // 0).fetchall()
+
+
 @pytest.mark.parametrize(
     ("sql", "kind", "place", "words"),
     [
@@ -20,12 +28,13 @@ def message_of(con, sql, kind):
         ("SELECT 1,\n\tprize\nFROM items", thresher.BinderError, "prize", 'Did you mean "price"?'),
         ("SELECT 'é', summ(price) FROM items", thresher.CatalogError, "summ", 'Did you mean "sum"?'),
         ("SELECT 1; SELECT * FROM itmes", thresher.CatalogError, "itmes", 'Did you mean "items"?'),
+        ("FROM read_csv('a', null_values = '')", thresher.BinderError, "= ''", 'Did you mean "nullstr"?'),
         ("SELECT count(*), price FROM items", thresher.BinderError, "price", "GROUP BY"),
         ("SELECT DATE '2024-01-01' * price FROM items", thresher.BinderError, "* price", "DATE"),
         ("ROLLBACK TO start", thresher.NotSupportedError, "TO", "savepoints"),
         (f"SELECT {'1, ' * 500}nope, {'1, ' * 500}1", thresher.BinderError, "nope", "nope"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistake_is_shown_in_its_place(con, sql, kind, place, words):
     con.execute("CREATE TABLE items (price DOUBLE)")

@@ -79,6 +79,8 @@ def test_options(con, read):
     assert read(text, given).fetchall() == [(7, datetime.date(2024, 1, 31), None)]
     assert read(text, "maximum_depth = 1", "SELECT b FROM {}").fetchall() == [('{"c": 1}',)]
     assert read('{"a": 1}', "records = false").fetchall() == [({"a": 1},)]
+    whole = "records = false, columns = {'v': 'TINYINT[]'}"
+    assert read("[1]\n[]", whole, "SELECT v FROM {}").fetchall() == [([1],), ([],)]
     assert read("[1, 2]\n[3]\n").fetchall() == [([1, 2],), ([3],)]
     assert read(gzip.compress(b"[1, 2]")).fetchall() == [(1,), (2,)]
     assert read('{"a": 1}\n{"a": \n{"a": 3}\noops\n', "ignore_errors = true").fetchall() == [(1,), (3,)]
@@ -109,3 +111,10 @@ def test_options(con, read):
 def test_errors_name_the_cause(read, text, options, message):
     with pytest.raises(thresher.Error, match=message):
         read(text, options).fetchall()
+
+
+@pytest.mark.parametrize("text", ['{"a": 1}\n[2]\n"b"', '[{"a": 1}, [2], "b"]'])
+def test_values_are_read_unparsed(con, tmp_path, text):
+    (tmp_path / "mixed.json").write_text(text)
+    rows = con.execute(f"SELECT json, json ->> 'a' FROM read_json_objects('{tmp_path}/*.json')").fetchall()
+    assert rows == [('{"a": 1}', "1"), ("[2]", None), ('"b"', None)]

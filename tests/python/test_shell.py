@@ -175,3 +175,31 @@ def test_a_pipe_is_read_in_stages_too(shell):
     assert (
         shell("--format", "json", "-c", sql, stdin="a,b\n1,10\n2,20\n3,30\n").stdout.strip() == '[{"n":50}]'
     )
+
+
+def test_output_goes_to_files_and_back(shell, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    script = """
+.once one.csv
+SELECT 1 AS a;
+SELECT 2 AS b;
+.output rest.txt
+.mode line
+SELECT 3 AS c, NULL AS long FROM range(2);
+.output
+SELECT 4 AS d;
+"""
+    assert shell("-csv", stdin=script).stdout == "b\n2\nd = 4\n"
+    assert Path("one.csv").read_text() == "a\n1\n"
+    assert Path("rest.txt").read_text() == "   c = 3\nlong = NULL\n\n   c = 3\nlong = NULL\n"
+
+
+def test_open_changes_the_database(shell, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    script = ".open a.thresher\nCREATE TABLE t (k INT PRIMARY KEY, g AS (k + 1));\n.open\nSHOW TABLES;"
+    assert shell("-json", stdin=script).stdout == "[]\n"
+    run = shell("-readonly", "a.thresher", "-c", ".schema", "-c", "INSERT INTO t VALUES (1)")
+    assert "PRIMARY KEY(k)" in run.stdout and "g INTEGER AS (" in run.stdout and "read-only" in run.stderr
+    for command in [".open b.thresher", ".open", ".output b", ".once b"]:
+        assert "enable_external_access" in shell("--no-external-access", "-c", command).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["a.thresher"]

@@ -39,7 +39,8 @@ SHOP = """
     CREATE SEQUENCE ids START 10;
     CREATE TYPE mood AS ENUM ('sad', 'ok');
     CREATE MACRO twice(x, times := 2) AS x * times;
-    CREATE TABLE z_shops (id INT PRIMARY KEY DEFAULT nextval('ids'), "select" TEXT UNIQUE, m mood, g AS (id + 1));
+    CREATE TABLE z_shops (id INT PRIMARY KEY DEFAULT nextval('ids'), "select" TEXT UNIQUE,
+        m mood, g AS (id + 1));
     CREATE TABLE a_sales (shop INT NOT NULL REFERENCES z_shops, n INT CHECK (n > 0));
     CREATE TABLE "odd ""schema"."../it's; DROP" AS SELECT 1 AS "a,b";
     CREATE INDEX by_n ON a_sales (n);
@@ -93,7 +94,8 @@ def test_an_export_keeps_the_definitions(con, tmp_path, way, options):
 def test_an_export_closes_a_cycle_of_foreign_keys_last(con, tmp_path):
     con.execute("""
         CREATE TABLE a (id INT PRIMARY KEY, b INT); CREATE TABLE b (id INT PRIMARY KEY, a INT REFERENCES a);
-        INSERT INTO a VALUES (1, 2); INSERT INTO b VALUES (2, 1); ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b""")
+        INSERT INTO a VALUES (1, 2); INSERT INTO b VALUES (2, 1);
+        ALTER TABLE a ADD FOREIGN KEY (b) REFERENCES b""")
     con.execute(
         f"EXPORT DATABASE '{tmp_path}'; ATTACH ':memory:' AS back; USE back; IMPORT DATABASE '{tmp_path}'"
     )

@@ -1,1 +1,1 @@
-"""Random sequences of writes, alterations and transactions, against DuckDB and against plain checks of keys."""
+"""Random sequences of writes, alterations and transactions, against DuckDB and plain checks of keys."""

@@ -35,7 +35,8 @@ class Statements:
     def tables(self, foreign_key=FOREIGN_KEY):
         unique = " UNIQUE" * self.has_unique_u
         return [
-            f"CREATE TABLE parent (k {self.key_type} PRIMARY KEY, u INT{unique}, v INT DEFAULT 7 CHECK (v < 95))",
+            f"CREATE TABLE parent (k {self.key_type} PRIMARY KEY, u INT{unique}, "
+            "v INT DEFAULT 7 CHECK (v < 95))",
             f"CREATE TABLE child (k {self.key_type}, u INT, v INT NOT NULL DEFAULT 1, g AS (v * 2), "
             f"UNIQUE (k, u){foreign_key})",
         ]
@@ -49,7 +50,8 @@ class Statements:
         if random.random() < 0.25:
             first = random.randrange(self.keys)
             numbers = f"range({first}, {first + random.randrange(self.keys // 2)}) r(i)"
-            return f"SELECT {self.key('i')} AS k, (i * 7 % {self.keys * 9})::INT AS u, (i % 90)::INT AS v FROM {numbers}"
+            others = f"(i * 7 % {self.keys * 9})::INT AS u, (i % 90)::INT AS v"
+            return f"SELECT {self.key('i')} AS k, {others} FROM {numbers}"
         count = random.choice([1, 1, 2, 5])
         population = range(self.keys)
         numbers = random.choices(population, k=count) if has_repeats else random.sample(population, count)
@@ -139,7 +141,8 @@ class Statements:
             if random.random() < 0.45
         ] or ["MATCHED THEN DELETE"]
         return (
-            f"WITH s AS ({self.source(False)}) MERGE INTO {table} t USING s {random.choice(['ON t.k = s.k', 'USING (k)'])} "
+            f"WITH s AS ({self.source(False)}) MERGE INTO {table} t USING s "
+            f"{random.choice(['ON t.k = s.k', 'USING (k)'])} "
             f"WHEN {' WHEN '.join(clauses)}{random.choice(['', ' RETURNING merge_action, k, v'])}"
         )
 

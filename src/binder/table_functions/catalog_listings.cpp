@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "binder/function_reference.h"
+#include "binder/macros.h"
 #include "binder/relations.h"
 #include "binder/system_rows.h"
 #include "binder/table_functions.h"
@@ -324,12 +326,49 @@ BoundQuery list_types(StatementContext& statement) {
   return listing.finish();
 }
 
+/// A row for each name, and for each overload of a macro.
+BoundQuery list_functions(StatementContext& statement) {
+  SystemRows listing(
+      "database_name TEXT, schema_name TEXT, function_name TEXT, alias_of TEXT, function_type TEXT, "
+      "description TEXT, "
+      "internal BOOL, comment TEXT, parameters TEXT[], macro_definition TEXT",
+      statement);
+  for (const FunctionDoc& doc : function_reference()) {
+    const char* kind = doc.section == "Aggregates" ? "aggregate"
+                       : doc.section == "Windows"  ? "window"
+                                                   : "scalar";
+    for (const std::string& name : doc.names)
+      listing.add({"system", kMainSchema, name, name != doc.names[0] ? doc.names[0] : Cell(), kind,
+                   doc.description, true});
+  }
+  for (const std::string& name : table_function_names())
+    listing.add({"system", kMainSchema, name, {}, "table", {}, true});
+  for (const auto& [schema, entry] : all_objects<syntax::Macro>(statement.catalog())) {
+    const syntax::Macro& macro = *entry->as<syntax::Macro>();
+    for (const auto& [parameters, body] : macro.overloads) {
+      std::vector<std::string> names;
+      for (const syntax::Macro::Parameter& parameter : parameters) names.push_back(parameter.name);
+      listing.add({schema.catalog->name(),
+                   schema.name,
+                   entry->name,
+                   {},
+                   is_table_macro(macro) ? "table_macro" : "macro",
+                   {},
+                   false,
+                   entry->comment,
+                   names,
+                   std::visit([](const auto& part) { return syntax::to_sql(*part); }, body)});
+    }
+  }
+  return listing.finish();
+}
+
 constexpr std::pair<std::string_view, BoundQuery (*)(StatementContext&)> kCatalogListings[] = {
     {"duckdb_columns", list_columns},     {"duckdb_constraints", list_constraints},
-    {"duckdb_databases", list_databases}, {"duckdb_indexes", list_indexes},
-    {"duckdb_schemas", list_schemas},     {"duckdb_sequences", list_sequences},
-    {"duckdb_tables", list_tables},       {"duckdb_types", list_types},
-    {"duckdb_views", list_views}};
+    {"duckdb_databases", list_databases}, {"duckdb_functions", list_functions},
+    {"duckdb_indexes", list_indexes},     {"duckdb_schemas", list_schemas},
+    {"duckdb_sequences", list_sequences}, {"duckdb_tables", list_tables},
+    {"duckdb_types", list_types},         {"duckdb_views", list_views}};
 
 BoundQuery bind_catalog_listing(const syntax::TableFunction& function, const Environment& environment) {
   refuse_arguments(function.call);

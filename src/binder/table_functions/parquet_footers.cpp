@@ -16,14 +16,15 @@ BoundQuery bind_parquet_footers(const syntax::TableFunction& function, const Env
   std::vector<FileEntry> files = Listing(paths, access.stores()).all([](const std::string& /*folder*/) {
     return Listing::Verdict::All;
   });
-  const PerFileRows rows = name == "parquet_schema" ? parquet_schema_rows() : parquet_metadata_rows();
+  const PerFileRows rows = parquet_footer_rows(name);
   return scan_table(make_per_file_table(name, std::move(files), rows, access), environment.statement.ids());
 }
 
 }  // namespace
 
 TableFunction parquet_footers_function() {
-  return {{"parquet_schema", "parquet_metadata"}, bind_parquet_footers};
+  return {{"parquet_schema", "parquet_metadata", "parquet_kv_metadata", "parquet_file_metadata"},
+          bind_parquet_footers};
 }
 
 }  // namespace thresher

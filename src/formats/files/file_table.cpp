@@ -84,6 +84,10 @@ FileTable::FileTable(ReadOptions options, Listing listing, bool is_exact, FileAc
   reads_partitions_ =
       options_.has_partitions.value_or(!listing_.is_one_file() || !options_.partition_types.empty());
   add_path_columns(folders);
+  if (!filename_field_ && !find_field(layout_.fields, "filename")) {
+    filename_field_ = layout_.fields.size();
+    layout_.fields.push_back({"filename", TypeId::Varchar});
+  }
   has_unseen_files_ = !lists_all && !listing_.is_one_file();
 }
 
@@ -141,7 +145,8 @@ bool FileTable::has_unread_guess() const {
 bool FileTable::is_cheap_to_read() const {
   constexpr size_t kMostMorsels = TextFile::kSmallTextBytes / TextFile::kMorselBytes;
   // A filter on a path may have left out any number of files.
-  const bool has_all_files = listing_.is_one_file() || (partitions_.empty() && !filename_field_);
+  const bool has_all_files =
+      listing_.is_one_file() || (partitions_.empty() && options_.filename_column.empty());
   return has_all_files && std::ranges::all_of(scans_, [](const Scan& scan) {
            return !scan.splits->is_remote() && scan.splits->morsel_count() <= kMostMorsels;
          });

@@ -21,6 +21,8 @@ class FileTable final : public Table {
   ScanPlanPtr plan_scan(const ScanNeeds& needs) const override;
   const std::vector<NumericText>& numeric_texts() const { return layout_.reader->numeric_texts(); }
 
+  /// Whether the last field is the path, which no option has asked for, and which `*` is to leave out.
+  bool has_implicit_filename() const { return filename_field_ && options_.filename_column.empty(); }
   /// Whether looking at all the rows of all the files could give other columns.
   bool is_guess() const { return layout_.reader->is_guess() || has_unseen_files_; }
   /// Whether a scan has yet to reach rows that could prove the guess wrong.

@@ -1,5 +1,6 @@
 #include "formats/files/file_writer.h"
 
+#include "base/error.h"
 #include "formats/files/hive.h"
 #include "kernels/column_codec.h"
 
@@ -11,20 +12,64 @@ namespace {
 constexpr size_t kTextPieceBytes = 2 << 20;
 
 std::string file_extension(const WriteOptions& options) {
+  if (!options.file_extension.empty()) return "." + options.file_extension;
   const FileFormat& format = format_named(options.format);
   std::string extension(format.extensions[0]);
   if (!format.is_text || options.compression.empty()) return extension;
   return extension + (options.compression == "gzip" ? ".gz" : ".zst");
 }
 
+/// A pattern whose names differ within a folder, and with APPEND from those of earlier statements.
+std::string file_pattern(const WriteOptions& options) {
+  const bool appends = options.existing == ExistingFiles::Append;
+  std::string pattern = !options.file_pattern.empty() ? options.file_pattern
+                        : appends                     ? "data_{uuid}"
+                                                      : "data_{i}";
+  if (pattern.find("{uuid") != std::string::npos) return pattern;
+  if (appends)
+    fail(ErrorKind::Binder, "With APPEND, FILENAME_PATTERN needs {{uuid}}, or it would replace files");
+  return pattern.find("{i}") != std::string::npos ? pattern : pattern + "{i}";
+}
+
+std::string file_name(std::string pattern, size_t number) {
+  const std::string random = unique_name() + unique_name();
+  const std::string uuid = fmt::format("{}-{}-4{}-8{}-{}", random.substr(0, 8), random.substr(8, 4),
+                                       random.substr(13, 3), random.substr(17, 3), random.substr(20));
+  for (const auto& [field, text] : {std::pair<std::string_view, std::string>{"{i}", std::to_string(number)},
+                                    {"{uuid}", uuid},
+                                    {"{uuidv4}", uuid}}) {
+    for (size_t at = 0; (at = pattern.find(field)) != std::string::npos;)
+      pattern.replace(at, field.size(), text);
+  }
+  if (pattern.find("{uuid") != std::string::npos)
+    fail(ErrorKind::NotImplemented, "Not supported: this FILENAME_PATTERN; it has {{i}} and {{uuid}}");
+  return pattern;
+}
+
+/// Counts the bytes that pass through it.
+class CountedOutput final : public OutputFile {
+ public:
+  CountedOutput(OutputFile& file, std::atomic<uint64_t>& count) : file_(file), count_(count) {}
+
+  void write(std::string_view bytes) override {
+    file_.write(bytes);
+    count_ += bytes.size();
+  }
+  void commit() override { file_.commit(); }
+
+ private:
+  OutputFile& file_;
+  std::atomic<uint64_t>& count_;
+};
+
 }  // namespace
 
 FileWriter::FileWriter(WriteOptions options, Stores& stores)
     : options_(std::move(options)), store_(stores.of(options_.path)) {
-  if (!options_.partition_keys.empty()) {
+  if (!options_.partition_keys.empty() || options_.is_folder) {
+    file_pattern_ = file_pattern(options_) + file_extension(options_);
     folder_.emplace(store_, options_.path, options_.existing);
-    file_name_ = "data_" + (options_.existing == ExistingFiles::Append ? unique_name() : "0") +
-                 file_extension(options_);
+    if (options_.partition_keys.empty()) start_partition({}, 0);
     return;
   }
   start_file(options_.path);
@@ -36,7 +81,7 @@ FileWriter::FileWriter(WriteOptions options, Stores& stores, Share share)
     : options_(std::move(options)),
       store_(stores.of(options_.path)),
       share_(std::move(share)),
-      file_name_(share_->name + file_extension(options_)) {
+      file_pattern_(share_->name + file_extension(options_)) {
   if (share_->writes_empty_file && options_.partition_keys.empty()) start_partition({}, 0);
 }
 
@@ -46,6 +91,8 @@ void FileWriter::start_file(std::string path) {
 
 void FileWriter::cut(bool is_last) {
   open_.is_last = is_last;
+  open_.row_bytes = open_bytes_;
+  file_row_bytes_ = is_last ? 0 : file_row_bytes_ + open_bytes_;
   pieces_.push_back(std::exchange(open_, {{}, is_last ? nullptr : open_.file}));
   open_rows_ = open_bytes_ = 0;
 }
@@ -61,7 +108,6 @@ bool FileWriter::continues_partition(const Batch& batch, size_t row) const {
 }
 
 void FileWriter::start_partition(const Batch& batch, size_t row) {
-  if (open_.file) cut(true);
   partition_.clear();
   std::string folder;
   for (const std::string& key : options_.partition_keys) {
@@ -70,9 +116,30 @@ void FileWriter::start_partition(const Batch& batch, size_t row) {
                                             : std::optional<std::string>(texts.at<StringView>(row).text()));
     folder = join_path(folder, partition_folder(key, partition_.back()));
   }
-  const std::string path = join_path(folder, file_name_);
-  start_file(share_ ? join_path(share_->folder, shared_files_.emplace_back(path))
-                    : folder_.value().add(path));
+  partition_folder_ = std::move(folder);
+  files_in_partition_ = 0;
+  continue_partition();
+}
+
+void FileWriter::continue_partition() {
+  if (open_.file) cut(true);
+  const std::string& path =
+      files_.emplace_back(join_path(partition_folder_, file_name(file_pattern_, files_in_partition_++)));
+  start_file(share_ ? join_path(share_->folder, path) : folder_.value().add(path));
+}
+
+bool FileWriter::is_file_full() const {
+  const uint64_t measured = appended_row_bytes_;
+  const double ratio =
+      measured > 0 ? static_cast<double>(appended_file_bytes_) / static_cast<double>(measured) : 1;
+  return options_.file_bytes > 0 && ratio * static_cast<double>(file_row_bytes_ + open_bytes_) >=
+                                        static_cast<double>(options_.file_bytes);
+}
+
+std::vector<std::string> FileWriter::written_paths() const {
+  std::vector<std::string> paths(only_file_ ? 1 : 0, options_.path);
+  for (const std::string& file : files_) paths.push_back(join_path(options_.path, file));
+  return paths;
 }
 
 void FileWriter::push(const Batch& batch, size_t most_bytes) {
@@ -80,9 +147,12 @@ void FileWriter::push(const Batch& batch, size_t most_bytes) {
   const size_t row_bytes = bytes_of(columns, batch.row_count) / batch.row_count;
   const size_t most_rows = format_.is_text ? SIZE_MAX : options_.group_rows;
   if (format_.is_text) most_bytes = std::min(most_bytes, kTextPieceBytes);
+  if (format_.is_text && options_.file_bytes > 0)
+    most_bytes = std::min<size_t>(most_bytes, options_.file_bytes / 4 + 1);
   for (size_t first = 0, end = 0; first < batch.row_count; first = end) {
     if (!continues_partition(batch, first)) start_partition(batch, first);
-    if (open_rows_ == most_rows || open_bytes_ >= most_bytes) cut(false);
+    if (open_rows_ == most_rows || open_bytes_ >= most_bytes)
+      is_file_full() ? continue_partition() : cut(false);
     const size_t last = first + std::min(batch.row_count - first, most_rows - open_rows_);
     end = continues_partition(batch, last - 1) ? last : first + 1;
     while (end < last && continues_partition(batch, end)) ++end;
@@ -109,12 +179,15 @@ std::optional<FileWriter::Piece> FileWriter::take_piece() {
 }
 
 std::function<void()> FileWriter::encode(const CutRows& rows) {
-  auto write = [this, file = rows.file, append = rows.file->encoder->encode(rows), is_last = rows.is_last] {
+  auto write = [this, file = rows.file, append = rows.file->encoder->encode(rows), is_last = rows.is_last,
+                row_bytes = rows.row_bytes] {
     if (!file->output) {
       store_->make_folder(file->path.substr(0, file->path.rfind('/')));
       file->output = store_->create(file->path);
     }
-    append(*file->output);
+    CountedOutput output(*file->output, appended_file_bytes_);
+    append(output);
+    appended_row_bytes_ += row_bytes;
     if (is_last && !only_file_) file->output->commit_unsynced();
   };
   if (!rows.is_first || !rows.is_last) return write;

@@ -35,7 +35,9 @@ class FileWriter final : public TableWriter {
   uint64_t finish() override;
 
   /// The files of its share, relative to the folder.
-  const std::vector<std::string>& shared_files() const { return shared_files_; }
+  const std::vector<std::string>& shared_files() const { return files_; }
+  /// The paths that its files have after `finish`.
+  std::vector<std::string> written_paths() const;
 
  private:
   struct File {
@@ -45,10 +47,15 @@ class FileWriter final : public TableWriter {
   };
   struct CutRows : FilePiece {
     std::shared_ptr<File> file;
+    size_t row_bytes = 0;
   };
 
   bool continues_partition(const Batch& batch, size_t row) const;
   void start_partition(const Batch& batch, size_t row);
+  /// Starts the partition's next file.
+  void continue_partition();
+  /// Whether the open file will have about `file_bytes`, judging by the pieces that have been written so far.
+  bool is_file_full() const;
   void start_file(std::string path);
   void cut(bool is_last);
   /// Returns the step that appends the bytes to their file.
@@ -61,10 +68,18 @@ class FileWriter final : public TableWriter {
   std::optional<Share> share_;
   std::optional<StagedFolder> folder_;
   std::shared_ptr<File> only_file_;
-  std::string file_name_;
-  std::vector<std::string> shared_files_;
+  /// The names of files in a folder, in which `{i}` and `{uuid}` are still to be filled in.
+  std::string file_pattern_;
+  /// Relative to the folder.
+  std::vector<std::string> files_;
 
   std::vector<std::optional<std::string>> partition_;
+  std::string partition_folder_;
+  size_t files_in_partition_ = 0;
+  /// The size in memory of the rows that have been cut for the open file.
+  uint64_t file_row_bytes_ = 0;
+  /// Of all appended pieces: the size of their rows in memory, and in their files.
+  std::atomic<uint64_t> appended_row_bytes_{0}, appended_file_bytes_{0};
   CutRows open_;
   size_t open_rows_ = 0;
   size_t open_bytes_ = 0;

@@ -30,6 +30,14 @@ struct WriteOptions {
   /// The columns that name folders. Each row has their text after its fields, and rows come sorted by that.
   std::vector<std::string> partition_keys;
   ExistingFiles existing = ExistingFiles::Refuse;
+  /// Whether the path is a folder even without partitions.
+  bool is_folder = false;
+  /// In a folder, about how large a file grows before the next is started. 0 for no limit.
+  uint64_t file_bytes = 0;
+  /// The names of files in a folder, with `{i}` or `{uuid}` in it, and their extension. Empty for the usual
+  /// ones.
+  std::string file_pattern, file_extension;
+  bool returns_files = false;
 
   // For CSV.
   std::string separator = ",";
@@ -46,15 +54,20 @@ struct WriteOptions {
   IntervalForm interval_form = IntervalForm::Parquet;
   /// Empty, or an entry for each field, list item, map key and map value, depth first.
   std::vector<std::optional<int32_t>> field_ids;
+  /// For the footer: keys and values in turn.
+  std::vector<std::string> metadata;
 
   /// For JSON.
   bool is_array = false;
   TimeZone zone;
 
+  /// Whether it asks for what the tasks of a cluster cannot do apart.
+  bool needs_one_writer() const { return file_bytes > 0 || !file_pattern.empty() || returns_files; }
+
   void serialize(auto& archive) {
     archive(path, format, extension, compression, compression_level, group_rows, fields, partition_keys,
             existing, separator, quote, escape, line_break, null_text, has_header, is_always_quoted,
-            escapes_formulas, is_array, zone, interval_form, field_ids);
+            escapes_formulas, is_array, zone, interval_form, field_ids, is_folder, file_extension, metadata);
   }
 };
 

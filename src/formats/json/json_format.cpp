@@ -33,6 +33,10 @@ void take_json_read_options(std::string_view function, NamedOptions& given, Read
     if (json.has_records == false && fold_case(value_text(*records)) != "false")
       given.refuse("true, false or 'auto'");
   }
+  if (function.find("_objects") != std::string_view::npos) {
+    json.has_records = false;
+    options.columns = {{"json", TypeId::Json}};
+  }
   // Here -1 stands for no limit.
   json.most_depth = std::min<size_t>(given.take_integer({"maximum_depth"}, -1).value_or(-1), json.most_depth);
   json.most_keys = given.take_integer({"map_inference_threshold"}, -1).value_or(json.most_keys);
@@ -48,7 +52,8 @@ void take_json_write_options(NamedOptions& given, WriteOptions& options) {
 FileFormat json_format() {
   return {.name = "json",
           .extensions = {".json", ".ndjson", ".jsonl"},
-          .read_functions = {"read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto"},
+          .read_functions = {"read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto",
+                             "read_json_objects", "read_json_objects_auto", "read_ndjson_objects"},
           .is_text = true,
           .recognizes = starts_as_json,
           .take_read_options = take_json_read_options,

@@ -93,8 +93,12 @@ class JsonFileReader final : public FormatReader {
     const JsonRules rules(options);
     JsonColumn& root = reading_->root;
     const bool is_given = !options.columns.empty();
-    if (is_given)
-      root = JsonColumn::of_type("", LogicalType::structure(options.columns), options.conventions);
+    const bool is_whole_value = options.columns.size() == 1 && options.json.has_records == false;
+    if (is_given) {
+      const LogicalType type =
+          is_whole_value ? options.columns[0].type : LogicalType::structure(options.columns);
+      root = JsonColumn::of_type("", type, options.conventions);
+    }
     JsonShape shape(rules);
     const auto make_surveyor = [&](size_t i) {
       return std::make_unique<JsonSurveyor>(*files[i], options, rules, is_given ? &root : nullptr);
@@ -118,8 +122,9 @@ class JsonFileReader final : public FormatReader {
       fail(ErrorKind::InvalidInput, "The records of '{}' are not all objects with keys. Use records = false",
            input.files[0].path);
     reading_->has_records = is_struct && options.json.has_records != false;
-    fields_ = reading_->has_records ? std::vector(root.type.children().begin(), root.type.children().end())
-                                    : std::vector<Field>{{"json", root.type}};
+    fields_ = reading_->has_records
+                  ? std::vector(root.type.children().begin(), root.type.children().end())
+                  : std::vector<Field>{{is_whole_value ? options.columns[0].name : "json", root.type}};
     for (NumericText& text : numeric_texts_) {
       if (!reading_->has_records) text.path.insert(text.path.begin(), "json");
     }

@@ -30,6 +30,8 @@ class Footer {
   const std::vector<ColumnLayout>& leaves() const { return leaves_; }
   const std::vector<uint64_t>& row_group_sizes() const { return row_group_sizes_; }
 
+  /// The whole Thrift structure.
+  Bytes bytes() const { return {bytes_.begin(), bytes_.end()}; }
   /// Returns bytes that start with a row group's Thrift structure.
   Bytes row_group_bytes(size_t row_group) const {
     return {bytes_.begin() + group_offsets_[row_group], bytes_.end()};

@@ -250,6 +250,57 @@ FooterRows schema_rows(const Footer& footer) {
   return rows;
 }
 
+const std::vector<Field>& pair_row_fields() {
+  static const std::vector<Field> fields = {{"key", TypeId::Blob}, {"value", TypeId::Blob}};
+  return fields;
+}
+
+FooterRows pair_rows(const Footer& footer) {
+  constexpr int kPairsField = 5;
+  FooterRows rows;
+  ByteCursor bytes(footer.bytes());
+  read_struct(bytes, [&](const ThriftField& field) {
+    if (field.id != kPairsField) return;
+    for (uint64_t left = field.list_size(); left > 0; --left) {
+      std::vector<Value>& pair = rows.emplace_back(2, Value(TypeId::Blob));
+      read_struct(bytes, [&](const ThriftField& part) {
+        if (part.id == 1 || part.id == 2)
+          pair[part.id - 1] = Value::string(std::string(text_of(part.binary())), TypeId::Blob);
+      });
+    }
+  });
+  return rows;
+}
+
+const std::vector<Field>& file_row_fields() {
+  using enum TypeId;
+  static const std::vector<Field> fields = {
+      {"created_by", Varchar},           {"num_rows", BigInt},
+      {"num_row_groups", BigInt},        {"format_version", BigInt},
+      {"encryption_algorithm", Varchar}, {"footer_signing_key_metadata", Varchar},
+      {"file_size_bytes", UBigInt},      {"footer_size", UBigInt}};
+  return fields;
+}
+
+FooterRows file_rows(const Footer& footer, uint64_t file_size) {
+  enum : uint8_t { Version = 1, RowCount = 3, CreatedBy = 6 };
+  Value writer(TypeId::Varchar);
+  std::optional<int64_t> version;
+  std::optional<int64_t> row_count;
+  ByteCursor bytes(footer.bytes());
+  read_struct(bytes, [&](const ThriftField& field) {
+    if (field.id == Version) version = field.integer();
+    if (field.id == RowCount) row_count = field.integer();
+    if (field.id != CreatedBy) return;
+    if (const std::string_view text = text_of(field.binary()); is_valid_utf8(text))
+      writer = Value::string(std::string(text));
+  });
+  return {{writer, count_or_null(row_count), count_or_null(std::ssize(footer.row_group_sizes())),
+           count_or_null(version), Value(TypeId::Varchar), Value(TypeId::Varchar),
+           Value::integer(TypeId::UBigInt, file_size),
+           Value::integer(TypeId::UBigInt, footer.bytes().size())}};
+}
+
 const std::vector<Field>& chunk_row_fields() {
   using enum TypeId;
   static const std::vector<Field> fields = {

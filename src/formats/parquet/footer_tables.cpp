@@ -7,19 +7,19 @@ namespace thresher {
 namespace parquet {
 namespace {
 
-enum class FooterPart : uint8_t { Schema, Chunks };
+enum class FooterPart : uint8_t { Schema, Chunks, Pairs, File };
 
-/// The schema is one morsel, and the chunks of each row group are one.
+/// The chunks of each row group are one morsel, and so is each other part.
 class FooterSource final : public MorselSource {
  public:
   FooterSource(InputFilePtr file, FooterPart part)
       : file_(std::move(file)), footer_(*file_, {}), part_(part) {}
 
   size_t morsel_count() const override {
-    return part_ == FooterPart::Schema ? 1 : footer_.row_group_sizes().size();
+    return part_ != FooterPart::Chunks ? 1 : footer_.row_group_sizes().size();
   }
   uint64_t morsel_rows(size_t /*morsel*/) const override {
-    return part_ == FooterPart::Schema ? footer_.elements().size() : footer_.leaves().size();
+    return part_ != FooterPart::Chunks ? rows(0).size() : footer_.leaves().size();
   }
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override {
     return std::make_unique<Reader>(*this, columns);
@@ -48,6 +48,8 @@ class FooterSource final : public MorselSource {
 
   FooterRows rows(size_t morsel) const {
     try {
+      if (part_ == FooterPart::Pairs) return pair_rows(footer_);
+      if (part_ == FooterPart::File) return file_rows(footer_, file_->size());
       return part_ == FooterPart::Schema ? schema_rows(footer_) : chunk_rows(footer_, morsel);
     } catch (const Corruption& corruption) {
       fail(ErrorKind::IO, "Cannot read row group {} of '{}': {}", morsel, file_->path(), corruption.what());
@@ -68,12 +70,12 @@ PerFileRows footer_part_rows(FooterPart part, const std::vector<Field>& fields) 
 }  // namespace
 }  // namespace parquet
 
-PerFileRows parquet_schema_rows() {
-  return parquet::footer_part_rows(parquet::FooterPart::Schema, parquet::schema_row_fields());
-}
-
-PerFileRows parquet_metadata_rows() {
-  return parquet::footer_part_rows(parquet::FooterPart::Chunks, parquet::chunk_row_fields());
+PerFileRows parquet_footer_rows(std::string_view function) {
+  using namespace parquet;
+  if (function == "parquet_schema") return footer_part_rows(FooterPart::Schema, schema_row_fields());
+  if (function == "parquet_kv_metadata") return footer_part_rows(FooterPart::Pairs, pair_row_fields());
+  if (function == "parquet_file_metadata") return footer_part_rows(FooterPart::File, file_row_fields());
+  return footer_part_rows(FooterPart::Chunks, chunk_row_fields());
 }
 
 }  // namespace thresher

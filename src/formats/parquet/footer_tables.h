@@ -4,9 +4,8 @@
 
 namespace thresher {
 
-/// Gives a row for each element of a Parquet file's schema.
-PerFileRows parquet_schema_rows();
-/// Gives a row for each column chunk of a Parquet file.
-PerFileRows parquet_metadata_rows();
+/// The rows that each file gives to `parquet_schema`, `parquet_metadata`, `parquet_kv_metadata` or
+/// `parquet_file_metadata`.
+PerFileRows parquet_footer_rows(std::string_view function);
 
 }  // namespace thresher

@@ -66,9 +66,15 @@ class ParquetEncoder final : public FileEncoder {
         .list(2, Wire::Struct, schema_.elements)
         .i64(3, row_count_)
         .list(4, Wire::Struct, row_groups_);
+    std::vector<std::string> pairs;
+    const auto add_pair = [&](std::string_view key, std::string_view value) {
+      pairs.push_back(ThriftWriter().binary(1, key).binary(2, value).finish());
+    };
     if (const std::optional<std::string> arrow_schema = write_arrow_schema(options_.fields, schema_))
-      metadata.list(5, Wire::Struct,
-                    {ThriftWriter().binary(1, kArrowSchemaKey).binary(2, *arrow_schema).finish()});
+      add_pair(kArrowSchemaKey, *arrow_schema);
+    for (size_t i = 0; i < options_.metadata.size(); i += 2)
+      add_pair(options_.metadata[i], options_.metadata[i + 1]);
+    if (!pairs.empty()) metadata.list(5, Wire::Struct, pairs);
     std::string bytes = metadata.binary(6, writer_name()).list(7, Wire::Struct, orders_by_type).finish();
     const auto size = static_cast<uint32_t>(bytes.size());
     return bytes.append(reinterpret_cast<const char*>(&size), sizeof(size)).append(kFileMagic);

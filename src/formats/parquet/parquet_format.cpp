@@ -8,6 +8,7 @@
 #include "formats/parquet/parquet_encoder.h"
 #include "formats/parquet/parquet_table.h"
 #include "types/archive.h"
+#include "types/value_text.h"
 
 namespace thresher {
 
@@ -39,6 +40,16 @@ void take_parquet_write_options(NamedOptions& given, WriteOptions& options) {
   if (options.compression == "lz4") options.compression = "lz4_raw";
   options.group_rows = given.take_integer({"row_group_size"}, 1).value_or(options.group_rows);
   options.field_ids = take_field_ids_option(given, options.fields);
+  const std::optional<Value> pairs = given.take({"kv_metadata"});
+  if (!pairs) return;
+  if (pairs->type().id() != TypeId::Struct || pairs->is_null())
+    given.refuse("a struct, such as {owner: 'sales'}");
+  for (size_t i = 0; i < pairs->children().size(); ++i) {
+    const Value& value = pairs->children()[i];
+    options.metadata.push_back(pairs->type().children()[i].name);
+    options.metadata.push_back(value.type().id() == TypeId::Blob && !value.is_null() ? value.as_string()
+                                                                                     : value_text(value));
+  }
 }
 
 /// Only the values tell which form of intervals holds them, and all the files of a table must have the same.

@@ -42,6 +42,8 @@ class Json {
   /// The values in an array, or the keys and values in an object by turns, begin here and end at `next`.
   Json first_child() const { return Json(node_ + 1); }
   Json next() const { return Json(node_ + node_->span); }
+  /// How many values and keys of the document come before it.
+  size_t place_in(Json document) const { return node_ - document.node_; }
   bool operator==(const Json&) const = default;
 
  private:

@@ -8,6 +8,7 @@
 #include "functions/families.h"
 #include "functions/function_table.h"
 #include "functions/json/document.h"
+#include "functions/json/rewriting.h"
 #include "functions/json/structure.h"
 #include "functions/json/writing.h"
 
@@ -20,15 +21,6 @@ void validity_kernel(std::span<const Vector> arguments, size_t count, Vector& re
   auto* out = result.reset<uint8_t>(result.type(), count);
   for (size_t row = 0; row < count; ++row)
     out[row] = reader.try_read(arguments[0].at<StringView>(row).text()) ? 1 : 0;
-}
-
-ScalarKernel rewriting_kernel(void (*write)(Json, TextBuffer&)) {
-  return [write](std::span<const Vector> arguments, size_t count, Vector& result) {
-    JsonReader reader;
-    write_texts(count, result, [&](size_t row, TextBuffer& out) {
-      write(reader.read(arguments[0].at<StringView>(row).text()), out);
-    });
-  };
 }
 
 template <typename Predicate>
@@ -74,50 +66,6 @@ void containment_kernel(std::span<const Vector> arguments, size_t count, Vector&
                         parts.read(arguments[1].at<StringView>(row).text()))
                    ? 1
                    : 0;
-}
-
-/// RFC 7386. The members that the patch names come last.
-void append_patched(std::optional<Json> target, Json patch, TextBuffer& out) {
-  if (!patch.is_object()) return append_json(patch, out);
-  const size_t start = (out += '{').size();
-  const auto start_member = [&](Text key) -> TextBuffer& {
-    append_json_string(key, out.size() > start ? out += ',' : out);
-    return out += ':';
-  };
-  if (target && target->is_object()) {
-    for (const JsonEntry member : JsonEntries(*target)) {
-      if (!find_member(patch, member.key)) append_json(member.value, start_member(member.key));
-    }
-  }
-  for (const JsonEntry member : JsonEntries(patch)) {
-    if (!member.value.is_null())
-      append_patched(target ? find_member(*target, member.key) : std::nullopt, member.value,
-                     start_member(member.key));
-  }
-  out += '}';
-}
-
-bool bind_merge_patch(ScalarFunction& call) {
-  call.result_type = TypeId::Json;
-  call.propagates_nulls = false;
-  call.can_fail = true;
-  call.kernel = [](std::span<const Vector> arguments, size_t count, Vector& result) {
-    JsonReader targets;
-    JsonReader patches;
-    write_texts(count, result, [&](size_t row, TextBuffer& out) {
-      for (const Vector& argument : arguments) {
-        const std::optional<Json> target =
-            out.size() > 0 ? std::optional(targets.read(out.text())) : std::nullopt;
-        out.clear();
-        if (argument.is_null(row)) continue;
-        const Json patch = patches.read(argument.at<StringView>(row).text());
-        target && target->is_object() ? append_patched(target, patch, out) : append_json(patch, out);
-      }
-      if (out.size() == 0) result.set_null(row);
-    });
-  };
-  return call.arguments.size() >= 2 &&
-         match_parameters(call, std::vector<LogicalType>(call.arguments.size(), TypeId::Varchar));
 }
 
 /// The name of a type that holds values of both.
@@ -197,9 +145,6 @@ void add_json_document_functions(FunctionTable& table) {
   table.add({"json_contains"}, {kText, kText}, TypeId::Boolean, containment_kernel, Failure::Possible)
       .doc("json, part", "Whether some value in the document has all that the part has.",
            R"(json_contains('{"a": [1, 2, 3]}', '[3, 1]'))", "true");
-  table.add({"json_merge_patch"}, bind_merge_patch)
-      .doc("json, patch, ...", "The document with the patch's members set, or removed if they are null.",
-           R"(json_merge_patch('{"a": 1, "b": 2}', '{"a": null, "c": 3}'))", R"({"b":2,"c":3})");
   table
       .add({"json_structure"}, {kText}, TypeId::Json,
            rewriting_kernel([](Json document, TextBuffer& out) { append_structure({document}, out); }),

@@ -77,6 +77,19 @@ bool bind_bit_count(ScalarFunction& call) {
   return type.is_integer();
 }
 
+Int128 binomial(int32_t items, int32_t chosen) {
+  if (items < 0 || chosen < 0)
+    fail(ErrorKind::OutOfRange, "binom takes no negative numbers, such as {}", std::min(items, chosen));
+  Int128 ways = chosen <= items ? 1 : 0;
+  for (int64_t step = 1; step <= std::min(chosen, items - chosen); ++step) {
+    // Dividing first keeps every product within the result's range.
+    const int64_t common = std::gcd(static_cast<int64_t>(ways % step), step);
+    if (__builtin_mul_overflow(ways / common, (items - step + 1) / (step / common), &ways))
+      fail(ErrorKind::OutOfRange, "binom({}, {}) is too large for a HUGEINT", items, chosen);
+  }
+  return ways;
+}
+
 }  // namespace
 
 void add_integer_functions(FunctionTable& table) {
@@ -96,6 +109,10 @@ void add_integer_functions(FunctionTable& table) {
   table.add({"factorial"}, {Integer}, HugeInt, row_kernel(factorial), Failure::Possible)
       .doc("n", "The product of 1 to `n`; also `n!`.", "factorial(5)", "120");
   table.add({"bit_count"}, bind_bit_count).doc("n", "The number of bits that are set.", "bit_count(7)", "3");
+  table
+      .add({"binom"}, {TypeId::Integer, TypeId::Integer}, TypeId::HugeInt, row_kernel(binomial),
+           Failure::Possible)
+      .doc("n, k", "The number of ways to choose k of n.", "binom(5, 2)", "10");
 }
 
 }  // namespace thresher

@@ -3,6 +3,7 @@
 #include "functions/function_table.h"
 #include "functions/text/text_kernel.h"
 #include "kernels/message_digest.h"
+#include "types/unsigned_huge.h"
 
 namespace thresher {
 namespace {
@@ -42,6 +43,13 @@ ScalarKernel md5_half_kernel(size_t first_byte) {
   };
 }
 
+void md5_number_kernel(std::span<const Vector> arguments, size_t count, Vector& result) {
+  const Array<uint8_t> digests = digests_of(DigestAlgorithm::Md5, arguments[0], count);
+  auto* out = result.reset<Int128>(result.type(), count);
+  for (size_t row = 0; row < count; ++row)
+    out[row] = stored_of_unsigned(load_unaligned<UInt128>(&digests[row * sizeof(UInt128)]));
+}
+
 FunctionTable& add_digest(FunctionTable& table, std::string_view name, TypeId result,
                           const ScalarKernel& kernel) {
   return table.add({name}, {TypeId::Varchar}, result, kernel).add({name}, {TypeId::Blob}, result, kernel);
@@ -53,6 +61,8 @@ void add_digest_functions(FunctionTable& table) {
   using enum TypeId;
   add_digest(table, "md5", Varchar, hexadecimal_kernel(DigestAlgorithm::Md5))
       .doc("text", "The MD5 digest of a text or a blob.", "md5('a')", "0cc175b9c0f1b6a831c399e269772661");
+  add_digest(table, "md5_number", UHugeInt, md5_number_kernel)
+      .doc("text", "That digest as a number.", "md5_number('a')", "129134844867590561315626153795017621772");
   add_digest(table, "md5_number_upper", UBigInt, md5_half_kernel(0))
       .doc("text", "Its first 8 bytes as a number.", "md5_number_upper('a')", "12157170054180749580");
   add_digest(table, "md5_number_lower", UBigInt, md5_half_kernel(8))

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/memory_size.h"
 #include "functions/families.h"
 #include "functions/function_table.h"
 #include "functions/text/text_kernel.h"
@@ -39,6 +40,13 @@ ScalarKernel size_kernel(std::string_view suffix) {
   });
 }
 
+uint64_t bytes_in_text(Text text) {
+  const bool has_unit = text.find_first_not_of("0123456789. ") != Text::npos && !text.ends_with('%');
+  const std::optional<size_t> size = has_unit ? parse_memory_size(text) : std::nullopt;
+  if (!size) fail(ErrorKind::InvalidInput, "'{}' is not a size such as '512 MB' or '1.5 GiB'", text);
+  return *size;
+}
+
 void bar(TextBuffer& out, double value, double low, double high, double width) {
   constexpr std::array<Text, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   if (!(width >= 1 && width <= 1000)) fail(ErrorKind::OutOfRange, "A bar is 1 to 1000 wide, not {}", width);
@@ -56,10 +64,14 @@ void bar(TextBuffer& out, double value, double low, double high, double width) {
 
 void add_display_functions(FunctionTable& table) {
   using enum TypeId;
-  table.add({"format_bytes", "formatreadablesize"}, {BigInt}, Varchar, size_kernel<1024>("iB"))
+  table
+      .add({"format_bytes", "formatreadablesize", "pg_size_pretty"}, {BigInt}, Varchar,
+           size_kernel<1024>("iB"))
       .doc("bytes", "A size in powers of 1024.", "format_bytes(1536)", "1.5 KiB");
   table.add({"formatreadabledecimalsize"}, {BigInt}, Varchar, size_kernel<1000>("B"))
       .doc("bytes", "A size in powers of 1000.", "formatReadableDecimalSize(1500000)", "1.5 MB");
+  table.add({"parse_formatted_bytes"}, {Varchar}, UBigInt, row_kernel(bytes_in_text), Failure::Possible)
+      .doc("text", "The bytes in a size with a unit.", "parse_formatted_bytes('1.5 KiB')", "1536");
   table.add({"bar"}, {Double, Double, Double}, Varchar,
             text_kernel([](TextBuffer& out, double value, double low, double high) {
               bar(out, value, low, high, 80);

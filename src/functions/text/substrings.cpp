@@ -93,6 +93,14 @@ Text left_graphemes(Text text, int64_t count) {
   return text.substr(0, text.size() - rest.size());
 }
 
+Text grapheme_substring(Text text, int64_t start, int64_t length) {
+  start = std::clamp(start, -kBeyondAnyString, kBeyondAnyString);
+  length = std::clamp(length, -2 * kBeyondAnyString, 2 * kBeyondAnyString);
+  const int64_t place = start < 0 ? count_graphemes(text) + start : start - 1;
+  const Text head = left_graphemes(text, std::max<int64_t>({place, place + length, 0}));
+  return head.substr(left_graphemes(head, std::max<int64_t>(std::min(place, place + length), 0)).size());
+}
+
 Text right_graphemes(Text text, int64_t count) {
   if (count == 0) return {};
   return text.substr(left_graphemes(text, -std::max(count, -kBeyondAnyString)).size());
@@ -193,6 +201,11 @@ void add_substring_functions(FunctionTable& table) {
   table.add({"right"}, {Varchar, BigInt}, Varchar, row_kernel(right))
       .doc("text, count", "The last characters, or for a negative count all but the first.",
            "right('barley', 3)", "ley");
+  table.add({"substring_grapheme"}, {Varchar, BigInt}, Varchar,
+            row_kernel([](Text text, int64_t start) { return grapheme_substring(text, start, INT64_MAX); }));
+  table.add({"substring_grapheme"}, {Varchar, BigInt, BigInt}, Varchar, row_kernel(grapheme_substring))
+      .doc("text, start [, length]", "As `substring`, in letters that a reader sees.",
+           "substring_grapheme('e' || chr(769) || 'pi', 2, 1)", "p");
   table.add({"left_grapheme"}, {Varchar, BigInt}, Varchar, row_kernel(left_graphemes))
       .doc("text, count", "`left` in the letters that a reader sees.",
            "length(left_grapheme('e' || chr(769) || 'pi', 1))", "2");

@@ -251,6 +251,23 @@ void add_constructors(FunctionTable& table) {
   }
 }
 
+/// Carries 24 hours into a day and 30 days into a month, so that only the months can be negative.
+Interval normalized(Interval span) {
+  constexpr int64_t kMicrosInDay = 86'400'000'000;
+  constexpr int64_t kDaysInMonth = 30;
+  const auto carry = [](int64_t& count, int64_t unit) {
+    const int64_t carried = count / unit - (count % unit < 0 ? 1 : 0);
+    count = (count % unit + unit) % unit;
+    return carried;
+  };
+  int64_t micros = span.micros;
+  int64_t days = span.days + carry(micros, kMicrosInDay);
+  const int64_t months = span.months + carry(days, kDaysInMonth);
+  if (months != static_cast<int32_t>(months))
+    fail(ErrorKind::OutOfRange, "An interval cannot have {} months", months);
+  return {static_cast<int32_t>(months), static_cast<int32_t>(days), micros};
+}
+
 }  // namespace
 
 void add_temporal_arithmetic_functions(FunctionTable& table) {
@@ -277,6 +294,11 @@ void add_temporal_arithmetic_functions(FunctionTable& table) {
       .doc("moment, interval", "`moment + interval`.", "date_add(DATE '2024-01-31', INTERVAL 1 MONTH)",
            "2024-02-29 00:00:00");
   add_constructors(table);
+  table
+      .add({"normalized_interval"}, {TypeId::Interval}, TypeId::Interval, row_kernel(normalized),
+           Failure::Possible)
+      .doc("interval", "The equal one with less than a day of time, and less than 30 days.",
+           "normalized_interval(INTERVAL '40 days 25 hours')", "1 month 11 days 01:00:00");
 }
 
 }  // namespace thresher
