@@ -17,8 +17,8 @@ find_package(hwy REQUIRED)
 
 # One static library per folder of src/. Each links the layer below it, so the order here is the rank,
 # which scripts/check_layers.py enforces on includes.
-set(THRESHER_LAYERS base types vector kernels functions expr scan stores formats storage syntax catalog plan binder
-  optimizer exec cluster api)
+set(THRESHER_LAYERS base types vector kernels functions expr scan stores formats storage lake syntax catalog plan
+  binder optimizer exec cluster api)
 set(layer_below Threads::Threads fmt::fmt)
 foreach(layer IN LISTS THRESHER_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cpp)
@@ -39,6 +39,7 @@ add_library(Thresher::engine ALIAS ${layer_below})
 
 # Where the package is installed, relative to the prefix of an environment.
 set(THRESHER_SITE_PACKAGES lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
+add_subdirectory(src/adbc)
 add_subdirectory(src/shell)
 if(THRESHER_BUILD_PYTHON)
   add_subdirectory(src/bindings)

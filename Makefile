@@ -8,9 +8,9 @@ FUZZ_CASES ?= 500
 MUTATIONS ?= 50
 DAMAGED_COPIES ?= 200
 DEMO_DATA := data/tpch/tpchgen-sf1
-TYPED_PYTHON = $(wildcard python/thresher scripts benchmarks examples)
+TYPED_PYTHON = $(wildcard python/thresher python/dbt/adapters/thresher scripts benchmarks examples)
 
-.PHONY: build wheel demo test example test-full sanitize tsan bench lint format packages
+.PHONY: build wheel demo test test-tools example test-full sanitize tsan bench lint format packages
 .NOTPARALLEL:
 
 # Leaves the shell at .venv/bin/thresher, and the package and the C++ library in .venv.
@@ -36,7 +36,12 @@ test: lint
 	build/release/tests/unit_tests --gtest_brief=1
 	build/release/sqllogictest tests/sql
 	$(PYTHON) -m pytest -q
-	$(MAKE) example sanitize
+	$(MAKE) test-tools example sanitize
+
+# Other tools and libraries on the package, which is installed beside them.
+test-tools: build build/tools/installed
+	@cmake --install build/release --prefix build/tools >/dev/null
+	build/tools/bin/python -m pytest -q $(wildcard tests/tools/test_*.py)
 
 # Builds and runs the C++ example against the installed library.
 example: build
@@ -50,6 +55,7 @@ example: build
 test-full: test tsan wheel
 	THRESHER_TEST_FULL=1 build/release/tests/unit_tests --gtest_brief=1
 	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
+	build/tools/bin/python tests/tools/run_suites.py
 	scripts/check_wheel.sh
 
 sanitize tsan: %: build build/%/build.ninja
@@ -87,6 +93,11 @@ packages:
 .venv/installed: requirements-dev.txt | packages
 	python3 -m venv .venv
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+build/tools/installed: requirements-tools.txt | packages
+	python3 -m venv build/tools
+	build/tools/bin/python -m pip install --quiet --disable-pip-version-check -r requirements-tools.txt
 	touch $@
 
 .PRECIOUS: build/%/build.ninja

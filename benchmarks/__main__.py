@@ -29,6 +29,7 @@ from benchmarks.workloads import (
     shapes,
     spill,
     storage,
+    tools,
     tpcds,
     tpch,
     weblog,
@@ -86,6 +87,7 @@ def main() -> int:
             "files",
             "remote",
             "storage",
+            "tools",
             "dataframes",
             "cluster",
         ],
@@ -143,7 +145,9 @@ def main() -> int:
     )
     remote_queries = tpch.queries(scale, remote.WRITER, is_wanted) if "remote" in workloads else []
     storage_cases = [name for name in storage.CASES if "storage" in workloads and is_wanted(name)]
-    if not any([suites, hash_cases, file_cases, remote_queries, storage_cases, frame_cases, cluster_queries]):
+    tool_cases = [name for name in tools.CASES if "tools" in workloads and is_wanted(name)]
+    other_cases = [hash_cases, file_cases, remote_queries, storage_cases, tool_cases, frame_cases]
+    if not any([suites, *other_cases, cluster_queries]):
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
     for engine in engines if suites else []:
         interpreter(engine, False)
@@ -178,6 +182,8 @@ def main() -> int:
         failed |= not remote.run(remote_queries, engines, threads, timeout, rounds)
     if storage_cases:
         failed |= not storage.run(storage_cases, scale, threads)
+    if tool_cases:
+        failed |= not tools.run(tool_cases, scale, threads)
     if frame_cases:
         failed |= not dataframes.run(frame_cases, scale, threads)
     if cluster_queries:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-FRONT_ENDS = ["shell", "bindings"]
+FRONT_ENDS = ["shell", "bindings", "adbc"]
 LIBRARY_OWNERS = {
     "arrow": ["formats", "stores"],
     "parquet": ["formats"],

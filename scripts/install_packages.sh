@@ -6,7 +6,7 @@ packages=(
   ccache chromium clang-19 cmake libclang-rt-19-dev make mold ninja-build python3-dev python3-venv strace
   libcli11-dev libcurl4-openssl-dev libdeflate-dev libedit-dev libexpat1-dev libfast-float-dev libfmt-dev
   libgtest-dev libhwy-dev libre2-dev libsimdjson-dev libsnappy-dev libssl-dev libutf8proc-dev tzdata
-  libbrotli-dev liblz4-dev libxxhash-dev libzstd-dev zlib1g-dev
+  libbrotli-dev liblz4-dev libxxhash-dev libzip-dev libzstd-dev zlib1g-dev
 )
 
 if ! command -v dpkg-query >/dev/null; then

@@ -165,6 +165,10 @@ read_parquet = default_connection().read_parquet
 read_csv = default_connection().read_csv
 read_json = default_connection().read_json
 read_arrow = default_connection().read_arrow
+read_avro = default_connection().read_avro
+read_xlsx = default_connection().read_xlsx
+read_delta = default_connection().read_delta
+read_iceberg = default_connection().read_iceberg
 from_arrow = default_connection().from_arrow
 from_pandas = default_connection().from_pandas
 from_pydict = default_connection().from_pydict
@@ -304,12 +308,16 @@ __all__ = [
     "quantile",
     "query",
     "read_arrow",
+    "read_avro",
     "read_csv",
+    "read_delta",
+    "read_iceberg",
     "read_ipc",
     "read_ipc_stream",
     "read_json",
     "read_ndjson",
     "read_parquet",
+    "read_xlsx",
     "reduce",
     "register",
     "repeat",

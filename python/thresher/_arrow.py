@@ -19,7 +19,8 @@ def is_instance(data: object, module: str, name: str) -> bool:
 
 
 def is_table(data: object) -> bool:
-    return hasattr(type(data), "__arrow_c_stream__") or is_instance(data, "polars", "LazyFrame")
+    lazy_kinds = [("polars", "LazyFrame"), ("pyarrow.dataset", "Dataset"), ("pyarrow.dataset", "Scanner")]
+    return hasattr(type(data), "__arrow_c_stream__") or any(is_instance(data, *kind) for kind in lazy_kinds)
 
 
 def stream_of(data: Any, purpose: str) -> object:

@@ -12,6 +12,7 @@ from thresher._arguments import one_of
 from thresher._arrow import ArrowStreamable
 from thresher._dataframe import DataFrame
 from thresher._deferred import source_of
+from thresher._file_systems import FileSystemStore, schemes_of
 from thresher._handle import ConnectionHandle, default_handle
 from thresher._result import Description, Result, Row
 from thresher._sources import Paths
@@ -21,6 +22,7 @@ from thresher.errors import InterfaceError, InvalidInputError, NotSupportedError
 
 if TYPE_CHECKING:
     import pandas
+    from fsspec import AbstractFileSystem
 
 Runner = Literal["local", "ray"]
 
@@ -154,6 +156,22 @@ class Connection:
         preview = read(options)
         return DataFrame._of_preview(preview, lambda: _sources.in_order_of(preview, read(exact)))
 
+    def read_xlsx(self, path: Paths, **options: object) -> DataFrame:
+        """A sheet of Excel workbooks. The options, such as `sheet` and `range`, are SQL's."""
+        return self._read_files("read_xlsx", path, options)
+
+    def read_avro(self, path: Paths, **options: object) -> DataFrame:
+        """Avro object container files. The options are those of SQL's `read_avro`."""
+        return self._read_files("read_avro", path, options)
+
+    def read_delta(self, path: str | PathLike[str], **options: object) -> DataFrame:
+        """A Delta table: its latest version at each run, unless `version` or `timestamp` is given."""
+        return self._read_files("delta_scan", path, options)
+
+    def read_iceberg(self, path: str | PathLike[str], **options: object) -> DataFrame:
+        """An Iceberg table, by its metadata file. The options, such as `snapshot_from_id`, are SQL's."""
+        return self._read_files("iceberg_scan", path, options)
+
     def read_arrow(self, path: Paths, **options: object) -> DataFrame:
         """Arrow IPC files. The options are those of SQL's `read_arrow`."""
         return self._read_files("read_arrow", path, options)
@@ -213,6 +231,15 @@ class Connection:
         prefixes = [scope] if isinstance(scope, str) else list(scope)
         self._handle.native().register_credentials(name, prefixes, texts, _credentials.for_engine(function))
 
+    def register_filesystem(self, filesystem: AbstractFileSystem) -> None:
+        """Have a file system of fsspec serve the URLs of its protocols, for all sessions of the database."""
+        for scheme in schemes_of(filesystem):
+            self._handle.native().register_store(scheme, FileSystemStore(filesystem))
+
+    def unregister_filesystem(self, name: str) -> None:
+        """Remove the file system that serves a protocol, if any."""
+        self._handle.native().register_store(name, None)
+
     def cursor(self) -> Cursor:
         """A cursor of DB-API 2.0."""
         self._handle.native()
@@ -227,18 +254,23 @@ class Connection:
         sibling._handle = ConnectionHandle(self._handle.native().sibling())
         return sibling
 
+    @property
+    def in_transaction(self) -> bool:
+        """Whether `BEGIN` has started a transaction that has not ended."""
+        return self._handle.native().has_transaction()
+
     def begin(self) -> None:
         """Start a transaction, as `BEGIN` does. Without one, each statement commits as it ends."""
         self.execute("BEGIN")
 
     def commit(self) -> None:
         """Commit the open transaction, if there is one. If that raises, the transaction is rolled back."""
-        if self._handle.native().has_transaction():
+        if self.in_transaction:
             self.execute("COMMIT")
 
     def rollback(self) -> None:
         """Undo the open transaction. Raises `NotSupportedError` if there is none."""
-        if not self._handle.native().has_transaction():
+        if not self.in_transaction:
             raise NotSupportedError(
                 "Not supported: a rollback without BEGIN, since each statement has committed as it ended"
             )

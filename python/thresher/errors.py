@@ -61,7 +61,7 @@ class InvalidInputError(ProgrammingError):
 
 
 class ConstraintError(IntegrityError):
-    """A statement would put NULL into a NOT NULL column."""
+    """A statement would violate a key, a CHECK or a NOT NULL."""
 
 
 class FileError(OperationalError):

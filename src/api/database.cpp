@@ -85,6 +85,17 @@ void Database::apply_memory_settings() {
   memory.force_spilling(shared.force_spilling);
 }
 
+StoreAccess Database::store_access() const {
+  const std::lock_guard lock(mutex_);
+  return {settings_.shared.has_external_access, secrets_.all(), host_stores_};
+}
+
+void Database::register_store(const std::string& scheme, std::shared_ptr<Store> store) {
+  const std::lock_guard lock(mutex_);
+  host_stores_.erase(scheme);
+  if (store) host_stores_.emplace(scheme, std::move(store));
+}
+
 std::shared_ptr<const HostFunctions> Database::functions() const {
   const std::lock_guard lock(mutex_);
   return functions_;

@@ -36,7 +36,9 @@ class Database {
   CatalogPtr open_catalog(std::string name, CatalogFile::Options options);
   Secrets& secrets() { return secrets_; }
   /// What its statements may reach now, and as whom.
-  StoreAccess store_access() const { return {shared_settings().has_external_access, secrets_.all()}; }
+  StoreAccess store_access() const;
+  /// Has the store serve the URLs with this scheme, in place of any other; null removes it.
+  void register_store(const std::string& scheme, std::shared_ptr<Store> store);
   FileHistory& file_history() { return file_history_; }
   const std::shared_ptr<MemoryBudget>& budget() const { return budget_; }
   /// Starts a pool of as many workers as the settings allow, unless that is running.
@@ -78,6 +80,7 @@ class Database {
   mutable std::mutex mutex_;
   Settings settings_;
   std::shared_ptr<const HostFunctions> functions_ = std::make_shared<const HostFunctions>();
+  decltype(StoreAccess::host_stores) host_stores_;
   std::shared_ptr<ThreadPool> pool_;
   /// By their number of local nodes, which is 0 for the real one.
   std::map<size_t, ClusterLink> clusters_;

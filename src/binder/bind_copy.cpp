@@ -45,9 +45,7 @@ const FileFormat& choose_format(NamedOptions& given, WriteOptions& options) {
   const std::optional<std::string> name = given.take_choice({"format"}, names);
   const std::string& extension = options.extension = name ? "." + *name : data_extension(options.path);
   const FileFormat* format = format_of_path(extension);
-  if (format != nullptr
-          ? format->make_encoder == nullptr
-          : extension == ".xlsx" || extension == ".xls" || extension == ".orc" || extension == ".avro")
+  if (format != nullptr ? format->make_encoder == nullptr : extension == ".xls" || extension == ".orc")
     fail(ErrorKind::NotImplemented, "Not supported: writing {} files", extension);
   options.format = format != nullptr ? format->name : "csv";
   return format_named(options.format);

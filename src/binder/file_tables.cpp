@@ -4,6 +4,7 @@
 #include "binder/descriptions.h"
 #include "binder/expression_binder.h"
 #include "binder/named_arguments.h"
+#include "binder/table_functions/lake_tables.h"
 #include "binder/type_names.h"
 #include "formats/files/file_table.h"
 #include "formats/files/open_files.h"
@@ -91,7 +92,14 @@ bool seems_path(const syntax::NamedTable& table, StatementContext& statement) {
 BoundQuery bind_path(const std::string& path, StatementContext& statement) {
   ReadOptions options{.paths = {path}};
   options.conventions.zone = StatementClock::current().zone;
-  return scan_files({std::move(options), '\0' + path}, statement);
+  try {
+    return scan_files({std::move(options), '\0' + path}, statement);
+  } catch (const Error& error) {
+    // A listing refuses the files of a lake table. Looking only then saves all other paths a request.
+    if (error.kind() != ErrorKind::NotImplemented && error.kind() != ErrorKind::IO) throw;
+    if (std::optional<BoundQuery> rows = bind_lake_folder(path, statement)) return std::move(*rows);
+    throw;
+  }
 }
 
 BoundQuery bind_rejected_records(StatementContext& statement) {

@@ -7,7 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB module_sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_engine BACKEND_MODULE nanobind_backend STABLE_ABI_VERSION 3.11 NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   ${module_sources})
-target_link_libraries(_engine PRIVATE Thresher::engine)
+target_link_libraries(_engine PRIVATE thresher_adbc Thresher::engine)
 target_compile_definitions(_engine PRIVATE THRESHER_VERSION="${PROJECT_VERSION}")
 # A driver and its workers must come from the same sources, which the version alone does not tell.
 file(GLOB_RECURSE engine_sources ${PROJECT_SOURCE_DIR}/src/*.cpp ${PROJECT_SOURCE_DIR}/src/*.h)
@@ -24,6 +24,8 @@ else()
   # Python would prefer a module that was built for its own version.
   install(CODE "file(REMOVE \"\${CMAKE_INSTALL_PREFIX}/${THRESHER_SITE_PACKAGES}/thresher/_engine.${Python_SOABI}.so\")")
   install(TARGETS _engine DESTINATION ${THRESHER_SITE_PACKAGES}/thresher)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/thresher DESTINATION ${THRESHER_SITE_PACKAGES}
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/ DESTINATION ${THRESHER_SITE_PACKAGES}
     PATTERN __pycache__ EXCLUDE)
+  install(CODE "execute_process(COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/write_metadata.py
+    \"\${CMAKE_INSTALL_PREFIX}/${THRESHER_SITE_PACKAGES}\" COMMAND_ERROR_IS_FATAL ANY)")
 endif()

@@ -23,6 +23,7 @@
 #include "bindings/python_errors.h"
 #include "bindings/python_functions.h"
 #include "bindings/python_gil.h"
+#include "bindings/python_store.h"
 #include "bindings/python_streams.h"
 #include "bindings/python_syntax.h"
 #include "bindings/python_tables.h"
@@ -300,6 +301,12 @@ void define_session(nb::module_& module) {
       .def("set", [](SessionHandle& self, const std::string& name,
                      const std::string& value) { self.object->set(name, value); })
       .def("register_credentials", register_credentials)
+      .def(
+          "register_store",
+          [](SessionHandle& self, const std::string& scheme, nb::handle store) {
+            self.object->database()->register_store(scheme, store.is_none() ? nullptr : python_store(store));
+          },
+          nb::arg(), nb::arg().none())
       .def("require_external_access",
            [](SessionHandle& self, const std::string& path) {
              self.object->database()->store_access().require_allowed(path);

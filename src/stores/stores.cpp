@@ -61,6 +61,8 @@ std::shared_ptr<Store> Stores::of(const std::string& path) {
   if (path.find('\0') != std::string::npos)
     fail(ErrorKind::InvalidInput, "A path cannot have a NUL character");
   if (scheme_of(path).empty()) return local_store();
+  if (const auto own = access_.host_stores.find(scheme_of(path)); own != access_.host_stores.end())
+    return own->second;
   const UrlKind& kind = url_kind_of(scheme_of(path));
   const std::string root = kind.root_of(path);
   // A scope that ends with a slash covers the folder itself.

@@ -16,6 +16,8 @@ struct StoreAccess {
   bool is_allowed = true;
   /// In the order of their names.
   std::vector<Secret> secrets;
+  /// The stores that the host program has registered, by their schemes. No other process has them.
+  std::map<std::string, std::shared_ptr<Store>, std::less<>> host_stores;
 
   /// The one gate to files and the network: raises an error that names the path unless they may be used.
   void require_allowed(const std::string& path) const;

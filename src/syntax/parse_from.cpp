@@ -94,6 +94,17 @@ Table Grammar::unmodified_table() {
   } else if (tokens_.at("values") && tokens_.at("(", 1)) {
     tokens_.take();
     table.node = DerivedTable{std::make_shared<const Query>(Query{.body = values(), .offset = table.offset})};
+  } else if (tokens_.peek().kind == Token::Kind::String && tokens_.at("at", 1) && tokens_.at("(", 2)) {
+    // One version of a lake table: 'path' AT (VERSION => n).
+    const ExpressionPtr path =
+        make_expression(table.offset, Literal{Literal::Kind::String, tokens_.take().text});
+    tokens_.accept("at", "(");
+    if (!tokens_.at_any({"version", "timestamp"})) tokens_.fail_expecting("VERSION or TIMESTAMP");
+    const std::string unit = tokens_.take().text;
+    tokens_.expect("=>");
+    table.node =
+        TableFunction{{.name = "lake_scan", .arguments = {path, expression()}, .argument_names = {"", unit}}};
+    tokens_.expect(")");
   } else if (tokens_.peek().kind == Token::Kind::String) {
     table.node = NamedTable{.name = tokens_.take().text, .is_string = true};
   } else if (tokens_.at_name() || (tokens_.at("glob") && tokens_.at("(", 1))) {

@@ -251,7 +251,7 @@ def test_a_write_is_synced_before_its_rename_and_the_folder_after(tmp_path, opti
         ("'{}/t.csv' (COMPRESSION snappy)", "one of"),
         ("'{}/t' (PARTITION_BY b)", '"b" is none'),
         ("'{}/t' (PARTITION_BY a)", "no column for the files"),
-        ("'{}/t.xlsx'", "xlsx"),
+        ("'{}/t.avro'", "avro"),
     ],
 )
 def test_errors_name_the_cause(con, tmp_path, target, message):

@@ -119,9 +119,11 @@ def test_a_lake_table_is_not_read_as_its_files(con, tmp_path, log, name):
     write(tmp_path / "t/data/k=1/a.parquet", n=[1])
     (tmp_path / "t" / log).parent.mkdir()
     (tmp_path / "t" / log).write_text('{"version": 1}')
-    for path in ["", "t", "t/**/*.parquet", "t/data", "t/data/k=1/*.parquet"]:
+    for path in ["", "t/**/*.parquet", "t/data", "t/data/k=1/*.parquet"]:
         with pytest.raises(thresher.NotSupportedError, match=f"the {name} table '{tmp_path}/t'"):
             con.sql(f"FROM '{tmp_path}/{path}'").fetchall()
+    with pytest.raises(thresher.NotSupportedError, match=f"the {name} table"):
+        con.read_parquet(tmp_path / "t")
     assert con.sql(f"SELECT n FROM read_parquet(['{tmp_path}/t/data/k=1/a.parquet'])").fetchall() == [(1,)]
     assert con.sql(f"FROM '{(tmp_path / 't' / log).parent}/*'").fetchall() == [(1,)]
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from os import PathLike
-from typing import Concatenate, Literal, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec, Self, TypeVar
+from weakref import WeakValueDictionary
 
 from thresher import (
     _display,
@@ -14,6 +16,7 @@ from thresher import (
     _verbs,
 )
 from thresher._arguments import Names, columns_except
+from thresher._charts import FrameColumn, SharedRun, chart_table
 from thresher._dataframe.combining import ConcatMethod
 from thresher._dataframe.writing import Writing
 from thresher._expr import Expr, IntoColumns, named_column
@@ -25,6 +28,8 @@ from thresher.errors import InvalidInputError
 
 P = ParamSpec("P")
 T = TypeVar("T")
+#: By the id of the query, which a run keeps alive.
+_SHARED_RUNS: WeakValueDictionary[int, SharedRun] = WeakValueDictionary()
 
 
 class DataFrame(Writing, Explains):
@@ -64,11 +69,21 @@ class DataFrame(Writing, Explains):
             )._query
 
     def __getitem__(self, name: str) -> Expr:
-        """`col(name)`, if there is such a column."""
+        """`col(name)`, if there is such a column. NumPy and matplotlib can also take it as its values."""
         if not isinstance(name, str):
             raise TypeError("A DataFrame is indexed by a column's name: use select, filter or limit")
         columns_except(self._query.input_names(), [name])  # Raises for an unknown name.
-        return named_column(name)
+        run = _SHARED_RUNS.setdefault(id(self._query), SharedRun(partial(_execution.execute, self._query)))
+        return FrameColumn.of(run, name)
+
+    def _interchange(self, nan_as_null: bool = False, allow_copy: bool = True) -> object:
+        return chart_table(_execution.execute(self._query)).__dataframe__(nan_as_null, allow_copy)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            # seaborn needs this protocol. Narwhals would prefer it to our plugin if the class had it.
+            return self._interchange if name == "__dataframe__" else super().__getattr__(name)
 
     def _ipython_key_completions_(self) -> list[str]:
         return self.columns

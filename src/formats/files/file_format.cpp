@@ -16,10 +16,8 @@ namespace thresher {
 
 std::span<const FileFormat> file_formats() {
   static const FileFormat formats[] = {
-      THRESHER_FORMAT(parquet_format),
-      THRESHER_FORMAT(arrow_ipc_format),
-      THRESHER_FORMAT(json_format),
-      THRESHER_FORMAT(csv_format),
+      THRESHER_FORMAT(parquet_format), THRESHER_FORMAT(arrow_ipc_format), THRESHER_FORMAT(avro_format),
+      THRESHER_FORMAT(xlsx_format),    THRESHER_FORMAT(json_format),      THRESHER_FORMAT(csv_format),
   };
   return formats;
 }

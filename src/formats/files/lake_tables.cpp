@@ -19,10 +19,11 @@ bool is_iceberg_metadata(const FileEntry& file) {
 }  // namespace
 
 void LakeTable::refuse() const {
+  const std::string path = folder.empty() ? "." : folder;
   fail(ErrorKind::NotImplemented,
-       "Not supported: reading the {} table '{}'. Its files also have rows that were deleted or replaced. To "
-       "read some of them all the same, give a list of their paths",
-       format, folder.empty() ? "." : folder);
+       "Not supported: reading the files of the {} table '{}', which also have rows that were deleted or "
+       "replaced. {}To read some of them all the same, give a list of their paths",
+       format, path, format == "Hudi" ? "" : fmt::format("FROM '{}' reads the table. ", path));
 }
 
 std::optional<LakeTable> find_lake_table(

@@ -57,6 +57,9 @@ struct WriteOptions {
   /// For the footer: keys and values in turn.
   std::vector<std::string> metadata;
 
+  /// For Excel.
+  std::string sheet;
+
   /// For JSON.
   bool is_array = false;
   TimeZone zone;
@@ -67,7 +70,8 @@ struct WriteOptions {
   void serialize(auto& archive) {
     archive(path, format, extension, compression, compression_level, group_rows, fields, partition_keys,
             existing, separator, quote, escape, line_break, null_text, has_header, is_always_quoted,
-            escapes_formulas, is_array, zone, interval_form, field_ids, is_folder, file_extension, metadata);
+            escapes_formulas, sheet, is_array, zone, interval_form, field_ids, is_folder, file_extension,
+            metadata);
   }
 };
 

@@ -307,6 +307,13 @@ class ParquetTable final : public Table {
 
 }  // namespace parquet
 
+ParquetWithSchema open_parquet_with_schema(InputFilePtr file) {
+  const auto opened = std::make_shared<parquet::ParquetFile>(std::move(file), ParquetOptions());
+  const std::span columns = opened->footer.columns();
+  return {parquet::with_variant_columns(std::make_shared<parquet::ParquetTable>(opened)),
+          {columns.begin(), columns.end()}};
+}
+
 TablePtr open_parquet(InputFilePtr file, const ParquetOptions& options) {
   const auto opened = std::make_shared<parquet::ParquetFile>(std::move(file), options);
   TablePtr table = parquet::with_variant_columns(std::make_shared<parquet::ParquetTable>(opened));

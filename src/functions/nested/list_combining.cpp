@@ -171,6 +171,10 @@ bool bind_zip(ScalarFunction& call) {
 
 void add_list_combining_functions(FunctionTable& table) {
   table.add({"||"}, bind_concat);
+  table.add({"+"}, [](ScalarFunction& call) {
+    const auto is_list = [](const Argument& each) { return each.type.id() == TypeId::List; };
+    return call.arguments.size() == 2 && std::ranges::any_of(call.arguments, is_list) && bind_concat(call);
+  });
   table.add({"list_concat", "list_cat", "array_concat", "array_cat", "concat"}, bind_concat)
       .doc("list, ...", "The items of all the lists that are not NULL. `a || b` is NULL if either is.",
            "list_concat([1], NULL, [2, 3])", "[1, 2, 3]");

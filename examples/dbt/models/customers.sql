@@ -1,0 +1,1 @@
+select customer_id, name, city from {{ ref('customer_history') }} where dbt_valid_to is null

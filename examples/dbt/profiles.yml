@@ -1,0 +1,7 @@
+shop:
+  target: thresher
+  outputs:
+    thresher:
+      type: thresher
+      path: shop.thresher
+      threads: 4

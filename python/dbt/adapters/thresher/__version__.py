@@ -1,0 +1,5 @@
+"""Where dbt looks for an adapter's version."""
+
+from thresher import __version__
+
+version = __version__

@@ -1,0 +1,198 @@
+#include "binder/table_functions/lake_tables.h"
+
+#include <algorithm>
+
+#include "binder/descriptions.h"
+#include "binder/file_tables.h"
+#include "binder/relations.h"
+#include "binder/table_functions.h"
+#include "formats/files/lake_tables.h"
+#include "formats/files/open_files.h"
+#include "functions/cast.h"
+#include "lake/delta/delta_snapshot.h"
+#include "lake/iceberg/iceberg_metadata.h"
+#include "lake/iceberg/iceberg_snapshot.h"
+#include "lake/snapshot_table.h"
+#include "syntax/printer.h"
+#include "types/value_text.h"
+
+namespace thresher {
+
+namespace {
+
+enum class LakeFormat : uint8_t { Delta, Iceberg };
+
+std::string lake_path(const std::string& written) {
+  std::string path = expand_path(written);
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
+std::optional<LakeFormat> lake_format_of(const std::string& path, Stores& stores) {
+  if (stores.look_up(path).kind != FileEntry::Kind::Folder) return std::nullopt;
+  const std::shared_ptr<Store> store = stores.of(path);
+  const auto list = [&](const std::string& folder) { return store->list(folder, false); };
+  const std::optional<LakeTable> table = find_lake_table(path, list(path), list);
+  if (!table || (table->format != "Delta" && table->format != "Iceberg")) return std::nullopt;
+  return table->format == "Delta" ? LakeFormat::Delta : LakeFormat::Iceberg;
+}
+
+lake::SnapshotPtr open_snapshot(LakeFormat format, const lake::SnapshotRequest& request, FileAccess& access) {
+  return lake::naming_table(request.path, [&] {
+    return (format == LakeFormat::Delta ? lake::open_delta : lake::open_iceberg)(request, access);
+  });
+}
+
+/// Deleted keys become anti joins, in which NULLs match.
+BoundQuery scan_snapshot(const lake::SnapshotPtr& snapshot, StatementContext& statement,
+                         const lake::SnapshotPtr& unless_in = nullptr) {
+  FileAccess& access = statement.files().access();
+  BoundQuery rows = scan_table(lake::make_snapshot_table(snapshot, access, unless_in), statement.ids());
+  const std::vector<lake::LakeField> fields = lake::scanned_fields(*snapshot);
+  for (const lake::DeletedKeys& deleted : snapshot->deleted_keys) {
+    BoundQuery keys = scan_table(lake::make_keys_table(snapshot, deleted, access), statement.ids());
+    const std::span own = std::span(rows.columns).last<lake::kOriginColumns>();
+    const std::span theirs = std::span(keys.columns).last<lake::kOriginColumns>();
+    ExprList conditions = {
+        make_compare(Comparison::Less, own[0].reference(), theirs[0].reference()),
+        make_or({make_compare(Comparison::Equal, theirs[1].reference(), make_constant(Value::string(""))),
+                 make_compare(Comparison::Equal, theirs[1].reference(), own[1].reference())})};
+    for (size_t key = 0; key < deleted.keys.size(); ++key) {
+      const size_t field =
+          std::ranges::find(fields, deleted.keys[key].id, &lake::LakeField::id) - fields.begin();
+      conditions.push_back(make_compare(Comparison::NotDistinct, rows.columns[field].reference(),
+                                        keys.columns[key].reference()));
+    }
+    rows.plan = make_join(JoinKind::Anti, std::move(rows.plan), std::move(keys.plan), std::move(conditions));
+  }
+  rows.columns.resize(snapshot->fields.size());
+  return rows;
+}
+
+struct LakeCall {
+  LakeFormat format;
+  lake::SnapshotRequest request;
+  NamedOptions options;
+};
+
+/// Takes the path, and the options that say where a table's metadata is.
+LakeCall bind_lake_call(const syntax::Call& call, const Environment& environment) {
+  const std::vector<std::string> paths = bind_paths(call, environment);
+  if (paths.size() != 1) fail(ErrorKind::Binder, "{} takes the path of one table", call.name);
+  const std::string path = lake_path(paths[0]);
+  const bool is_iceberg =
+      call.name.starts_with("iceberg") || path.find(".metadata.json") != std::string::npos;
+  const std::optional<LakeFormat> format =
+      call.name.starts_with("delta") ? LakeFormat::Delta
+      : is_iceberg                   ? LakeFormat::Iceberg
+                                     : lake_format_of(path, environment.statement.files().access().stores());
+  if (!format) fail(ErrorKind::IO, "'{}' is not a Delta or an Iceberg table, so it has no versions", path);
+  LakeCall bound{*format, {path}, bind_named_options(call, environment)};
+  if (*format == LakeFormat::Iceberg)
+    bound.request.has_moved = bound.options.take_flag({"allow_moved_paths"}).value_or(false);
+  if (const auto version = call.name.starts_with("iceberg") ? bound.options.take({"version"}) : std::nullopt)
+    bound.request.metadata_version = value_text(*version);
+  return bound;
+}
+
+std::optional<int64_t> take_ticks(NamedOptions& options, NamedOptions::Names names, TypeId type) {
+  const std::optional<Value> given = options.take(names);
+  if (!given) return std::nullopt;
+  if (given->is_null()) options.refuse("a value other than NULL");
+  return static_cast<int64_t>(cast_value(*given, type).as_integer());
+}
+
+BoundQuery bind_lake_scan(const syntax::TableFunction& function, const Environment& environment) {
+  auto [format, request, options] = bind_lake_call(function.call, environment);
+  request.version = take_ticks(options, {"version", "snapshot_from_id"}, TypeId::BigInt);
+  request.time = take_ticks(options, {"timestamp", "snapshot_from_timestamp"}, TypeId::TimestampTz);
+  if (request.version && request.time) options.refuse("the place of a version: leave one of them out");
+  lake::SnapshotRequest other = request;
+  other.time.reset();
+  other.version = take_ticks(options, {"skip_files_of"}, TypeId::BigInt);
+  options.finish();
+  FileAccess& access = environment.statement.files().access();
+  const lake::SnapshotPtr snapshot = open_snapshot(format, request, access);
+  const lake::SnapshotPtr unless_in = other.version ? open_snapshot(format, other, access) : nullptr;
+  const auto is_same = [](const lake::LakeField& left, const lake::LakeField& right) {
+    return left.name == right.name && left.type == right.type && left.id == right.id &&
+           left.stored_names == right.stored_names;
+  };
+  if (unless_in && !std::ranges::equal(snapshot->fields, unless_in->fields, is_same))
+    fail(ErrorKind::NotImplemented,
+         "Not supported: the changes between versions of '{}' whose columns differ", request.path);
+  return scan_snapshot(snapshot, environment.statement, unless_in);
+}
+
+/// Files that both versions have are not read. A row that was only moved to another file is no change.
+BoundQuery bind_lake_changes(const syntax::TableFunction& function, const Environment& environment) {
+  auto [format, request, options] = bind_lake_call(function.call, environment);
+  const std::optional<int64_t> since = take_ticks(options, {"from_version"}, TypeId::BigInt);
+  const std::optional<int64_t> until = take_ticks(options, {"to_version"}, TypeId::BigInt);
+  options.finish();
+  if (!since || !until)
+    fail(ErrorKind::Binder, "{} needs the options from_version and to_version", function.call.name);
+  const auto rows_of = [&](int64_t version, int64_t other) {
+    return fmt::format("FROM lake_scan({}, version = {}, skip_files_of = {}{})",
+                       syntax::string_to_sql(request.path), version, other,
+                       request.has_moved ? ", allow_moved_paths = true" : "");
+  };
+  const std::string sql = fmt::format(
+      "WITH old AS ({}), new AS ({}) SELECT *, 'delete' AS _change_type FROM (FROM old EXCEPT ALL FROM new) "
+      "UNION ALL SELECT *, 'insert' FROM (FROM new EXCEPT ALL FROM old)",
+      rows_of(*since, *until), rows_of(*until, *since));
+  return bind_system_query(function.call.name, sql, function.call.arguments[0]->offset,
+                           environment.statement);
+}
+
+BoundQuery bind_lake_history(const syntax::TableFunction& function, const Environment& environment) {
+  auto [format, request, options] = bind_lake_call(function.call, environment);
+  options.finish();
+  const bool is_delta = format == LakeFormat::Delta;
+  const auto history = is_delta ? lake::delta_history : lake::iceberg_history;
+  BoxedRows rows;
+  for (const lake::Commit& commit : lake::naming_table(
+           request.path, [&] { return history(request, environment.statement.files().access()); })) {
+    const TypeId time_type = is_delta ? TypeId::TimestampTz : TypeId::Timestamp;
+    rows.push_back({Value::integer(TypeId::BigInt, commit.version),
+                    commit.time ? Value::integer(time_type, *commit.time) : Value(time_type)});
+    if (!is_delta) {
+      rows.back().insert(rows.back().begin(), Value::integer(TypeId::BigInt, commit.sequence_number));
+      rows.back().push_back(Value::string(commit.manifest_list));
+    }
+    rows.back().push_back(Value::string(commit.operation));
+  }
+  std::vector<Field> fields = {{"version", TypeId::BigInt}, {"timestamp", TypeId::TimestampTz}};
+  if (!is_delta) {
+    fields = {{"sequence_number", TypeId::BigInt},
+              {"snapshot_id", TypeId::BigInt},
+              {"timestamp_ms", TypeId::Timestamp},
+              {"manifest_list", TypeId::Varchar}};
+  }
+  fields.push_back({"operation", TypeId::Varchar});
+  return constant_rows(fields, rows, environment.statement.ids());
+}
+
+BoundQuery bind_lake_function(const syntax::TableFunction& function, const Environment& environment) {
+  const std::string& name = function.call.name;
+  const auto bind = name.ends_with("scan")      ? bind_lake_scan
+                    : name.ends_with("changes") ? bind_lake_changes
+                                                : bind_lake_history;
+  return bind(function, environment);
+}
+
+}  // namespace
+
+std::optional<BoundQuery> bind_lake_folder(const std::string& path, StatementContext& statement) {
+  FileAccess& access = statement.files().access();
+  const std::optional<LakeFormat> format = lake_format_of(lake_path(path), access.stores());
+  if (!format) return std::nullopt;
+  return scan_snapshot(open_snapshot(*format, {lake_path(path)}, access), statement);
+}
+
+TableFunction lake_table_function() {
+  return {{"delta_scan", "iceberg_scan", "lake_scan", "lake_changes", "delta_snapshots", "iceberg_snapshots"},
+          bind_lake_function};
+}
+
+}  // namespace thresher

@@ -1,0 +1,133 @@
+#include "lake/deleted_positions.h"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <unordered_map>
+
+#include "formats/byte_cursor.h"
+#include "formats/files/field_names.h"
+#include "formats/parquet/parquet_table.h"
+#include "lake/record.h"
+
+namespace thresher::lake {
+
+namespace {
+
+template <typename T>
+T take(ByteCursor& input) {
+  return load_unaligned<T>(input.take(sizeof(T)).data());
+}
+
+/// Decodes a 32-bit bitmap in Roaring's portable format, calling `add` with each member.
+template <typename Add>
+void decode_roaring(ByteCursor& input, const Add& add) {
+  constexpr uint32_t kCookieWithoutRuns = 12346;
+  constexpr uint32_t kCookieWithRuns = 12347;
+  constexpr size_t kLargestArray = 4096;
+  const auto cookie = take<uint32_t>(input);
+  const bool has_runs = (cookie & 0xFFFF) == kCookieWithRuns;
+  expect(has_runs || cookie == kCookieWithoutRuns, "a deletion vector is not a Roaring bitmap");
+  const size_t count = has_runs ? (cookie >> 16) + 1 : take<uint32_t>(input);
+  const Bytes run_flags = input.take(has_runs ? (count + 7) / 8 : 0);
+  ByteCursor headers(input.take(4 * count));
+  if (!has_runs || count >= 4) input.take(4 * count);
+  for (size_t container = 0; container < count; ++container) {
+    const uint64_t base = uint64_t{take<uint16_t>(headers)} << 16;
+    const size_t size = take<uint16_t>(headers) + size_t{1};
+    if (has_runs && (run_flags[container / 8] >> (container % 8) & 1) != 0) {
+      for (auto runs = take<uint16_t>(input); runs > 0; --runs) {
+        const uint64_t first = base + take<uint16_t>(input);
+        for (uint64_t member = first, last = first + take<uint16_t>(input); member <= last; ++member)
+          add(member);
+      }
+    } else if (size <= kLargestArray) {
+      for (size_t i = 0; i < size; ++i) add(base + take<uint16_t>(input));
+    } else {
+      for (uint64_t first = base; first < base + 0x10000; first += 64) {
+        for (auto word = take<uint64_t>(input); word != 0; word &= word - 1)
+          add(first + std::countr_zero(word));
+      }
+    }
+  }
+}
+
+/// In a file, a bitmap lies between its size and its checksum, both big-endian.
+std::string stored_bitmap(const DeletionVector& vector, FileAccess& access) {
+  const InputFilePtr file = access.open(access.stores().look_up(vector.path));
+  const std::string head = file->read_text(std::min(vector.offset, file->size()), sizeof(uint32_t));
+  ByteCursor header(bytes_in(head));
+  const size_t size = __builtin_bswap32(take<uint32_t>(header));
+  std::string bytes = file->read_text(vector.offset + sizeof(uint32_t), size + sizeof(uint32_t));
+  ByteCursor input(bytes_in(bytes));
+  const uint32_t checksum = libdeflate_crc32(0, input.take(size).data(), size);
+  expect(checksum == __builtin_bswap32(take<uint32_t>(input)), "a deletion vector's checksum is wrong");
+  bytes.resize(size);
+  return bytes;
+}
+
+}  // namespace
+
+Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_count, FileAccess& access) {
+  constexpr uint32_t kMagic = 1'681'511'377;
+  const std::string bytes = vector.path.empty() ? vector.inline_bytes : stored_bitmap(vector, access);
+  ByteCursor input(bytes_in(bytes));
+  expect(take<uint32_t>(input) == kMagic, "a deletion vector has an unknown format");
+  Array<uint64_t> positions;
+  for (auto bitmaps = take<uint64_t>(input); bitmaps > 0; --bitmaps) {
+    const uint64_t base = uint64_t{take<uint32_t>(input)} << 32;
+    decode_roaring(input, [&](uint64_t member) {
+      expect(base + member < row_count && (positions.empty() || base + member > positions.end()[-1]),
+             "a deletion vector's positions are out of order, or past the end of its file");
+      positions.push_back(base + member);
+    });
+  }
+  expect(positions.size() == vector.count, "a deletion vector does not have the stated number of rows");
+  return positions;
+}
+
+std::vector<Array<uint64_t>> read_position_deletes(std::span<const DataFile> files, FileAccess& access) {
+  // For each file of deletes, the data files that it applies to.
+  std::map<const DataFile*, std::unordered_map<std::string_view, size_t>> targets;
+  for (size_t i = 0; i < files.size(); ++i) {
+    for (const auto& deletes : files[i].position_deletes)
+      targets[deletes.get()].emplace(files[i].stated_path.empty() ? files[i].path : files[i].stated_path, i);
+  }
+  std::vector<const DataFile*> sources;
+  for (const auto& [source, paths] : targets) sources.push_back(source);
+  std::vector<Array<uint64_t>> positions(files.size());
+  if (sources.empty()) return positions;
+
+  std::mutex mutex;
+  const FileEntry place{sources[0]->path};
+  access.for_each({&place, 1}, sources.size(), [&](size_t source) {
+    const auto& wanted = targets.at(sources[source]);
+    const TablePtr table =
+        open_parquet(access.open_seekable(access.stores().look_up(sources[source]->path)), {});
+    std::map<size_t, Array<uint64_t>> found;
+    std::string path;
+    Array<uint64_t>* current = nullptr;
+    expect(find_field(table->fields(), "pos").has_value(), "a file of position deletes lacks its columns");
+    for_each_row(*table, {"file_path", "pos"}, [&](Record row) {
+      if (const std::string_view next = row.at("file_path").text(); next != path) {
+        const auto target = wanted.find(path = next);
+        current = target != wanted.end() ? &found[target->second] : nullptr;
+      }
+      if (current != nullptr) current->push_back(row.at("pos").integer());
+    });
+    const std::lock_guard lock(mutex);
+    for (const auto& [file, more] : found) {
+      positions[file].resize(positions[file].size() + more.size());
+      std::ranges::copy(more, positions[file].end() - more.size());
+    }
+  });
+  for (Array<uint64_t>& each : positions) {
+    if (!std::ranges::is_sorted(each)) std::ranges::sort(each);
+    each.resize(std::ranges::unique(each).begin() - each.begin());
+  }
+  return positions;
+}
+
+}  // namespace thresher::lake

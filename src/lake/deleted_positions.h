@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/array.h"
+#include "lake/snapshot.h"
+
+namespace thresher::lake {
+
+/// Returns the positions in a deletion vector, in order. Raises `Corruption`, also for a position that is not
+/// below `row_count`.
+Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_count, FileAccess& access);
+
+/// Reads the position deletes of all these files, each once, and returns each file's positions in order.
+std::vector<Array<uint64_t>> read_position_deletes(std::span<const DataFile> files, FileAccess& access);
+
+}  // namespace thresher::lake

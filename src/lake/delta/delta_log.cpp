@@ -1,0 +1,131 @@
+#include "lake/delta/delta_log.h"
+
+#include "formats/parquet/parquet_table.h"
+#include "stores/http/document.h"
+#include "stores/http/url.h"
+#include "types/value_text.h"
+
+namespace thresher::lake {
+
+DeltaLog::DeltaLog(std::string folder, FileAccess& access)
+    : folder_(join_path(std::move(folder), "_delta_log")), access_(access) {
+  constexpr size_t kVersionDigits = 20;
+  // By the version and the number of parts.
+  std::map<std::pair<int64_t, uint64_t>, std::vector<FileEntry>> parts;
+  for (FileEntry& file : access.stores().of(folder_)->list(folder_, false)) {
+    const std::vector<std::string_view> words = split_trimmed(file.name(), '.');
+    const auto version =
+        !words.empty() && words[0].size() == kVersionDigits ? parse_count(words[0]) : std::nullopt;
+    if (!version || *version >= INT64_MAX || file.name().starts_with('.') || words.size() < 2) continue;
+    const auto number = static_cast<int64_t>(*version);
+    if (words.size() == 2 && words[1] == "json") commits_[number] = file;
+    if (words[1] != "checkpoint" || (words.back() != "parquet" && words.back() != "json")) continue;
+    if (words.size() <= 4) checkpoints_[number] = {file};
+    if (words.size() == 5) parts[{number, parse_count(words[3]).value_or(0)}].push_back(file);
+  }
+  for (auto& [key, files] : parts) {
+    if (files.size() == key.second) checkpoints_.try_emplace(key.first, std::move(files));
+  }
+  expect(!commits_.empty() || !checkpoints_.empty(), "it has no _delta_log with a commit");
+}
+
+std::vector<std::string> DeltaLog::read_all(std::span<const FileEntry> files) const {
+  std::vector<std::string> texts(files.size());
+  if (!files.empty())
+    access_.for_each(files, files.size(), [&](size_t i) { texts[i] = read_whole(files[i], access_); });
+  return texts;
+}
+
+std::vector<Commit> DeltaLog::history() const {
+  std::vector<Commit> history;
+  std::vector<FileEntry> files;
+  for (const auto& [version, file] : commits_) {
+    history.push_back({version});
+    files.push_back(file);
+  }
+  if (files.empty()) return history;
+  access_.for_each(files, files.size(), [&](size_t i) {
+    for_each_action(read_whole(files[i], access_), "commitInfo", [&](Record info) {
+      const Record millis = info["inCommitTimestamp"] ? info["inCommitTimestamp"] : info["timestamp"];
+      if (int64_t micros = 0; millis && !__builtin_mul_overflow(millis.integer(), 1000, &micros))
+        history[i].time = micros;
+      history[i].operation = info["operation"].text();
+    });
+  });
+  return history;
+}
+
+int64_t DeltaLog::version_at(int64_t time) const {
+  std::optional<int64_t> found;
+  for (const Commit& commit : history()) {
+    if (!commit.time)
+      throw Corruption(fmt::format("version {} does not say when it was written", commit.version));
+    if (*commit.time > time) break;
+    found = commit.version;
+  }
+  if (!found)
+    throw Corruption("its log has no version as old as " +
+                     value_text(Value::integer(TypeId::TimestampTz, time)));
+  return *found;
+}
+
+DeltaLog::Segment DeltaLog::segment_of(const SnapshotRequest& request) const {
+  const int64_t latest = std::max(commits_.empty() ? 0 : commits_.rbegin()->first,
+                                  checkpoints_.empty() ? 0 : checkpoints_.rbegin()->first);
+  Segment segment{request.time ? version_at(*request.time) : request.version.value_or(latest)};
+  if (segment.version < 0 || segment.version > latest)
+    throw Corruption(fmt::format("it has no version {}. The latest is {}", segment.version, latest));
+  int64_t first = 0;
+  if (const auto after = checkpoints_.upper_bound(segment.version); after != checkpoints_.begin()) {
+    first = std::prev(after)->first + 1;
+    segment.checkpoint = std::prev(after)->second;
+  }
+  std::vector<FileEntry> files;
+  for (int64_t version = segment.version; version >= first; --version) {
+    if (!commits_.contains(version))
+      throw Corruption(
+          fmt::format("version {} needs commit {}, which is not in its log", segment.version, version));
+    files.push_back(commits_.at(version));
+  }
+  segment.commits = read_all(files);
+  for (size_t i = 0; i < files.size(); ++i) {
+    // Only the lines of some actions are parsed, so a line that is cut short could pass unseen.
+    if (!without_blanks(segment.commits[i]).ends_with('}'))
+      throw Corruption(fmt::format("its commit {} is empty or cut short", files[i].name()));
+  }
+  return segment;
+}
+
+void DeltaLog::for_each_in_checkpoint(const Segment& segment, std::string_view kind,
+                                      const std::function<void(Record action)>& visit) const {
+  const auto read = [&](const FileEntry& file, std::string_view wanted,
+                        const std::function<void(Record)>& take) {
+    if (file.path.ends_with(".json")) return for_each_action(read_whole(file, access_), wanted, take);
+    for_each_row(*open_parquet(access_.open_seekable(file), {}), {wanted}, [&](Record row) {
+      if (const Record action = row[wanted]) take(action);
+    });
+  };
+  for (const FileEntry& part : segment.checkpoint) {
+    read(part, kind, visit);
+    if (kind != "add") continue;
+    read(part, "sidecar", [&](Record sidecar) {
+      const std::string path = url_decode(sidecar.at("path").text());
+      read(access_.stores().look_up(join_path(folder_, "_sidecars/" + path.substr(path.rfind('/') + 1))),
+           kind, visit);
+    });
+  }
+}
+
+void for_each_action(std::string_view commit, std::string_view kind,
+                     const std::function<void(Record)>& visit) {
+  JsonReader reader;
+  const std::string key = fmt::format("\"{}\"", kind);
+  for (size_t found = 0; (found = commit.find(key)) != std::string_view::npos;) {
+    const size_t start = commit.rfind('\n', found) + 1;
+    const size_t end = std::min(commit.find('\n', found), commit.size());
+    if (const Record action = parse_record(reader, commit.substr(start, end - start))[kind]) visit(action);
+    commit.remove_prefix(end);
+  }
+}
+
+}  // namespace thresher::lake

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "lake/record.h"
+#include "lake/snapshot.h"
+
+namespace thresher::lake {
+
+/// The files of a table's `_delta_log`. Raises `Corruption`.
+class DeltaLog {
+ public:
+  /// A checkpoint, and the commits after it.
+  struct Segment {
+    int64_t version;
+    /// Its parts. Empty if the commits start at version 0.
+    std::vector<FileEntry> checkpoint;
+    /// Their texts, with the latest first.
+    std::vector<std::string> commits;
+  };
+
+  DeltaLog(std::string folder, FileAccess& access);
+
+  /// The commits that are still in the log, in order.
+  std::vector<Commit> history() const;
+  Segment segment_of(const SnapshotRequest& request) const;
+  /// Visits the actions of one kind in the checkpoint and its sidecars.
+  void for_each_in_checkpoint(const Segment& segment, std::string_view kind,
+                              const std::function<void(Record action)>& visit) const;
+
+ private:
+  std::vector<std::string> read_all(std::span<const FileEntry> files) const;
+  int64_t version_at(int64_t time) const;
+
+  const std::string folder_;
+  FileAccess& access_;
+  std::map<int64_t, FileEntry> commits_;
+  /// Only those that have all their parts.
+  std::map<int64_t, std::vector<FileEntry>> checkpoints_;
+};
+
+/// Visits the actions of one kind in the text of a commit.
+void for_each_action(std::string_view commit, std::string_view kind,
+                     const std::function<void(Record)>& visit);
+
+}  // namespace thresher::lake

@@ -1,0 +1,1 @@
+target_link_libraries(thresher_lake PRIVATE ${deflate_LIBRARY})

@@ -1,0 +1,120 @@
+#include "lake/record.h"
+
+#include <charconv>
+
+#include <fmt/core.h>
+#include "base/interrupt.h"
+#include "formats/corruption.h"
+#include "formats/files/field_names.h"
+#include "kernels/utf8.h"
+#include "scan/scan_needs.h"
+
+namespace thresher::lake {
+
+Record Record::operator[](std::string_view name) const {
+  if (json_) {
+    const std::optional<Json> member = find_member(*json_, name);
+    return member ? Record(*member) : Record();
+  }
+  Record found;
+  if (vector_ == nullptr || vector_->type().id() != TypeId::Struct) {
+    for_each([&](std::string_view key, Record value) { found = key == name ? value : found; });
+    return found;
+  }
+  const std::span fields = vector_->type().children();
+  const auto field = std::ranges::find(fields, name, &Field::name);
+  if (field == fields.end()) return found;
+  return {vector_->children()[field - fields.begin()], vector_->at<NestedEntry>(row_).row};
+}
+
+Record Record::at(std::string_view name) const {
+  const Record found = (*this)[name];
+  if (!found) throw Corruption(fmt::format("its metadata lacks \"{}\"", name));
+  return found;
+}
+
+void Record::for_each(const std::function<void(std::string_view key, Record value)>& visit) const {
+  if (json_) {
+    for (const auto [key, value] : JsonEntries(*json_)) visit(key, Record(value));
+  }
+  if (vector_ == nullptr) return;
+  const LogicalType& type = vector_->type();
+  expect(type.is_nested() && type.id() != TypeId::Union, "its metadata has a value where several belong");
+  const NestedEntry entry = vector_->at<NestedEntry>(row_);
+  const std::span children = vector_->children();
+  if (type.id() == TypeId::Struct) {
+    for (size_t i = 0; i < children.size(); ++i) visit(type.children()[i].name, {children[i], entry.row});
+    return;
+  }
+  for (size_t row = entry.row; row < entry.row + entry.length; ++row) {
+    const Record item(children[0], row);
+    type.id() == TypeId::Map ? visit(item["key"].text(), item["value"]) : visit("", item);
+  }
+}
+
+std::vector<Record> Record::items() const {
+  std::vector<Record> all;
+  for_each([&](std::string_view /*key*/, Record item) { all.push_back(item); });
+  return all;
+}
+
+std::string_view Record::text() const {
+  if (json_ && !json_->is_array() && !json_->is_object()) return json_->text();
+  if (vector_ != nullptr && vector_->type().is_string()) return vector_->at<StringView>(row_).text();
+  expect(!*this, "its metadata has another value where a string belongs");
+  return "";
+}
+
+int64_t Record::integer() const {
+  const PhysicalType physical = vector_ != nullptr ? vector_->type().physical() : PhysicalType::String;
+  if (physical == PhysicalType::Int64) return vector_->at<int64_t>(row_);
+  if (physical == PhysicalType::Int32) return vector_->at<int32_t>(row_);
+  const std::string_view digits = text();
+  int64_t number = 0;
+  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), number);
+  expect(problem == std::errc() && end == digits.end(),
+         "its metadata has another value where an integer belongs");
+  return number;
+}
+
+Record parse_record(JsonReader& reader, std::string_view text) {
+  const std::optional<Json> json = is_valid_utf8(text) ? reader.try_read(text) : std::nullopt;
+  if (!json) throw_corruption("its metadata has malformed JSON");
+  return Record(*json);
+}
+
+void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
+                  const std::function<void(Record row)>& visit) {
+  ScanNeeds needs;
+  std::vector<size_t> indices;
+  std::vector<Field> fields;
+  for (const std::string_view name : columns) {
+    if (const std::optional<size_t> index = find_field(table.fields(), name)) {
+      needs.columns.push_back({indices.emplace_back(*index), 0, {.is_whole = true}});
+      fields.push_back(table.fields()[*index]);
+    }
+  }
+  if (fields.empty()) return;
+  const LogicalType type = LogicalType::structure(std::move(fields));
+  const ScanPlanPtr source = table.plan_scan(needs);
+  const std::unique_ptr<MorselReader> reader = source->make_reader(indices);
+  for (size_t morsel = 0; morsel < source->morsel_count(); ++morsel) {
+    reader->open(morsel);
+    for (uint64_t first = 0; const auto range = reader->next_range(first, source->morsel_rows(morsel));) {
+      for (first = range->begin; first < range->end; check_interrupt()) {
+        const auto count = static_cast<uint32_t>(std::min<uint64_t>(kBatchCapacity, range->end - first));
+        std::vector<Vector> children(indices.size());
+        for (size_t slot = 0; slot < indices.size(); ++slot)
+          reader->read(slot, first, count, Rows::all(count), children[slot]);
+        Vector rows;
+        auto* entries = rows.reset<NestedEntry>(type, count);
+        rows.set_children(std::move(children));
+        for (uint32_t row = 0; row < count; ++row) entries[row] = {row, {0}};
+        for (uint32_t row = 0; row < count; ++row) visit({rows, row});
+        first += count;
+      }
+    }
+  }
+}
+
+}  // namespace thresher::lake

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "functions/json/document.h"
+#include "scan/table.h"
+
+namespace thresher::lake {
+
+/// A value of a table's metadata, which comes as JSON, Parquet or Avro. It is null if it is absent. Asking
+/// for what it is not raises `Corruption`. It refers to its document or its vectors.
+class Record {
+ public:
+  Record() = default;
+  explicit Record(Json json) : json_(json.is_null() ? std::nullopt : std::optional(json)) {}
+  Record(const Vector& vector, size_t row) : vector_(vector.is_null(row) ? nullptr : &vector), row_(row) {}
+
+  /// Whether it is not null.
+  explicit operator bool() const { return json_ || vector_ != nullptr; }
+  bool is_object() const { return json_ && json_->is_object(); }
+
+  /// A field of a struct, or a member of an object or a map.
+  Record operator[](std::string_view name) const;
+  /// The same, but it must not be null.
+  Record at(std::string_view name) const;
+  /// Visits the items of a list, the members of an object or a map, or the fields of a struct.
+  void for_each(const std::function<void(std::string_view key, Record value)>& visit) const;
+  std::vector<Record> items() const;
+
+  /// A string, or any scalar of JSON as it is written. Empty if it is null.
+  std::string_view text() const;
+  int64_t integer() const;
+  std::optional<int64_t> maybe_integer() const { return *this ? std::optional(integer()) : std::nullopt; }
+  /// For one that does not come from JSON.
+  Value boxed() const { return vector_ != nullptr ? vector_->value_at(row_) : Value(); }
+
+ private:
+  std::optional<Json> json_;
+  const Vector* vector_ = nullptr;
+  size_t row_ = 0;
+};
+
+/// Parses JSON. The result lasts until the reader's next use.
+Record parse_record(JsonReader& reader, std::string_view text);
+
+/// Visits each row as a struct of those of these columns that the table has.
+void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
+                  const std::function<void(Record row)>& visit);
+
+}  // namespace thresher::lake
