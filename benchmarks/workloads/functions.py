@@ -110,6 +110,7 @@ CASTS = [
 #: The answers of these are estimates, or depend on order or on chance, so only their count is compared.
 UNREPEATABLE = re.compile(
     r"approx|reservoir|random|uuid|hash|any_value|arbitrary|first|last|list$|_agg$|arg_|mode|group_|product|kahan|fsum|distinct|intersect"
+    r"|^ago$|^alias$"
 )
 
 

@@ -111,7 +111,7 @@ syntax::ExpressionPtr without_inner_order(WindowFunction function, syntax::Call 
                          .window = std::move(call.window)};
   if (call.ignores_nulls)
     aggregate.filter = syntax::make_expression(offset, syntax::IsNull{arguments[0], true});
-  const syntax::ExpressionPtr result = syntax::make_expression(offset, std::move(aggregate));
+  syntax::ExpressionPtr result = syntax::make_expression(offset, std::move(aggregate));
   if (function != NthValue) return result;
   // A list counts a negative index from its end, where nth_value gives NULL.
   const auto zero = syntax::make_expression(offset, syntax::Literal{syntax::Literal::Kind::Number, "0"});

@@ -124,7 +124,9 @@ void scan(const Table& table, bool is_filtered, size_t stride) {
 void read_file(const InputFilePtr& file, size_t round) {
   const size_t stride = round % 2 == 0 ? 1 : 41;
   if (file->path().ends_with(".parquet")) {
-    for (const PerFileRows& rows : {parquet_footer_rows("parquet_schema"), parquet_footer_rows("parquet_metadata"), parquet_footer_rows("parquet_kv_metadata"), parquet_footer_rows("parquet_file_metadata")}) {
+    for (const PerFileRows& rows :
+         {parquet_footer_rows("parquet_schema"), parquet_footer_rows("parquet_metadata"),
+          parquet_footer_rows("parquet_kv_metadata"), parquet_footer_rows("parquet_file_metadata")}) {
       if (round % 5 == 0) read_rows(*rows.open(file), rows.fields.size(), 1);
     }
     scan(*open_parquet(file, {.numbers_rows = true}), round % 3 == 2, stride);

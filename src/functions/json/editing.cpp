@@ -167,6 +167,16 @@ void append_deep_merge(Json target, Json patch, TextBuffer& out) {
 }
 
 bool are_same_values(Json left, Json right) {
+  if (left.kind() != right.kind()) return false;
+  if (left.kind() == JsonKind::String) return left.text() == right.text();
+  if (left.is_array()) {
+    if (left.size() != right.size()) return false;
+    for (Json ours = left.first_child(), theirs = right.first_child(); ours != left.next();
+         ours = ours.next(), theirs = theirs.next()) {
+      if (!are_same_values(ours, theirs)) return false;
+    }
+    return true;
+  }
   TextBuffer both;
   append_with_sorted_keys(left, both);
   const size_t middle = both.size();

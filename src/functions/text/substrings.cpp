@@ -94,6 +94,7 @@ Text left_graphemes(Text text, int64_t count) {
 }
 
 Text grapheme_substring(Text text, int64_t start, int64_t length) {
+  if (are_characters_graphemes(text)) return substring(text, start, length);
   start = std::clamp(start, -kBeyondAnyString, kBeyondAnyString);
   length = std::clamp(length, -2 * kBeyondAnyString, 2 * kBeyondAnyString);
   const int64_t place = start < 0 ? count_graphemes(text) + start : start - 1;
