@@ -55,6 +55,7 @@ example: build
 test-full: test tsan wheel
 	THRESHER_TEST_FULL=1 build/release/tests/unit_tests --gtest_brief=1
 	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
+	THRESHER_TEST_FULL=1 $(MAKE) test-tools
 	build/tools/bin/python tests/tools/run_suites.py
 	scripts/check_wheel.sh
 

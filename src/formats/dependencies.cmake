@@ -1,4 +1,4 @@
-foreach(library brotlidec brotlienc deflate expat lz4 snappy xxhash z zip zstd)
+foreach(library brotlidec brotlienc deflate lz4 snappy xxhash z zip zstd)
   find_library(${library}_LIBRARY ${library} REQUIRED)
   target_link_libraries(thresher_formats PRIVATE ${${library}_LIBRARY})
 endforeach()

@@ -182,6 +182,22 @@ def test_what_would_be_a_wrong_answer_is_an_error(path):
     with pytest.raises(th.FileError, match=r"row 5 has the totals.*range = '2:4'"):
         th.read_xlsx(path)
     assert th.read_xlsx(path, range="2:4").fetchall() == [("a", 1), ("b", 2)]
+    save(path, [["shop", "weight"], [None, "kg"], ["a", 1], ["b", 2]])
+    with pytest.raises(th.FileError, match="words where the others have values"):
+        th.read_xlsx(path)
+    assert th.read_xlsx(path, header=True).to_pydict()["weight"] == ["kg", "1", "2"]
+    save(path, [["Exported on Monday"]], lambda sheet: sheet.parent.create_sheet("Data"))
+    with pytest.raises(th.FileError, match="sheet = 'Data'"):
+        th.read_xlsx(path)
+
+
+def test_other_spellings_of_xml(path):
+    sheet = """\ufeff<?xml version="1.0"?><!-- a > b --><x:worksheet xmlns:x="a>b"><x:sheetData>
+        <x:row><x:c t = 'inlineStr' ><x:is><x:t>a&amp;&#233;&#x1F600;\r\n<![CDATA[<&>]]>></x:t>
+        <x:rPh><x:t>sound</x:t></x:rPh></x:is></x:c ><x:c/><x:c><x:v> 1E3 </x:v></x:c></x:row>
+        </x:sheetData></x:worksheet>"""
+    rewrite(save(path, []), "xl/worksheets/sheet1.xml", lambda _: sheet.encode())
+    assert th.read_xlsx(path).to_pydict() == {"A": ["a&é😀\n<&>>"], "C": [1000]}
 
 
 @pytest.mark.parametrize(

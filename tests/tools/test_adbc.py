@@ -1,7 +1,12 @@
 """The driver, through the driver manager, pandas and Polars."""
 
+import os
+import shutil
+import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
 import adbc_driver_manager as manager
 import pandas as pd
@@ -31,6 +36,14 @@ def test_the_manifest_finds_the_shared_library():
         assert fetch(con, "SELECT 42") == [(42,)]
         assert con.adbc_get_info()["vendor_name"] == "Thresher"
         assert con.adbc_get_info()["driver_adbc_version"] == 1_001_000
+
+
+@pytest.mark.skipif(not (os.environ.get("THRESHER_TEST_FULL") and shutil.which("go")), reason="slow, and needs Go")
+def test_a_client_in_go(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("go_client"), tmp_path / "client")
+    subprocess.run(["go", "mod", "tidy"], cwd=folder, check=True)
+    environment = os.environ | {"ADBC_DRIVER_PATH": f"{sys.prefix}/etc/adbc/drivers"}
+    assert subprocess.check_output(["go", "run", "."], cwd=folder, env=environment) == b"4\n[0 2 4 6]\n"
 
 
 def test_parameters(con):

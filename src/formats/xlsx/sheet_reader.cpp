@@ -63,6 +63,9 @@ class TableFinder {
   CellTable finish(const std::string& path) {
     if (!has_started_) start();
     if (!is_placed_) refuse_totals();
+    if (!is_placed_ && !options_.has_header) refuse_units();
+    refuse_cover();
+    for (const uint32_t column : first_texts_) columns_[column].types |= bit_of(CellType::Text);
     CellTable table{.name = path, .pages = pages_.finish(), .shared_strings = workbook_.shared_strings};
     std::vector<std::string> names;
     for (uint32_t index = 0; index < columns_.size(); ++index) {
@@ -160,6 +163,7 @@ class TableFinder {
       return;
     }
     next_row_ = row.index + 1;
+    ++row_count_;
     last_numbers_.clear();
     is_last_a_total_ = false;
     for (const SheetCell& cell : row.cells) {
@@ -169,13 +173,39 @@ class TableFinder {
       if (cell.is_number()) last_numbers_.emplace_back(cell.column, cell.number);
       if (cell.is_number()) column.sum += cell.number;
       const std::string_view text = cell.is_text() ? without_padding(text_of(cell)) : "";
-      if (cell.type <= CellType::SharedText && !is_missing_marker(text)) column.types |= bit_of(cell.type);
+      if (cell.type > CellType::SharedText || is_missing_marker(text)) continue;
+      if (row_count_ == 1 && is_all_text(row)) {
+        first_texts_.push_back(cell.column);
+      } else {
+        column.types |= bit_of(cell.type);
+      }
       is_last_a_total_ = is_last_a_total_ || same_name(text, "total") || same_name(text, "grand total");
     }
     pages_.add(row.cells);
   }
 
-  /// As in a CSV file, such a row may or may not be meant as data.
+  /// A first sheet with a few lines of text may be the table, but is more likely to be a cover.
+  void refuse_cover() const {
+    constexpr size_t kMostLines = 5;
+    const bool has_values = !std::ranges::all_of(leading_, is_all_text);
+    if (options_.sheet || options_.range || workbook_.sheets.size() == 1 || has_values ||
+        row_count_ > kMostLines || std::ranges::count_if(columns_, &ColumnEvidence::is_used) > 1)
+      return;
+    throw Corruption(fmt::format("its first sheet has no more than a note. Choose one, as in sheet = '{}'",
+                                 workbook_.sheets.back().name));
+  }
+
+  // As in a CSV file, a row of units or of totals may or may not be meant as data.
+
+  void refuse_units() const {
+    const auto has_values = [&](uint32_t column) { return columns_[column].type() != TypeId::Varchar; };
+    if (row_count_ < 3 || std::ranges::none_of(first_texts_, has_values)) return;
+    throw Corruption(
+        "the row below its header has words where the others have values. Start below it with the option "
+        "range, "
+        "or keep it with header = true");
+  }
+
   void refuse_totals() const {
     const auto is_sum = [&](const auto& cell) {
       return std::abs(columns_[cell.first].sum - 2 * cell.second) <= 1e-9 * std::abs(cell.second);
@@ -197,7 +227,10 @@ class TableFinder {
   bool has_stopped_ = false;
   uint32_t first_row_ = 0;
   uint32_t next_row_ = 0;
+  size_t row_count_ = 0;
   std::vector<ColumnEvidence> columns_;
+  /// The columns that the first row fills, if all its cells are text. Their evidence leaves that row out.
+  std::vector<uint32_t> first_texts_;
   /// The numbers of the latest row, with their columns.
   std::vector<std::pair<uint32_t, double>> last_numbers_;
   bool is_last_a_total_ = false;

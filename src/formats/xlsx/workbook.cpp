@@ -77,7 +77,7 @@ class StyleParser final : public XmlHandler {
     if (name == "xf" && is_in_cell_styles_)
       styles.push_back(custom_.contains(id) ? custom_[id] : type_of_built_in_format(id));
   }
-  void close(std::string_view name) override { is_done = name == "cellXfs"; }
+  void close(std::string_view name) override { is_in_cell_styles_ = is_in_cell_styles_ && name != "cellXfs"; }
 
   std::vector<CellType> styles;
 

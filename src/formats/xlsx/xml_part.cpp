@@ -1,8 +1,5 @@
 #include "formats/xlsx/xml_part.h"
 
-#include <expat.h>
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
 
@@ -14,58 +11,135 @@ namespace thresher::xlsx {
 namespace {
 
 constexpr size_t kDeepestElement = 256;
-/// Excel allows a cell 32,767 characters. expat reads an unfinished tag again with each piece of a part.
+/// Excel allows a cell 32,767 characters. An unfinished tag is read again with each piece of a part.
 constexpr size_t kLongestToken = 16 << 20;
 constexpr size_t kEscapeSize = 7;
 
-std::string_view local_name(const char* name) {
-  const char* end = name;
-  for (; *end != 0; ++end) name = *end == ':' ? end + 1 : name;
-  return {name, end};
+constexpr const char* kDamagedXml = "its XML is damaged";
+
+constexpr bool is_xml_space(char byte) { return static_cast<uint8_t>(byte) <= ' '; }
+
+/// Replaces references and line ends where the text lies, which never makes it longer.
+std::string_view decode_in_place(char* begin, char* end) {
+  constexpr std::pair<std::string_view, char> kEntities[] = {
+      {"lt", '<'}, {"gt", '>'}, {"amp", '&'}, {"quot", '"'}, {"apos", '\''}};
+  char* out = std::find_if(begin, end, [](char byte) { return byte == '&' || byte == '\r'; });
+  for (char* next = out; next != end; ++next) {
+    if (*next == '\r' && next + 1 != end && next[1] == '\n') continue;
+    if (*next != '&') {
+      *out++ = *next == '\r' ? '\n' : *next;
+      continue;
+    }
+    const std::string_view name(next + 1, std::find(next, end, ';'));
+    expect(name.end() != end, kDamagedXml);
+    std::string character;
+    if (const auto* entity = std::ranges::find(kEntities, name, [](const auto& each) { return each.first; });
+        entity != std::end(kEntities)) {
+      character = entity->second;
+    } else {
+      const bool is_hex = name.starts_with("#x");
+      int32_t code = 0;
+      expect(name.starts_with('#') &&
+                 std::from_chars(name.begin() + (is_hex ? 2 : 1), name.end(), code, is_hex ? 16 : 10).ptr ==
+                     name.end() &&
+                 code > 0 && append_character(code, character),
+             kDamagedXml);
+    }
+    next += name.size() + 1;
+    out = std::ranges::copy(character, out).out;
+  }
+  return {begin, out};
 }
 
-struct PartParser {
-  /// An exception cannot pass through expat.
-  template <typename Action>
-  static void guarded(void* data, const Action& action) {
-    auto& self = *static_cast<PartParser*>(data);
-    if (self.handler.is_done) return;
-    try {
-      action(self);
-    } catch (...) {
-      self.failure = std::current_exception();
-      self.handler.is_done = true;
+/// Cuts XML into tags and text. A general parser takes three times as long as all else in reading a sheet.
+class XmlScanner {
+ public:
+  explicit XmlScanner(XmlHandler& handler) : handler_(handler) {}
+
+  void push(std::string_view bytes) {
+    pending_ += bytes;
+    // What follows the last '>' is unfinished, so every search for that byte before it succeeds.
+    const size_t whole = pending_.rfind('>') + 1;
+    expect(is_valid_utf8({pending_.data(), whole}), "its XML is not in UTF-8");
+    char* next = pending_.data();
+    char* const end = next + whole;
+    while (!handler_.is_done) {
+      char* const tag = std::find(next, end, '<');
+      if (tag == end) break;
+      if (handler_.text != nullptr) append(decode_in_place(next, tag));
+      next = tag;
+      char* const after = tag[1] == '!' || tag[1] == '?' ? take_markup({tag, end}) : take_tag(tag + 1, end);
+      if (after == nullptr) break;
+      next = after;
     }
-    if (self.handler.is_done) XML_StopParser(self.expat.get(), XML_FALSE);
-  }
-  static void open(void* data, const char* name, const char** attributes) {
-    guarded(data, [&](PartParser& self) {
-      expect(++self.depth <= kDeepestElement, "its XML is nested too deeply");
-      self.handler.open(local_name(name), Attributes(attributes));
-    });
-  }
-  static void close(void* data, const char* name) {
-    guarded(data, [&](PartParser& self) {
-      --self.depth;
-      self.handler.text = nullptr;
-      self.handler.close(local_name(name));
-    });
-  }
-  static void append(void* data, const char* text, int size) {
-    guarded(data, [&](PartParser& self) {
-      if (self.handler.text != nullptr)
-        expect(self.handler.text->append(text, size).size() <= kLongestToken, "a cell has over 16 MiB");
-    });
-  }
-  static void refuse_doctype(void* data, const char* /*name*/, const char* /*system_id*/,
-                             const char* /*public_id*/, int /*has_subset*/) {
-    guarded(data, [](PartParser& /*self*/) { throw_corruption("its XML declares a document type"); });
+    pending_.erase(0, next - pending_.data());
+    expect(pending_.size() <= kLongestToken, "a tag or a text has over 16 MiB");
+    if (bytes.empty() && !handler_.is_done)
+      expect(depth_ == 0 && pending_.find('<') == std::string::npos, kDamagedXml);
   }
 
-  XmlHandler& handler;
-  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> expat{XML_ParserCreate(nullptr), XML_ParserFree};
-  size_t depth = 0;
-  std::exception_ptr failure;
+ private:
+  void append(std::string_view text) const {
+    expect(handler_.text->append(text).size() <= kLongestToken, "a cell has over 16 MiB");
+  }
+
+  /// Moves past a name, and returns it without its prefix.
+  static std::string_view take_name(char*& next) {
+    const char* start = next;
+    for (; !is_xml_space(*next) && *next != '>' && *next != '/' && *next != '='; ++next)
+      start = *next == ':' ? next + 1 : start;
+    return {start, next};
+  }
+
+  // These return the byte after what they have taken, or null if its end has not come yet.
+
+  char* take_markup(std::span<char> rest) const {
+    constexpr std::string_view kSection = "<![CDATA[";
+    const std::string_view text(rest.data(), rest.size());
+    const bool is_section = text.starts_with(kSection);
+    expect(is_section || text[1] == '?' || text.starts_with("<!--"), "its XML declares a document type");
+    const std::string_view closer = is_section ? "]]>" : text[1] == '?' ? "?>" : "-->";
+    const size_t close = text.find(closer);
+    if (close == std::string_view::npos) return nullptr;
+    if (is_section && handler_.text != nullptr) append(text.substr(kSection.size(), close - kSection.size()));
+    return rest.data() + close + closer.size();
+  }
+
+  char* take_tag(char* next, char* end) {
+    const bool is_end_tag = *next == '/';
+    const std::string_view name = take_name(next += is_end_tag ? 1 : 0);
+    attributes_.clear();
+    while (true) {
+      while (is_xml_space(*next)) ++next;
+      if (*next == '>' || *next == '/') break;
+      const std::string_view key = take_name(next);
+      while (is_xml_space(*next) || *next == '=') ++next;
+      expect(*next == '"' || *next == '\'', kDamagedXml);
+      char* const close = std::find(next + 1, end, *next);
+      if (close == end) return nullptr;
+      attributes_.push_back({key, {next + 1, close}});
+      next = close + 1;
+    }
+    const bool is_empty = *next == '/';
+    expect(next[is_empty ? 1 : 0] == '>', kDamagedXml);
+    if (!is_end_tag) {
+      for (auto& [key, value] : attributes_)
+        value = decode_in_place(const_cast<char*>(value.begin()), const_cast<char*>(value.end()));
+      expect(++depth_ <= kDeepestElement, "its XML is nested too deeply");
+      handler_.open(name, Attributes(attributes_));
+    }
+    if ((is_end_tag || is_empty) && !handler_.is_done) {
+      expect(depth_-- > 0, kDamagedXml);
+      handler_.text = nullptr;
+      handler_.close(name);
+    }
+    return next + (is_empty ? 2 : 1);
+  }
+
+  XmlHandler& handler_;
+  std::string pending_;
+  std::vector<Attributes::Attribute> attributes_;
+  size_t depth_ = 0;
 };
 
 int32_t escaped_unit(std::string_view text) {
@@ -76,34 +150,11 @@ int32_t escaped_unit(std::string_view text) {
 
 }  // namespace
 
-std::string_view Attributes::operator[](std::string_view name) const {
-  for (const char** pair = pairs_; *pair != nullptr; pair += 2) {
-    if (local_name(pair[0]) == name) return pair[1];
-  }
-  return "";
-}
-
 void parse_part(ZipArchive& archive, const std::string& part, XmlHandler& handler) {
-  PartParser parser{handler};
-  XML_Parser expat = parser.expat.get();
-  if (expat == nullptr) throw std::bad_alloc();
-  XML_SetUserData(expat, &parser);
-  XML_SetElementHandler(expat, PartParser::open, PartParser::close);
-  XML_SetCharacterDataHandler(expat, PartParser::append);
-  XML_SetStartDoctypeDeclHandler(expat, PartParser::refuse_doctype);
-  int64_t given = 0;
+  XmlScanner scanner(handler);
   archive.read(part, [&](std::string_view bytes) {
-    const XML_Status status =
-        XML_Parse(expat, bytes.data(), static_cast<int>(bytes.size()), bytes.empty() ? XML_TRUE : XML_FALSE);
-    if (parser.failure) std::rethrow_exception(parser.failure);
-    if (handler.is_done) return false;
-    if (status != XML_STATUS_OK)
-      throw Corruption(
-          fmt::format("its part {} is damaged: {}", part, XML_ErrorString(XML_GetErrorCode(expat))));
-    given += std::ssize(bytes);
-    expect(bytes.empty() || given - XML_GetCurrentByteIndex(expat) <= int64_t{kLongestToken},
-           "an XML tag has over 16 MiB");
-    return true;
+    scanner.push(bytes);
+    return !handler.is_done;
   });
 }
 

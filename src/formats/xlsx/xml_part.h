@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,12 +11,22 @@ namespace thresher::xlsx {
 /// The attributes of one element.
 class Attributes {
  public:
-  explicit Attributes(const char** pairs) : pairs_(pairs) {}
+  struct Attribute {
+    std::string_view name;
+    std::string_view value;
+  };
+
+  explicit Attributes(std::span<const Attribute> all) : all_(all) {}
   /// By its name without a prefix. Empty if the element lacks it.
-  std::string_view operator[](std::string_view name) const;
+  std::string_view operator[](std::string_view name) const {
+    for (const Attribute& attribute : all_) {
+      if (attribute.name == name) return attribute.value;
+    }
+    return "";
+  }
 
  private:
-  const char** pairs_;
+  std::span<const Attribute> all_;
 };
 
 /// Receives the elements of a part in order, by their names without prefixes.
@@ -31,7 +42,8 @@ class XmlHandler {
   bool is_done = false;
 };
 
-/// Raises `Corruption` unless the part is well-formed XML without a document type.
+/// Raises `Corruption` unless the part is XML in UTF-8, without a document type. The archive's checksum
+/// guards against damage, so the names in end tags are not compared.
 void parse_part(ZipArchive& archive, const std::string& part, XmlHandler& handler);
 void for_each_element(ZipArchive& archive, const std::string& part,
                       const std::function<void(std::string_view name, Attributes attributes)>& visit);

@@ -89,7 +89,7 @@ Value stated_bound(Record stated, const LogicalType& type, bool is_upper) {
       text.resize(text.size() - (text.ends_with("\x7F") ? 1 : 3));
     text += "\U0010FFFF\U0010FFFF";
   }
-  const Value bound = value_of_text(text, type);
+  Value bound = value_of_text(text, type);
   if (bound.is_null() || !is_moment) return bound;
   const auto widened = finite_ticks(bound.as_integer() + (is_upper ? 1000 : -1000));
   return widened ? Value::integer(type, *widened) : Value();
