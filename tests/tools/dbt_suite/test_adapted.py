@@ -3,6 +3,8 @@
 A class here takes the place of the suite's own of that name.
 """
 
+from pathlib import Path
+
 import pytest
 from dbt.tests.adapter.basic import expected_catalog as catalogs
 from dbt.tests.adapter.basic import test_docs_generate as docs
@@ -66,6 +68,12 @@ class TestGetIntervalsBetween(intervals.BaseGetIntervalsBetween):
 
 
 class TestCurrentTimestamps(timestamps.BaseCurrentTimestamps):
+    @fixture
+    def expected_sql(self):
+        return """select now() as current_timestamp,
+            current_timestamp::timestamp as current_timestamp_in_utc_backcompat,
+            current_timestamp::timestamp as current_timestamp_backcompat"""
+
     @fixture
     def expected_schema(self):
         return {
@@ -159,7 +167,13 @@ def check_hook(context, state, project):
     assert context["run_started_at"] and context["invocation_id"]
 
 
-class ModelHooks:
+class HookData:
+    @fixture
+    def test_data_dir(self):
+        return str(Path(model_hooks.__file__).with_name("data"))
+
+
+class ModelHooks(HookData):
     def check_hooks(self, state, project, host, count=1):
         for context in self.get_ctx_vars(state, count=count, project=project):
             check_hook(context, state, project)
@@ -189,6 +203,6 @@ class TestPrePostModelHooksInConfigKwargs(ModelHooks, model_hooks.BasePrePostMod
     pass
 
 
-class TestPrePostRunHooks(run_hooks.BasePrePostRunHooks):
+class TestPrePostRunHooks(HookData, run_hooks.BasePrePostRunHooks):
     def check_hooks(self, state, project, host):
         check_hook(self.get_ctx_vars(state, project), state, project)
