@@ -43,7 +43,7 @@ LEFT_OUT: dict[str, dict[str, str]] = {
         "set_random_seed": "the `seed` of `sample`",
         "json_normalize": "`read_json` and `unnest`",
         "from_numpy from_repr from_torch": "`from_pydict`",
-        "from_dataframe read_avro read_clipboard read_database read_database_uri read_delta read_excel "
+        "from_dataframe read_clipboard read_database read_database_uri read_excel "
         "read_ods scan_arrow_c_stream scan_database scan_delta scan_external_reader scan_iceberg scan_lance "
         "scan_pyarrow_dataset delete_iceberg": "another library, and `from_arrow`",
         "read_lines scan_lines": "`read_text` in SQL",

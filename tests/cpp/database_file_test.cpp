@@ -63,8 +63,8 @@ const std::vector<std::string> kVariedCommits = {
     "DELETE FROM a WHERE i % 100 = 3",
     "BEGIN; INSERT INTO b SELECT i, [i] FROM range(700) r(i); DELETE FROM a WHERE i < 400; COMMIT",
     "CREATE VIEW v AS SELECT sum(n) FROM b",
-    "CREATE TABLE wide AS SELECT i, repeat(md5(i::VARCHAR), 3) || sha256(i::VARCHAR) AS t FROM range(600) "
-    "r(i)",
+    ("CREATE TABLE wide AS SELECT i, repeat(md5(i::VARCHAR), 3) || sha256(i::VARCHAR) AS t "
+     "FROM range(600) r(i)"),
     "UPDATE b SET n = n + 1",
     "CREATE OR REPLACE TABLE a AS SELECT hash(i) AS i FROM range(900) r(i)",
     "DROP TABLE wide",

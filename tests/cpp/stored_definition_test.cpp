@@ -14,20 +14,20 @@ namespace {
 /// Files hold these texts, so every later version must read them.
 constexpr std::string_view kStoredDefinitions[] = {
     R"json({"kind":"schema","name":"Sales","comment":"a \"b\"\n"})json",
-    R"json({"kind":"table","name":"t","columns":[)json"
-    R"json({"id":3,"name":"k","type":{"kind":"decimal","precision":20,"scale":0},"not_null":true,)json"
-    R"json("default":"nextval('s')","comment":""},)json"
-    R"json({"id":1,"name":"g","type":{"kind":"double"},"generated":"(k / 2)"}],"constraints":[)json"
-    R"json({"kind":"primary_key","name":"a","columns":[3]},{"kind":"unique","name":"b","columns":[3]},)json"
-    R"json({"kind":"check","name":"c","columns":[3],"condition":"(k > 0)"},)json"
-    R"json({"kind":"foreign_key","name":"d","columns":[3],"referenced_table":"u","referenced_columns":[0]}],)json"
-    R"json("indexes":[{"name":"i","unique":true,"keys":["k","abs(k)"],"comment":"x"}]})json",
-    R"json({"kind":"view","name":"v","query":"FROM t -- all\nLIMIT 1","column_names":["a"],)json"
-    R"json("column_comments":[{"column":"a","comment":"first"}]})json",
+    (R"json({"kind":"table","name":"t","columns":[)json"
+     R"json({"id":3,"name":"k","type":{"kind":"decimal","precision":20,"scale":0},"not_null":true,)json"
+     R"json("default":"nextval('s')","comment":""},)json"
+     R"json({"id":1,"name":"g","type":{"kind":"double"},"generated":"(k / 2)"}],"constraints":[)json"
+     R"json({"kind":"primary_key","name":"a","columns":[3]},{"kind":"unique","name":"b","columns":[3]},)json"
+     R"json({"kind":"check","name":"c","columns":[3],"condition":"(k > 0)"},)json"
+     R"json({"kind":"foreign_key","name":"d","columns":[3],"referenced_table":"u","referenced_columns":[0]}],)json"
+     R"json("indexes":[{"name":"i","unique":true,"keys":["k","abs(k)"],"comment":"x"}]})json"),
+    (R"json({"kind":"view","name":"v","query":"FROM t -- all\nLIMIT 1","column_names":["a"],)json"
+     R"json("column_comments":[{"column":"a","comment":"first"}]})json"),
     R"json({"kind":"macro","name":"m","text":"(a, b := 2) AS a + b"})json",
     R"json({"kind":"type","name":"mood","type":{"kind":"enum","labels":["sad","ok"]}})json",
-    R"json({"kind":"sequence","name":"s","id":18446744073709551615,"start":5,"increment":-2,)json"
-    R"json("min":-9223372036854775808,"max":9,"cycle":true,"changes":2,"value":3,"used":true})json",
+    (R"json({"kind":"sequence","name":"s","id":18446744073709551615,"start":5,"increment":-2,)json"
+     R"json("min":-9223372036854775808,"max":9,"cycle":true,"changes":2,"value":3,"used":true})json"),
 };
 
 TEST(StoredDefinition, ReadsAndWritesEveryKind) {
