@@ -38,7 +38,9 @@ def test_the_manifest_finds_the_shared_library():
         assert con.adbc_get_info()["driver_adbc_version"] == 1_001_000
 
 
-@pytest.mark.skipif(not (os.environ.get("THRESHER_TEST_FULL") and shutil.which("go")), reason="slow, and needs Go")
+@pytest.mark.skipif(
+    not (os.environ.get("THRESHER_TEST_FULL") and shutil.which("go")), reason="slow, and needs Go"
+)
 def test_a_client_in_go(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("go_client"), tmp_path / "client")
     subprocess.run(["go", "mod", "tidy"], cwd=folder, check=True)
