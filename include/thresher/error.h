@@ -21,7 +21,7 @@ enum class ErrorKind : uint8_t {
   Interrupted,     ///< `Connection::interrupt` stopped the query.
   NotImplemented,  ///< The statement uses something that the engine lacks.
   Internal,        ///< A bug in the engine.
-  Constraint,      ///< A statement would put NULL into a NOT NULL column.
+  Constraint,      ///< A statement would violate a key, a CHECK or a NOT NULL.
   Cluster,         ///< The cluster is missing, lacks what a task needs, or keeps losing its work.
   Transaction,     ///< A transaction conflicts with another, has been aborted, or is not open.
 };
