@@ -94,4 +94,5 @@ class FrameColumn(Expr):
         return len(self.to_numpy())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> numpy.ndarray[Any, Any]:
-        return self.to_numpy().astype(dtype or self.to_numpy().dtype)
+        values = self.to_numpy()
+        return values.astype(dtype or values.dtype)

@@ -103,6 +103,3 @@ class ThresherAdapter(SQLAdapter):  # type: ignore[misc]
 
     def valid_incremental_strategies(self) -> list[str]:
         return ["append", "delete+insert", "merge", "microbatch"]
-
-    def debug_query(self) -> None:
-        self.execute("select 1")
