@@ -55,14 +55,23 @@ def chart_table(result: Result) -> pyarrow.Table:
 
 
 class SharedRun:
-    """One run of a frame, so that the columns of a chart have their rows in one order."""
+    """The latest run of a frame, so that the columns of a chart have their rows in one order."""
 
     def __init__(self, run: Callable[[], Result]) -> None:
         self._run = run
+        self._table: pyarrow.Table | None = None
+        self._served: set[str] = set()
 
-    @cached_property
-    def table(self) -> pyarrow.Table:
-        return chart_table(self._run())
+    def expect(self, name: str) -> None:
+        """Whoever asks again for a column that was served draws a new chart, of the rows as they are now."""
+        if name in self._served:
+            self._table, self._served = None, set()
+
+    def serve(self, name: str) -> pyarrow.ChunkedArray:
+        if self._table is None:
+            self._table = chart_table(self._run())
+        self._served.add(name)
+        return self._table[name]
 
 
 class FrameColumn(Expr):
@@ -78,13 +87,18 @@ class FrameColumn(Expr):
 
     @classmethod
     def of(cls, run: SharedRun, name: str) -> FrameColumn:
+        run.expect(name)
         column = cls.__new__(cls)
         vars(column).update(vars(named_column(name)), _shared_run=run, _column_name=name)
         return column
 
+    @cached_property
+    def _values(self) -> pyarrow.ChunkedArray:
+        return self._shared_run.serve(self._column_name)
+
     def to_numpy(self) -> numpy.ndarray[Any, Any]:
         """Run the frame, unless another of its columns that is still in use has."""
-        values: numpy.ndarray[Any, Any] = self._shared_run.table[self._column_name].to_numpy()
+        values: numpy.ndarray[Any, Any] = self._values.to_numpy()
         return values
 
     def __iter__(self) -> Iterator[Any]:  # type: ignore[override]

@@ -80,7 +80,9 @@ AggregateNode::Call call_aggregate(AggregateRequest request, bool skips_nulls = 
 ResolvedAggregate resolve_joining(AggregateRequest request, const Operand& text, const Operand& separator,
                                   std::string_view joiner = "array_to_string") {
   request.name = "list";
-  request.arguments = {{convert(text.expr, TypeId::Varchar)}};
+  // DISTINCT goes by the text's collation.
+  request.arguments = {
+      {text.expr->type.refinement().has_collation() ? text.expr : convert(text.expr, TypeId::Varchar)}};
   return {call_aggregate(std::move(request), true), [separator, joiner](ExprPtr list) {
             return call_scalar(joiner, std::array{Operand{std::move(list)}, separator});
           }};

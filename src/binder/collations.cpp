@@ -36,6 +36,38 @@ ExprPtr extreme_by_keys(std::string_view name, std::span<const Operand> operands
   return values.size() == 1 ? values[0] : make_case(std::move(branches));
 }
 
+bool is_list_function(std::string_view name, std::initializer_list<std::string_view> stems) {
+  for (const std::string_view prefix : {"list_", "array_"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  return std::ranges::count(stems, name) > 0;
+}
+
+/// Null unless the function searches or sorts the list that is its first operand.
+ExprPtr call_by_item_keys(std::string_view name, std::span<const Operand> operands) {
+  const ExprPtr& list = operands[0].expr;
+  if (list->type.id() != TypeId::List) return nullptr;
+  if (is_list_function(name, {"sort", "reverse_sort", "grade_up"})) {
+    std::vector<Operand> keys(operands.begin(), operands.end());
+    keys[0] = keyed(list);
+    if (name.ends_with("reverse_sort")) keys.insert(keys.begin() + 1, {make_constant(Value::string("DESC"))});
+    ExprPtr order = call_scalar("list_grade_up", keys);
+    return name.ends_with("grade_up") ? order : make_call("list_select", {list, order});
+  }
+  if (operands.size() != 2) return nullptr;
+  if (is_list_function(name, {"has_any", "has_all", "&&", "@>", "<@"})) {
+    const LogicalType type = (needs_comparison_key(list->type) ? list : operands[1].expr)->type;
+    const LogicalType any_size = type.with_refinement({});
+    return call_scalar(
+        name, std::array{keyed(convert(list, any_size)), keyed(convert(operands[1].expr, any_size))});
+  }
+  if (!is_list_function(name, {"contains", "has", "position", "indexof"})) return nullptr;
+  const LogicalType item =
+      needs_comparison_key(list->type) ? list->type.children()[0].type : operands[1].expr->type;
+  return call_scalar(name, std::array{keyed(convert(list, LogicalType::list(item))),
+                                      keyed(convert(operands[1].expr, item))});
+}
+
 }  // namespace
 
 LogicalType collated_text(std::string_view name) {
@@ -72,6 +104,7 @@ ExprPtr call_by_keys(std::string_view name, std::span<const Operand> operands) {
                            [](const Operand& each) { return needs_comparison_key(each.expr->type); }))
     return nullptr;
   if (name == "greatest" || name == "least") return extreme_by_keys(name, operands);
+  if (ExprPtr call = call_by_item_keys(name, operands)) return call;
   const bool matches = std::ranges::count(kMatchingFunctions, name) > 0;
   std::vector<Operand> plain(operands.begin(), operands.end());
   if (name == "hash") {
@@ -89,6 +122,8 @@ ExprPtr call_by_keys(std::string_view name, std::span<const Operand> operands) {
                        : convert(operand.expr, TypeId::Varchar);
   }
   const ExprPtr call = call_scalar(name, plain);
+  if (name == "list_value" && call->type == LogicalType::list(TypeId::Varchar))
+    return convert(call, LogicalType::list(collation()));
   return call->type.id() == TypeId::Varchar ? convert(call, collation()) : call;
 }
 

@@ -40,12 +40,17 @@ std::optional<double> sample_distinct(const ScanNode& scan, const ScanNode::Colu
   return seen + once * (once - 1) / (2 * (twice + 1));
 }
 
-/// `wanted` gathers the columns on which joins match, and the keys of aggregates. A node comes before its
-/// inputs.
-void sample_below(PlanNode& node, ColumnSet& wanted) {
+/// `wanted` gathers the columns on which joins match, the keys of aggregates in a plan with joins, and what
+/// grouped DISTINCT aggregates read. A node comes before its inputs.
+void sample_below(PlanNode& node, bool wants_keys, ColumnSet& wanted) {
   if (node.kind == NodeKind::Join) wanted.merge(referenced_columns(node));
   if (const auto* aggregate = node.as<AggregateNode>()) {
-    for (const Definition& key : aggregate->keys) wanted.insert(key.expr->column);
+    for (const Definition& key : aggregate->keys) {
+      if (wants_keys) wanted.insert(key.expr->column);
+    }
+    for (const AggregateNode::Call& call : aggregate->calls) {
+      if (call.distinct && !aggregate->keys.empty()) wanted.insert(call.arguments[0]->column);
+    }
   }
   if (auto* scan = node.as<ScanNode>(); scan != nullptr && scan->splits->is_open() &&
                                         !scan->splits->is_remote() &&
@@ -56,14 +61,14 @@ void sample_below(PlanNode& node, ColumnSet& wanted) {
         column.distinct = sample_distinct(*scan, column);
     }
   }
-  for (const PlanPtr& input : node.inputs) sample_below(*input, wanted);
+  for (const PlanPtr& input : node.inputs) sample_below(*input, wants_keys, wanted);
 }
 
 }  // namespace
 
 void count_distinct_values(Plan& plan, const OptimizerOptions& /*options*/) {
   ColumnSet wanted;
-  if (has_join(*plan.root)) sample_below(*plan.root, wanted);
+  sample_below(*plan.root, has_join(*plan.root), wanted);
 }
 
 }  // namespace thresher

@@ -4,10 +4,11 @@
 
 namespace thresher {
 
-// Each pass is in the file of its name, and leaves a plan that gives the same rows.
+// Each pass leaves a plan that gives the same rows.
 
-/// Computes constant expressions and simplifies logic.
+/// Compares, groups and sorts collated text and variants by their comparison keys.
 void compare_by_keys(Plan& plan, const OptimizerOptions& options);
+/// Computes constant expressions and simplifies logic.
 void fold_constants(Plan& plan, const OptimizerOptions& options);
 /// Moves each filter term to where it first applies, and simplifies the joins that it passes.
 void push_down_filters(Plan& plan, const OptimizerOptions& options);
@@ -24,8 +25,6 @@ void derive_aggregates(Plan& plan, const OptimizerOptions& options);
 void join_windows(Plan& plan, const OptimizerOptions& options);
 /// Has the paths that one node follows in a JSON document share one parse of it.
 void merge_json_paths(Plan& plan, const OptimizerOptions& options);
-/// Leaves no aggregate with DISTINCT.
-void split_distinct(Plan& plan, const OptimizerOptions& options);
 /// Leaves each call of a host function as the only definition of a projection, alone or as the first result
 /// of a CASE, and above the filters and limits that can go before it.
 void isolate_host_calls(Plan& plan, const OptimizerOptions& options);
@@ -35,6 +34,10 @@ void reduce_before_expanding(Plan& plan, const OptimizerOptions& options);
 /// Asks each scan's table for its splits. Their rows are unknown until then, so estimates come after.
 void plan_scans(Plan& plan, const OptimizerOptions& options);
 
+/// Has a grouped count(DISTINCT) of few values keep them as bits in each group's state.
+void mask_distinct_values(Plan& plan, const OptimizerOptions& options);
+/// Leaves no aggregate with DISTINCT.
+void split_distinct(Plan& plan, const OptimizerOptions& options);
 /// Replaces an ungrouped count, min or max of a whole table with what its exact statistics say.
 void answer_from_statistics(Plan& plan, const OptimizerOptions& options);
 /// Gives an aggregation the items of a list that is written out, as by UNPIVOT, without building the list.

@@ -2,8 +2,12 @@
 #include <span>
 #include <unordered_map>
 
+#include <cmath>
 #include "base/interrupt.h"
+#include "functions/aggregate/accumulators.h"
 #include "functions/aggregate_function.h"
+#include "functions/comparison_key.h"
+#include "optimizer/estimator.h"
 #include "optimizer/passes.h"
 #include "optimizer/rewriting.h"
 
@@ -45,8 +49,12 @@ PlanPtr aggregate_alike(PlanPtr input, std::vector<Definition> keys, Calls calls
   auto distinct = make_aggregate(std::move(input), {});
   for (Definition& key : keys) key.expr = add_group_key(*distinct, key.expr, ids);
   ExprList arguments;
-  for (const ExprPtr& argument : calls[0].arguments)
-    arguments.push_back(add_group_key(*distinct, argument, ids));
+  for (const ExprPtr& argument : calls[0].arguments) {
+    const bool has_key = needs_comparison_key(argument->type);
+    const ExprPtr key =
+        add_group_key(*distinct, has_key ? make_call(kComparisonKey, {argument}) : argument, ids);
+    arguments.push_back(has_key ? add_call(*distinct, "first", {argument}, ids) : key);
+  }
   for (AggregateNode::Call& call : calls) {
     call.arguments = arguments;
     call.distinct = false;
@@ -102,7 +110,37 @@ PlanPtr aggregate_apart(AggregateNode& aggregate, std::vector<Calls> families, I
   return input.finish(join_on_keys(parts).plan);
 }
 
+bool is_distinct_count(const AggregateNode::Call& call) {
+  return call.distinct && call.function->name == "count";
+}
+
+bool has_distinct_count(const PlanNode& node) {
+  const auto* aggregate = node.as<AggregateNode>();
+  return (aggregate != nullptr && std::ranges::any_of(aggregate->calls, is_distinct_count)) ||
+         std::ranges::any_of(node.inputs, [](const PlanPtr& input) { return has_distinct_count(*input); });
+}
+
 }  // namespace
+
+void mask_distinct_values(Plan& plan, const OptimizerOptions& options) {
+  if (!has_distinct_count(*plan.root)) return;
+  Estimator estimator(*plan.root);
+  const std::function<void(PlanPtr&)> visit = [&](PlanPtr& node) {
+    estimator.walk(node, visit);
+    auto* aggregate = node->as<AggregateNode>();
+    if (aggregate == nullptr || aggregate->keys.empty()) return;
+    for (AggregateNode::Call& call : aggregate->calls) {
+      if (!is_distinct_count(call)) continue;
+      // A guess at the rows says nothing about the values.
+      const ColumnEstimate values = estimator.estimate_of(*call.arguments[0], HUGE_VAL);
+      const bool are_known = values.sampled_distinct || values.span();
+      if (!options.forces_rewrites && (!are_known || values.distinct() > kMostMaskedValues)) continue;
+      call.function = bind_aggregate_function("count distinct", call.function->argument_types);
+      call.distinct = false;
+    }
+  };
+  visit(plan.root);
+}
 
 void split_distinct(Plan& plan, const OptimizerOptions& /*options*/) {
   rewrite_bottom_up(plan.root, [&](PlanPtr& node) {

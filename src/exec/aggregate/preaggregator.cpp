@@ -146,15 +146,34 @@ void Preaggregator::reconsider() {
   }
   // Among n lookups of keys drawn from d, about n * n / 2d repeat. Few repeats mean that d is beyond what
   // the table may grow to.
-  const bool reduces =
-      (lookups_ - groups) * 2 * kMostGroups >= groups * groups || options_.preaggregation == Force::Always;
+  const bool reduces = (lookups_ - groups) * 2 * kMostGroups >= groups * groups || do_keys_come_back_ ||
+                       options_.preaggregation == Force::Always;
   if (!reduces) flushes_to_pass_on_ = kFlushesBetweenTrials;
+  if (is_full || groups >= kMostGroups) {
+    sampled_tags_.reset();
+    do_keys_come_back_ = false;
+  }
   if (!reduces || is_full || groups >= kMostGroups) flush();
+}
+
+void Preaggregator::sample_keys(const Array<uint32_t>& tags) {
+  if (!sampled_tags_ || is_holistic_ || options_.preaggregation != Force::Auto) return;
+  const size_t known = sampled_tags_->size();
+  size_t sampled = 0;
+  for (const uint32_t tag : tags) {
+    if (tag % kGroupPartitions != 0) continue;
+    sampled_tags_->insert(tag);
+    ++sampled;
+  }
+  if (sampled_tags_->size() * kGroupPartitions > kMostGroups) return sampled_tags_.reset();
+  do_keys_come_back_ = 4 * (sampled_tags_->size() - known) < sampled;
+  if (do_keys_come_back_) flushes_to_pass_on_ = 0;
 }
 
 void Preaggregator::flush() {
   if (!passed_tags_.empty()) {
     const Array<uint32_t> tags = std::move(passed_tags_);
+    sample_keys(tags);
     const PartitionOrder order(tags);
     std::vector<Vector> columns;
     for (ColumnBuilder& column : passed_) order.arrange({column.finish()}, columns);

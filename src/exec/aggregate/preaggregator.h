@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <optional>
+#include <unordered_set>
 #include "exec/aggregate/aggregate_states.h"
 #include "exec/aggregate/partial_groups.h"
 #include "exec/collector.h"
@@ -50,6 +52,7 @@ class Preaggregator final : public SinkState {
   void pass_on(const Batch& batch);
   bool is_out_of_memory();
   void reconsider();
+  void sample_keys(const Array<uint32_t>& tags);
 
   const QueryContext& context_;
   const ExecutionOptions& options_;
@@ -71,6 +74,10 @@ class Preaggregator final : public SinkState {
   /// The number of further flushes for which rows are passed on without looking their keys up.
   size_t flushes_to_pass_on_;
   size_t batches_without_runs_ = 0;
+  /// The tags of one partition in all flushes so far. Absent once they show too many keys for the table.
+  std::optional<std::unordered_set<uint32_t>> sampled_tags_{std::in_place};
+  /// Whether the keys repeat after all, but only after many others, as those of readings from a fleet do.
+  bool do_keys_come_back_ = false;
 
   /// Rows that are passed on as they came.
   std::vector<ColumnBuilder> passed_;

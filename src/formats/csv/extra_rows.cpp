@@ -1,12 +1,12 @@
 #include "formats/csv/extra_rows.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "formats/csv/column_profile.h"
 #include "formats/files/format_reader.h"
 #include "formats/text/cell_parser.h"
+#include "formats/text/totals.h"
 
 namespace thresher {
 
@@ -17,13 +17,6 @@ bool is_unit(std::string_view text) {
                                                 "GBP", "°C", "°F", "mm",  "cm",  "km",  "mg",
                                                 "kg",  "ml", "ms", "kWh", "m/s", "km/h"};
   return std::ranges::count(kUnits, text) > 0 || (text.starts_with('[') && text.ends_with(']'));
-}
-
-bool is_label_of_total(std::string_view text) {
-  static constexpr std::string_view kLabels[] = {"total",  "totals", "grand total", "sum",          "summe",
-                                                 "gesamt", "totale", "totaal",      "total général"};
-  text.remove_suffix(text.ends_with(':') ? 1 : 0);
-  return std::ranges::count(kLabels, fold_case(without_padding(text))) > 0;
 }
 
 /// Adds up each column, with both kinds of decimal mark, and keeps the last record apart.
@@ -52,13 +45,10 @@ class ColumnSums final : public RecordTaker {
 
   uint64_t last_offset() const { return last_offset_; }
 
-  /// A column of means or rates may stand beside the sums, and the rows may be rounded.
   bool ends_with_sum() const {
-    constexpr double kRounding = 1e-3;
     for (size_t column = 0; column < sums_.size() && count_ > 2; ++column) {
       for (size_t marks = 0; marks < kMarks.size(); ++marks) {
-        const double last = last_[column][marks];
-        if (std::abs(sums_[column][marks] - last) < kRounding * std::abs(last)) return true;
+        if (is_total_of(last_[column][marks], sums_[column][marks])) return true;
       }
     }
     return false;

@@ -7,6 +7,7 @@
 #include "formats/corruption.h"
 #include "formats/files/field_names.h"
 #include "formats/text/spellings.h"
+#include "formats/text/totals.h"
 #include "formats/xlsx/cell_table.h"
 #include "formats/xlsx/sheet_rows.h"
 #include "vector/string_view.h"
@@ -179,7 +180,7 @@ class TableFinder {
       } else {
         column.types |= bit_of(cell.type);
       }
-      is_last_a_total_ = is_last_a_total_ || same_name(text, "total") || same_name(text, "grand total");
+      is_last_a_total_ = is_last_a_total_ || is_label_of_total(text);
     }
     pages_.add(row.cells);
   }
@@ -208,9 +209,9 @@ class TableFinder {
 
   void refuse_totals() const {
     const auto is_sum = [&](const auto& cell) {
-      return std::abs(columns_[cell.first].sum - 2 * cell.second) <= 1e-9 * std::abs(cell.second);
+      return is_total_of(cell.second, columns_[cell.first].sum - cell.second);
     };
-    if (!is_last_a_total_ || last_numbers_.empty() || !std::ranges::all_of(last_numbers_, is_sum)) return;
+    if (!is_last_a_total_ || row_count_ < 3 || std::ranges::none_of(last_numbers_, is_sum)) return;
     throw Corruption(fmt::format(
         "row {0} has the totals of the rows above it. Leave it out with range = '{1}:{2}', or keep it with "
         "range = '{1}:{0}'",

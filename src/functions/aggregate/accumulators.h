@@ -9,6 +9,10 @@ namespace thresher {
 
 /// Counts the rows in which the argument, if there is one, is not NULL. Its state is a BIGINT.
 std::unique_ptr<Accumulator> make_count();
+/// Counts the distinct values that are not NULL. It is quick while all groups together have no more than
+/// `kMostMaskedValues`.
+std::unique_ptr<Accumulator> make_distinct_count(const LogicalType& type);
+inline constexpr size_t kMostMaskedValues = 64;
 /// Sums doubles, or signed integers and decimals in 128 bits. Its state has the result's type.
 std::unique_ptr<Accumulator> make_sum(LogicalType result);
 /// Averages intervals, times, timestamps or durations. Its state has `time_average_width` columns.

@@ -56,9 +56,11 @@ class Count final : public Accumulator {
 std::unique_ptr<Accumulator> make_count() { return std::make_unique<Count>(); }
 
 void add_counts(AggregateTable& table) {
-  table.add({"count"}, [](AggregateFunction& function, const AggregateForm& /*form*/) {
+  table.add({"count"}, [](AggregateFunction& function, const AggregateForm& form) {
     function.result_type = TypeId::BigInt;
     function.make_accumulator = make_count;
+    if (form.is_distinct)
+      function.make_accumulator = std::bind_front(make_distinct_count, function.parameter_types[0]);
     function.is_count = true;
     return true;
   });

@@ -24,6 +24,8 @@ AggregateForm AggregateForm::parse(std::string_view text) {
     const std::string_view word = next_word();
     if (word == "list") {
       form.is_list = true;
+    } else if (word == "distinct") {
+      form.is_distinct = true;
     } else if (word == "filtered") {
       form.is_filtered = true;
     } else if (word.starts_with("asc") || word.starts_with("desc")) {
@@ -55,7 +57,7 @@ void AggregateForm::set_constants(const AggregateSyntax& syntax, const Value& ar
 }
 
 std::string AggregateForm::to_string() const {
-  std::string text = function + (is_list ? " list" : "");
+  std::string text = function + (is_distinct ? " distinct" : "") + (is_list ? " list" : "");
   for (const double constant : constants) text += fmt::format(" {}", constant);
   for (const auto& [descending, nulls_first] : order)
     text += fmt::format(" {}{}", descending ? "desc" : "asc", nulls_first ? "_nulls_first" : "");

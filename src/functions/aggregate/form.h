@@ -28,6 +28,8 @@ struct AggregateForm {
   std::vector<Direction> order;
   /// Whether the rows in which the last argument is NULL are left out.
   bool is_filtered = false;
+  /// Whether `count` itself keeps the distinct values of each group.
+  bool is_distinct = false;
 
   static AggregateForm parse(std::string_view text);
   std::string to_string() const;

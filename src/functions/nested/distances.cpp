@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <array>
+#include <bit>
 #include <numeric>
 #include "base/error.h"
 #include "functions/families.h"
@@ -63,6 +64,17 @@ T product_of(std::span<const T> xs, std::span<const T> ys) {
   return sum_over_pairs(xs, ys, std::multiplies<T>());
 }
 
+/// Asks the memory for what follows a long point, which is most often a later row's. The processor's own
+/// prefetching starts anew on each page, and a point is a large part of one.
+template <typename T>
+void prefetch_after(std::span<const T> point) {
+  constexpr size_t kLineBytes = 64;
+  constexpr size_t kBytesAhead = 4096;
+  const auto start = reinterpret_cast<uintptr_t>(point.data()) + kBytesAhead;
+  for (size_t byte = 0; byte + kLineBytes <= point.size_bytes(); byte += kLineBytes)
+    __builtin_prefetch(std::bit_cast<const void*>(start + byte), 0, 2);
+}
+
 template <typename T>
 ScalarKernel measure_kernel(Measure measure) {
   return [measure](std::span<const Vector> arguments, size_t count, Vector& result) {
@@ -74,6 +86,7 @@ ScalarKernel measure_kernel(Measure measure) {
       for (size_t side = 0; side < 2; ++side) {
         if (row > 0 && arguments[side].is_constant()) continue;
         points[side] = coordinates<T>(arguments[side], row, scratch[side]);
+        prefetch_after(points[side]);
         if (measure >= Measure::Cosine) norms[side] = product_of(points[side], points[side]);
       }
       const auto [xs, ys] = points;
