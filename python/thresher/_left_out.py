@@ -79,8 +79,7 @@ LEFT_OUT: dict[str, dict[str, str]] = {
         "serialize deserialize from_lazyframe_resolver": "`create_view`",
         "remote": '`connect(runner="ray")`',
         "write_ipc_stream": "`COPY` with the format `arrows`",
-        "sink_delta sink_iceberg write_avro write_clipboard write_database write_delta write_excel "
-        "write_iceberg": "`to_arrow`, and another library",
+        "write_avro write_clipboard write_database write_excel": "`to_arrow`, and another library",
     },
     "GroupBy": {
         "map_groups": "`agg`, and a `udf` of the lists",

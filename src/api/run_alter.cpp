@@ -109,6 +109,11 @@ void alter_table(StatementRun& run, const FoundEntry& table, const Alter::SetReq
   replace_table(run, table, with_schema(*table.entry, definition.schema()));
 }
 
+void alter_table(StatementRun& /*run*/, const FoundEntry& table, const Alter::Compact& /*compact*/) {
+  fail(ErrorKind::NotImplemented,
+       "OPTIMIZE takes a lake table, which \"{}\" is not. CHECKPOINT compacts a database", table.entry->name);
+}
+
 }  // namespace
 
 void run_definition(StatementRun& run, const Alter& alter) {

@@ -40,7 +40,7 @@ void run_definition(StatementRun& run, const syntax::CreateView& create) {
   const BindContext& outer = run.context();
   plan_stored_rows(*create.query, create.columns,
                    {within, outer.functions, outer.host, outer.dialect, outer.start_time, outer.run,
-                    outer.parameters, outer.files, outer.sequences, outer.session});
+                    outer.parameters, outer.files, outer.lake_tables, outer.sequences, outer.session});
   entry.create(ViewEntry{std::get<syntax::QueryPtr>(run.host().captured({create.query}).node), create.columns,
                          run.host().is_empty() ? create.text : ""});
 }

@@ -33,7 +33,7 @@ Cursor write_files(StatementRun& run, Plan plan, const WriteOptions& options, Ex
   optimized.is_profiled = explaining == Explaining::Analyze;
   const std::shared_ptr<ClusterQuery> query = run.launch_on_cluster(optimized);
   if (explaining == Explaining::Plan) return explain_stages(run, *query);
-  const uint64_t rows = query->write(options, run.host_check());
+  const uint64_t rows = query->write(options, run.host_check()).count;
   return explaining == Explaining::No ? Cursor::counted(rows)
                                       : explain_analyzed(run, *query, optimized.pass_times);
 }

@@ -42,6 +42,16 @@ void Secrets::remove(const std::string& name, bool if_exists) {
     fail(ErrorKind::Catalog, "There is no secret named \"{}\"", name);
 }
 
+SecretOptions bind_single_options(std::span<const syntax::SecretOption> options,
+                                  const Parameters& parameters) {
+  SecretOptions texts;
+  for (const auto& [name, values] : options) {
+    if (values.size() > 1 || !texts.emplace(name.text, secret_text(*values[0], parameters)).second)
+      fail_at(name.offset, ErrorKind::InvalidInput, "The option {} takes one value", upper_case(name.text));
+  }
+  return texts;
+}
+
 Secret bind_secret(const syntax::CreateSecret& create, const Parameters& parameters) {
   std::vector<std::string> scope;
   SecretOptions options;

@@ -24,5 +24,8 @@ class Secrets {
 
 /// The secret that a statement states.
 Secret bind_secret(const syntax::CreateSecret& create, const Parameters& parameters);
+/// For options that each have one value.
+SecretOptions bind_single_options(std::span<const syntax::SecretOption> options,
+                                  const Parameters& parameters);
 
 }  // namespace thresher

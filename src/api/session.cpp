@@ -6,6 +6,7 @@
 #include "api/run_alter.h"
 #include "api/run_change.h"
 #include "api/run_definition.h"
+#include "api/run_lake.h"
 #include "api/run_transfer.h"
 #include "api/run_write.h"
 #include "api/write_rows.h"
@@ -23,6 +24,9 @@ namespace {
 Cursor run_in_transaction(StatementRun& run, const syntax::Statement& statement, Explaining explaining) {
   return std::visit(
       [&]<typename Node>(const Node& node) -> Cursor {
+        if constexpr (requires { run_on_lake(run, node, explaining); }) {
+          if (std::optional<Cursor> result = run_on_lake(run, node, explaining)) return std::move(*result);
+        }
         if constexpr (std::is_same_v<Node, syntax::QueryPtr>) {
           return run_query(run, *node, explaining);
         } else if constexpr (std::is_same_v<Node, syntax::Explain>) {
@@ -183,7 +187,8 @@ void Session::set_search_path(const std::vector<syntax::QualifiedName>& schemas)
       syntax::Qualifiers parts = name.qualifiers;
       parts.push_back(name.text);
       // A database's name alone stands for its main schema, whatever the path has been.
-      SchemaRef schema = catalog.schema_to_create_in(parts);
+      const std::optional<SchemaRef> in_lake = catalog.find_lake_schema(parts);
+      SchemaRef schema = in_lake ? *in_lake : catalog.schema_to_create_in(parts);
       if (parts.size() == 1 && same_name(schema.catalog->name(), name.text)) schema.name = kMainSchema;
       path.push_back({schema.catalog->name(), schema.name});
     }
@@ -228,7 +233,7 @@ void Session::apply(const syntax::Prepare& prepare, const Statement& statement) 
     prepared_.emplace(fold_case(prepare.name.text), Statement{statement.sql, prepare.statement});
 }
 
-void Session::apply(const syntax::Attach& attach, const Statement& /*statement*/) {
+void Session::apply(const syntax::Attach& attach, const Statement& statement) {
   const std::string& path = attach.path.text;
   const std::string name = attach.name.text.empty() ? catalog_name_for(path) : attach.name.text;
   if (attach.on_conflict == syntax::OnConflict::Replace && has_transaction()) {
@@ -236,6 +241,8 @@ void Session::apply(const syntax::Attach& attach, const Statement& /*statement*/
             "ATTACH OR REPLACE cannot be rolled back, so it cannot be part of a transaction");
   }
   const auto open = [&] {
+    if (attach.type != "thresher")
+      return open_lake(attach, name, statement.parameters, database_->store_access());
     if (!is_in_memory(path)) return database_->open_catalog(name, path, attach.is_read_only);
     if (attach.is_read_only) fail(ErrorKind::InvalidInput, "A database in memory cannot be read-only");
     return std::make_shared<Catalog>(name);

@@ -10,6 +10,7 @@
 #include "cluster/fragment.h"
 #include "exec/query.h"
 #include "formats/files/wrong_guess.h"
+#include "lake/open_tables.h"
 #include "plan/serialize.h"
 #include "syntax/printer.h"
 
@@ -75,6 +76,7 @@ void StatementRun::repeat_until_committed(const std::function<void()>& action) {
     for (const CatalogPtr& catalog : contested) transaction.take_write_turn(catalog);
     const CatalogView view(transaction, session_.catalogs, session_.search_path);
     SequenceUses sequences;
+    lake::OpenTables lake_tables(files_.access());
     const BindContext context{view,
                               *functions_,
                               host_,
@@ -83,6 +85,7 @@ void StatementRun::repeat_until_committed(const std::function<void()>& action) {
                               [this](Plan plan) { return boxed(start(std::move(plan))); },
                               statement_.parameters,
                               files_,
+                              lake_tables,
                               sequences,
                               session_values};
     context_ = &context;

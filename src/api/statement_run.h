@@ -55,6 +55,7 @@ class StatementRun {
 
   const Settings& settings() const { return session_.settings; }
   const InterruptCheck& host_check() const { return session_.interrupter.host_check(); }
+  bool is_in_transaction() const { return session_.transaction != nullptr; }
   const HostCapture& host() const { return host_; }
   OpenFiles& files() { return files_; }
   void parallel_for(size_t count, const LoopBody& body);

@@ -11,6 +11,10 @@
 
 namespace thresher {
 
+namespace lake {
+class OpenTables;
+}
+
 class CatalogView;
 class OpenFiles;
 class SequenceUses;
@@ -59,6 +63,7 @@ struct BindContext {
   std::function<BoxedRows(Plan)> run;
   const Parameters& parameters;
   OpenFiles& files;
+  lake::OpenTables& lake_tables;
   SequenceUses& sequences;
   const SessionValues& session;
 };

@@ -93,13 +93,15 @@ std::vector<size_t> bind_partitions(NamedOptions& given, const std::vector<Field
   return keys;
 }
 
-/// Brings the rows of each partition together, so that one file is open at a time.
-PlanPtr sort_by_partition(PlanPtr rows, std::span<const PlanColumn> keys,
-                          const std::optional<PlanColumn>& position) {
+}  // namespace
+
+PlanPtr sort_by_partition(PlanPtr rows, std::span<const PlanColumn> keys, bool keeps_order, IdSource& ids) {
   std::vector<SortNode::Key> order;
   for (const PlanColumn& key : keys) order.push_back({key.reference()});
-  if (position) order.push_back({position->reference()});
-  return make_sort(position ? number_rows(std::move(rows), *position) : std::move(rows), std::move(order));
+  if (keys.empty() || !keeps_order) return make_sort(std::move(rows), std::move(order));
+  const PlanColumn position = ids.column(TypeId::BigInt, "position");
+  order.push_back({position.reference()});
+  return make_sort(number_rows(std::move(rows), position), std::move(order));
 }
 
 bool is_ordered(const PlanNode& node) {
@@ -107,8 +109,6 @@ bool is_ordered(const PlanNode& node) {
       node.kind == NodeKind::Project || node.kind == NodeKind::Filter || node.kind == NodeKind::Limit;
   return node.kind == NodeKind::Sort || (keeps_order && is_ordered(*node.inputs[0]));
 }
-
-}  // namespace
 
 std::vector<Value> bind_copy_options(std::span<const syntax::Option> options, const BindContext& context) {
   StatementContext statement(context);
@@ -118,13 +118,18 @@ std::vector<Value> bind_copy_options(std::span<const syntax::Option> options, co
   return values;
 }
 
-CopyPlan plan_copy(const syntax::Copy& copy, const BindContext& context) {
-  StatementContext statement(context);
+NamedOptions options_of_copy(const syntax::Copy& copy, const BindContext& context) {
   NamedOptions given("COPY to this format",
-                     [&](const std::string& name) { return bind_type_named(name, context.catalog); });
+                     [&context](const std::string& name) { return bind_type_named(name, context.catalog); });
   const std::vector<Value> values = bind_copy_options(copy.options, context);
   for (size_t i = 0; i < values.size(); ++i)
     given.add(copy.options[i].name.text, copy.options[i].name.offset, values[i]);
+  return given;
+}
+
+CopyPlan plan_copy(const syntax::Copy& copy, const BindContext& context) {
+  StatementContext statement(context);
+  NamedOptions given = options_of_copy(copy, context);
   WriteOptions options{.path = expand_path(copy.path.text), .zone = StatementClock::current().zone};
   if (options.path.empty()) fail_at(copy.path.offset, ErrorKind::Binder, "COPY needs a path");
   const FileFormat& format = choose_format(given, options);
@@ -179,12 +184,10 @@ CopyPlan plan_copy(const syntax::Copy& copy, const BindContext& context) {
   for (const size_t key : keys)
     define(statement.numeric_text().released(make_cast(rows.columns[key].reference(), TypeId::Varchar)),
            fields[key].name);
-  const auto position = !keys.empty() && is_ordered(*rows.plan)
-                            ? std::optional(statement.ids().column(TypeId::BigInt, "position"))
-                            : std::nullopt;
+  const bool keeps_order = is_ordered(*rows.plan);
   rows.columns = columns_defined_by(written);
   rows.plan = sort_by_partition(make_project(std::move(rows.plan), std::move(written)),
-                                std::span(rows.columns).last(keys.size()), position);
+                                std::span(rows.columns).last(keys.size()), keeps_order, statement.ids());
   Plan plan = make_write(statement.finish(std::move(rows)), "Copy to " + options.path);
   return {std::move(options), std::move(plan)};
 }

@@ -2,6 +2,7 @@
 
 #include "binder/descriptions.h"
 #include "binder/relations.h"
+#include "binder/table_functions/lake_tables.h"
 #include "formats/files/open_files.h"
 #include "syntax/parser.h"
 #include "types/temporal_types.h"
@@ -84,8 +85,9 @@ BoundQuery bind_show(const syntax::Describe& show, StatementContext& statement) 
   const CatalogView& view = statement.catalog();
   BoxedRows rows;
   if (show.kind == syntax::Describe::Kind::Tables) {
-    if (view.schemas_to_search(show.schema).empty()) view.fail_unknown_schema(show.schema);
-    for (std::string& name : view.relation_names(show.schema))
+    const std::optional<SchemaRef> in_lake = view.find_lake_schema(show.schema);
+    if (!in_lake && view.schemas_to_search(show.schema).empty()) view.fail_unknown_schema(show.schema);
+    for (std::string& name : in_lake ? tables_in_lake(*in_lake, statement) : view.relation_names(show.schema))
       rows.push_back({Value::string(std::move(name))});
     return constant_rows({{"name", TypeId::Varchar}}, rows, statement.ids());
   }

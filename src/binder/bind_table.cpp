@@ -8,7 +8,10 @@
 #include "binder/relations.h"
 
 #include "base/names.h"
+#include "binder/lake_names.h"
 #include "binder/table_expressions.h"
+#include "binder/table_functions/lake_tables.h"
+#include "lake/open_tables.h"
 
 namespace thresher {
 namespace {
@@ -38,6 +41,12 @@ NamedRows bind_named(const syntax::NamedTable& table, size_t offset, const Envir
   if (table.supplied) return {name, bind_supplied(*table.supplied, offset, environment)};
   if (const auto found = statement.catalog().find(Namespace::Relation, table.qualifiers, name))
     return {name, bind_entry(*found, offset, statement), qualifiers_of(found->schema)};
+  const std::optional<LakeName> in_lake =
+      is_bare && seems_path(table, statement)
+          ? std::nullopt
+          : find_in_lake({name, offset, table.qualifiers}, statement.catalog());
+  if (const auto opened = in_lake ? statement.context().lake_tables.find(in_lake->home) : std::nullopt)
+    return {name, scan_lake_table(opened->version->snapshot(), statement), qualifiers_of(in_lake->schema)};
   if (is_bare) {
     if (same_name(name, "reject_errors")) return {name, bind_rejected_records(statement)};
     if (seems_path(table, statement)) return {std::filesystem::path(name).stem(), bind_path(name, statement)};
@@ -46,6 +55,7 @@ NamedRows bind_named(const syntax::NamedTable& table, size_t offset, const Envir
   }
   if (std::optional<BoundQuery> rows = bind_system_view(table, offset, statement))
     return {name, std::move(*rows), std::make_shared<const syntax::Qualifiers>(table.qualifiers)};
+  if (in_lake) fail(ErrorKind::Catalog, "There is no lake table '{}'", in_lake->home->name);
   statement.catalog().fail_unknown_table(
       {name, offset, table.qualifiers},
       environment.common_tables ? environment.common_tables->names() : std::vector<std::string>{});
@@ -80,6 +90,7 @@ Scope series_scope(const std::string& alias, const PlanColumn& column) {
 }  // namespace
 
 BoundQuery bind_entry(const FoundEntry& found, size_t offset, StatementContext& statement) {
+  if (found.lake_rows) return scan_lake_table(found.lake_rows, statement, true);
   const CatalogEntry& entry = *found.entry;
   if (const auto* table = entry.as<TableEntry>()) {
     BoundQuery rows = statement.scan_stored(*table);

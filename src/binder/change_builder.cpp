@@ -67,7 +67,7 @@ ChangeBuilder::ChangeBuilder(const syntax::WriteTarget& target, const FoundEntry
       scan_(bind_entry(table, target.table.offset, statement_)),
       row_id_(scan_.implicit.value()),
       scope_(target_scope(target, table, scan_)) {
-  statement_.read_row_id(row_id_.id);
+  if (!table.lake_rows) statement_.read_row_id(row_id_.id);
 }
 
 ExprPtr ChangeBuilder::bind_value(size_t field, const syntax::Expression& value, ExpressionBinder& binder) {
@@ -98,6 +98,13 @@ ChangeLayout ChangeBuilder::choose_fields() const {
   layout.set_fields.assign(set_fields.begin(), set_fields.end());
   const TableSchema& schema = table_.table_schema();
   const bool returns = !target_.returning.empty();
+  if (table_.lake_rows) {
+    // An updated row is deleted, and added again whole.
+    if (layout.changes.contains(RowChange::Update)) layout.updated_fields = schema.stored_columns();
+    if (layout.changes.contains(RowChange::Delete) && returns)
+      layout.deleted_fields = schema.stored_columns();
+    return layout;
+  }
   const ConstraintChecker checker(statement_.context(), table_,
                                   statement_.catalog().transaction().snapshot(table_.schema.catalog));
   if (layout.changes.contains(RowChange::Update)) {

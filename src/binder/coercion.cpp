@@ -7,6 +7,7 @@
 #include "binder/collations.h"
 #include "expr/fold.h"
 #include "functions/cast.h"
+#include "functions/comparison_key.h"
 
 namespace thresher {
 namespace {
@@ -94,8 +95,14 @@ LogicalType unified_type(std::span<const Operand> operands, std::string_view con
     return operand.expr->type == unified->type || operand.expr->type.id() == TypeId::Null;
   });
   if (is_shared) return unified->type;
-  return (unified->type.id() == TypeId::Varchar ? collation_among(operands) : std::nullopt)
-      .value_or(unified->type.plain());
+  if (unified->type.id() == TypeId::Varchar) return collation_among(operands).value_or(TypeId::Varchar);
+  // Collated text within nested values keeps its rule too.
+  for (const Operand& operand : operands) {
+    const LogicalType& type = operand.expr->type;
+    if (needs_comparison_key(type) && type.plain() == unified->type.plain())
+      return type.without_arrow_forms().with_refinement({});
+  }
+  return unified->type.plain();
 }
 
 LogicalType comparison_type(std::span<const Operand> operands, std::string_view construct,

@@ -232,7 +232,7 @@ void alter_entry(const CatalogView& view, const FoundEntry& table,
 
 void set_comment(const CatalogView& view, const syntax::Comment& comment) {
   locate_errors(comment.name.offset, [&] {
-    const auto [schema, entry] = find_commented(view, comment);
+    const auto [schema, entry, lake_rows] = find_commented(view, comment);
     view.transaction().check_writable(schema.catalog);
     if (comment.column) return view.put(schema, with_column_comment(*entry, *comment.column, comment.text));
     const auto* table = entry->as<TableEntry>();

@@ -26,6 +26,12 @@ Catalog::Catalog(std::string name, CatalogFile::Options file) : Catalog(std::mov
   file_ = std::make_shared<CatalogFile>(std::move(file), latest_);
 }
 
+Catalog::Catalog(std::string name, std::shared_ptr<const lake::TableCatalog> lake, bool is_read_only)
+    : Catalog(std::move(name)) {
+  lake_ = std::move(lake);
+  is_read_only_lake_ = is_read_only;
+}
+
 PinnedSnapshot Catalog::snapshot() const {
   if (file_) return file_->snapshot();
   const std::lock_guard lock(mutex_);

@@ -9,6 +9,10 @@
 
 namespace thresher {
 
+namespace lake {
+class TableCatalog;
+}
+
 /// The schema that every catalog has.
 inline constexpr std::string_view kMainSchema = "main";
 /// The catalog that a new database in memory has.
@@ -27,12 +31,16 @@ class Catalog {
   explicit Catalog(std::string name);
   /// Opens a catalog that a database file keeps.
   Catalog(std::string name, CatalogFile::Options file);
+  /// Makes a catalog that stands for a lake, and holds nothing itself.
+  Catalog(std::string name, std::shared_ptr<const lake::TableCatalog> lake, bool is_read_only);
 
   const std::string& name() const { return name_; }
   bool is_temporary() const { return name_ == kTemporaryCatalog; }
   /// Null for a catalog in memory.
   const std::shared_ptr<CatalogFile>& file() const { return file_; }
-  bool is_read_only() const { return file_ && file_->is_read_only(); }
+  /// Null unless it stands for a lake.
+  const std::shared_ptr<const lake::TableCatalog>& lake() const { return lake_; }
+  bool is_read_only() const { return file_ ? file_->is_read_only() : is_read_only_lake_; }
   PinnedSnapshot snapshot() const;
   /// Makes its file, if any, as small as its contents and its readers allow.
   void shrink();
@@ -53,6 +61,8 @@ class Catalog {
   /// With a file, only what a new one starts with.
   CatalogSnapshot latest_;
   std::shared_ptr<CatalogFile> file_;
+  std::shared_ptr<const lake::TableCatalog> lake_;
+  bool is_read_only_lake_ = false;
 };
 
 using CatalogPtr = std::shared_ptr<Catalog>;

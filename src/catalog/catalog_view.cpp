@@ -41,6 +41,15 @@ std::optional<SchemaRef> CatalogView::find_schema(const CatalogPtr& catalog, std
   return entry ? std::optional(SchemaRef{catalog, entry->name}) : std::nullopt;
 }
 
+std::optional<SchemaRef> CatalogView::find_lake_schema(const syntax::Qualifiers& qualifiers) const {
+  const CatalogPtr named = qualifiers.empty() ? nullptr : find_catalog(qualifiers[0]);
+  const CatalogPtr catalog = named || qualifiers.size() > 1 ? named : find_catalog(search_path_[0].catalog);
+  if (!catalog || !catalog->lake() || qualifiers.size() > 2) return std::nullopt;
+  if (qualifiers.size() > (named ? 1 : 0)) return SchemaRef{catalog, qualifiers.back()};
+  const auto used = std::ranges::find(search_path_, catalog->name(), &SchemaName::catalog);
+  return SchemaRef{catalog, used != search_path_.end() ? used->schema : std::string(kMainSchema)};
+}
+
 std::vector<SchemaRef> CatalogView::schemas_of(const CatalogPtr& catalog) const {
   std::vector<SchemaRef> schemas;
   transaction_.snapshot(catalog).scan({}, [&](const EntryKey& key, const EntryPtr& entry) {

@@ -4,6 +4,10 @@
 
 namespace thresher {
 
+namespace lake {
+class Snapshot;
+}
+
 /// A schema by its names, as a search path keeps it. The catalog or the schema may have gone since.
 struct SchemaName {
   std::string catalog;
@@ -23,6 +27,8 @@ struct SchemaRef {
 struct FoundEntry {
   SchemaRef schema;
   EntryPtr entry;
+  /// Set if it stands for a lake table that is being written, and then its entry has no rows.
+  std::shared_ptr<const lake::Snapshot> lake_rows;
 
   // These are for a table.
   const TableSchema& table_schema() const { return *entry->as<TableEntry>()->schema; }
@@ -55,6 +61,8 @@ class CatalogView {
   /// The schema in which an object with these qualifiers is created. Raises if there is none.
   SchemaRef schema_to_create_in(const syntax::Qualifiers& qualifiers) const;
   std::optional<SchemaRef> find_schema(const CatalogPtr& catalog, std::string_view name) const;
+  /// The schema of an attached lake that these qualifiers would name. Only the lake knows whether it has it.
+  std::optional<SchemaRef> find_lake_schema(const syntax::Qualifiers& qualifiers) const;
   std::vector<SchemaRef> schemas_of(const CatalogPtr& catalog) const;
 
   std::optional<FoundEntry> find(Namespace space, const syntax::Qualifiers& qualifiers,

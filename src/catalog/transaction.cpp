@@ -78,6 +78,9 @@ void Transaction::check_writable(const CatalogPtr& catalog) {
 void Transaction::check_access(const CatalogPtr& catalog) const {
   if (outer_) outer_->check_access(catalog);
   if (catalog->is_temporary()) return;
+  if (catalog->lake())
+    fail(ErrorKind::NotImplemented, "Not supported: this in \"{}\", which holds only schemas and lake tables",
+         catalog->name());
   if (catalog->is_read_only())
     fail(ErrorKind::Transaction, "Cannot write to the database \"{}\": it is attached read-only",
          catalog->name());

@@ -2,6 +2,7 @@
 
 #include "formats/files/file_access.h"
 #include "formats/files/portable_splits.h"
+#include "lake/snapshot_table.h"
 #include "scan/range_table.h"
 #include "storage/file/portable_table.h"
 
@@ -31,6 +32,8 @@ class AssignedTable final : public Table {
     if (assignment_.parts.empty()) return {};
     if (assignment_.origin.kind == kRangeOrigin)
       return make_range_table(assignment_.origin)->plan_scan(needs)->splits();
+    if (assignment_.origin.kind == lake::kLakeOrigin)
+      return lake::open_assigned_files(assignment_, needs, access_);
     return open_assigned_files(assignment_, needs, access_);
   }
 

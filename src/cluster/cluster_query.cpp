@@ -122,7 +122,7 @@ void ClusterQuery::run_to_end(const InterruptCheck& check) {
   });
 }
 
-uint64_t ClusterQuery::write(const WriteOptions& options, const InterruptCheck& check) {
+WrittenRows ClusterQuery::write(const WriteOptions& options, const InterruptCheck& check) {
   return with_retries(check, [&] {
     begin_attempt(false);
     ClusterWrite files(attempt_->coordinator, options);

@@ -22,6 +22,12 @@ struct ClusterLink {
   std::shared_ptr<SharedTables> tables;
 };
 
+struct WrittenRows {
+  uint64_t count = 0;
+  /// Those of the attempts of tasks that counted, if the target is a folder.
+  std::vector<FileWriter::SharedFile> files;
+};
+
 /// A query that runs on a cluster. The thread that reads it drives it, so nothing runs before the first read.
 /// If data is lost that the cluster cannot make again, it starts anew, unless it has given rows.
 class ClusterQuery final : public RunningQuery {
@@ -41,8 +47,8 @@ class ClusterQuery final : public RunningQuery {
 
   /// Runs every task before any row is read. The rows wait in the object store.
   void run_to_end(const InterruptCheck& check);
-  /// For a plan whose root is a `WriteNode`: has the tasks write files, and returns the number of rows.
-  uint64_t write(const WriteOptions& options, const InterruptCheck& check);
+  /// For a plan whose root is a `WriteNode`: has the tasks write files.
+  WrittenRows write(const WriteOptions& options, const InterruptCheck& check);
   /// In place of running: the stages that the estimates lead to.
   std::string explain();
 

@@ -11,6 +11,10 @@ ClusterWrite::ClusterWrite(Coordinator& coordinator, WriteOptions options)
     : coordinator_(coordinator),
       options_(std::move(options)),
       store_(coordinator.stores().of(options_.path)) {
+  if (!options_.is_staged) {
+    store_->make_folder(options_.path);
+    return;
+  }
   const FileEntry::Kind found = store_->look_up(options_.path).kind;
   if (options_.path.starts_with("/dev/") || found == FileEntry::Kind::Pipe)
     fail(ErrorKind::NotImplemented,
@@ -30,6 +34,8 @@ ClusterWrite::ClusterWrite(Coordinator& coordinator, WriteOptions options)
 
 WriteOrder ClusterWrite::order_for(size_t task) const {
   WriteOrder order{options_};
+  if (!options_.is_staged)
+    return {options_, {{options_.path, options_.file_pattern}}, store_->is_remote() ? "" : options_.path};
   if (!folder_) return order;
   if (!store_->is_remote()) order.marker = folder_->staging();
   if (!is_one_file_)
@@ -44,7 +50,7 @@ void ClusterWrite::outline(Coordinator& coordinator, Fragment fragment, std::vec
   stage.assign(stage.divide(), "files");
 }
 
-uint64_t ClusterWrite::run(Fragment fragment, std::vector<PlanColumn> columns, PlanPtr write) {
+WrittenRows ClusterWrite::run(Fragment fragment, std::vector<PlanColumn> columns, PlanPtr write) {
   if (is_one_file_) {
     if (fragment.units.size() > 1 && fragment.rows() > static_cast<double>(coordinator_.options().task_rows))
       fragment = Fragment::of_pieces(gather(coordinator_, std::move(fragment), column_ids(columns)));
@@ -57,20 +63,18 @@ uint64_t ClusterWrite::run(Fragment fragment, std::vector<PlanColumn> columns, P
   std::vector<Stage::Task> tasks = stage.divide();
   for (size_t task = 0; task < tasks.size(); ++task) tasks[task].write = order_for(task);
   stage.assign(std::move(tasks), "files");
-  uint64_t rows = 0;
+  WrittenRows written;
   for (size_t task = 0; task < stage.tasks().size(); ++task) {
     stage.start_ahead_of(task);
-    rows += stage.await(task).written_rows;
+    const TaskReport& report = stage.await(task);
+    written.count += report.written_rows;
+    std::ranges::copy(report.written_files, std::back_inserter(written.files));
   }
-  if (is_one_file_) return rows;
-
-  StagedFolder& folder = folder_.value();
-  for (size_t task = 0; task < stage.tasks().size(); ++task) {
-    for (const std::string& file : stage.await(task).written_files) folder.add(file);
-  }
-  folder.remove_strays();
-  folder.publish();
-  return rows;
+  if (is_one_file_ || !folder_) return written;
+  for (const FileWriter::SharedFile& file : written.files) folder_->add(file.path);
+  folder_->remove_strays();
+  folder_->publish();
+  return written;
 }
 
 }  // namespace thresher

@@ -70,8 +70,7 @@ struct TaskReport {
   bool has_wrong_guess = false;
   std::vector<Output> outputs;
   uint64_t written_rows = 0;
-  /// Relative to its share's folder.
-  std::vector<std::string> written_files;
+  std::vector<FileWriter::SharedFile> written_files;
   /// If the task is profiled: what was measured at each node, and the task's memory and wall time.
   QueryProfile profile;
   /// When the task started, in milliseconds by its node's clock.

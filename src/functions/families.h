@@ -55,6 +55,7 @@ void add_zoned_time_functions(FunctionTable& table);
 void add_bit_string_functions(FunctionTable& table);
 void add_variant_functions(FunctionTable& table);
 void add_comparison_key(FunctionTable& table);
+void add_partition_key(FunctionTable& table);
 void add_enum_functions(FunctionTable& table);
 void add_extreme_functions(FunctionTable& table);
 void add_hash_function(FunctionTable& table);

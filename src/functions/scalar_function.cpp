@@ -39,8 +39,8 @@ FunctionTable make_function_table() {
   add_section("Structs and unions", {add_struct_functions});
   add_section("Variants", {add_variant_functions});
   add_section("Enums", {add_enum_functions});
-  add_section("General",
-              {add_extreme_functions, add_hash_function, add_comparison_key, add_volatile_functions});
+  add_section("General", {add_extreme_functions, add_hash_function, add_comparison_key, add_partition_key,
+                          add_volatile_functions});
   add_section("DataFrames",
               {add_python_power_function, add_python_duration_functions, add_python_calendar_functions,
                add_python_format_functions, add_python_text_functions});

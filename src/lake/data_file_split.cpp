@@ -1,6 +1,7 @@
 #include "lake/data_file_split.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "formats/parquet/parquet_table.h"
 #include "lake/deleted_positions.h"
@@ -10,11 +11,20 @@ namespace thresher::lake {
 
 namespace {
 
-/// A Parquet file with some columns reshaped, and some rows deleted.
+/// Stands for the row id among the columns of a file.
+constexpr size_t kRowIdColumn = SIZE_MAX;
+
+std::vector<size_t> without_row_id(std::span<const size_t> columns) {
+  std::vector<size_t> stored(columns.begin(), columns.end());
+  std::erase(stored, kRowIdColumn);
+  return stored;
+}
+
+/// A Parquet file with some columns reshaped, some rows deleted, and an id for each row.
 class DataFileSource final : public MorselSource {
  public:
   DataFileSource(std::shared_ptr<const MorselSource> file, std::map<size_t, Reshape> reshapes,
-                 std::span<const uint64_t> deleted)
+                 std::span<const uint64_t> deleted, uint64_t first_id)
       : file_(std::move(file)), reshapes_(std::move(reshapes)), deleted_(deleted.size()) {
     size_t next = 0;
     for (uint64_t morsel = 0, first = 0; morsel < morsel_count(); first += morsel_rows(morsel++)) {
@@ -22,6 +32,7 @@ class DataFileSource final : public MorselSource {
       for (; next < deleted.size() && deleted[next] < first + morsel_rows(morsel); ++next)
         deleted_[next] = static_cast<uint32_t>(deleted[next] - first);
       starts_.push_back(next);
+      first_ids_.push_back(first_id + first);
     }
     expect(next == deleted.size(), "a deleted position is past the end of its file");
   }
@@ -29,7 +40,7 @@ class DataFileSource final : public MorselSource {
   size_t morsel_count() const override { return file_->morsel_count(); }
   uint64_t morsel_rows(size_t morsel) const override { return file_->morsel_rows(morsel); }
   ColumnStatistics statistics(size_t morsel, size_t column) const override {
-    if (reshapes_.contains(column)) return {};
+    if (column == kRowIdColumn || reshapes_.contains(column)) return {};
     // The rows at the bounds may be among the deleted.
     const ColumnStatistics stored = file_->statistics(morsel, column);
     return {stored.min, stored.max, stored.null_count};
@@ -40,7 +51,7 @@ class DataFileSource final : public MorselSource {
   bool is_seekable() const override { return file_->is_seekable(); }
   bool is_remote() const override { return file_->is_remote(); }
   Download download(size_t morsel, std::span<const size_t> columns) const override {
-    return file_->download(morsel, columns);
+    return file_->download(morsel, without_row_id(columns));
   }
   CacheUse cache_use() const override { return file_->cache_use(); }
 
@@ -48,10 +59,11 @@ class DataFileSource final : public MorselSource {
   class Reader final : public MorselReader {
    public:
     Reader(const DataFileSource& source, std::span<const size_t> columns)
-        : source_(source), stored_(source.file_->make_reader(columns)) {
-      for (const size_t column : columns) {
+        : source_(source), stored_(source.file_->make_reader(without_row_id(columns))) {
+      for (size_t stored = 0; const size_t column : columns) {
         const auto found = source.reshapes_.find(column);
-        reshapes_.push_back(found != source.reshapes_.end() ? &found->second : nullptr);
+        slots_.push_back({column == kRowIdColumn ? kRowIdColumn : stored++,
+                          found != source.reshapes_.end() ? &found->second : nullptr});
       }
     }
 
@@ -64,20 +76,34 @@ class DataFileSource final : public MorselSource {
               source_.deleted_.data() + source_.starts_[morsel_ + 1]};
     }
     void read(size_t slot, uint64_t first_row, size_t count, Rows wanted, Vector& out) override {
-      stored_->read(slot, first_row, count, wanted, out);
-      if (reshapes_[slot] != nullptr) out = reshapes_[slot]->apply(out);
+      const auto [stored, reshape] = slots_[slot];
+      if (stored == kRowIdColumn) {
+        auto* ids = out.reset<uint64_t>(TypeId::BigInt, count);
+        return std::iota(ids, ids + count, source_.first_ids_[morsel_] + first_row);
+      }
+      stored_->read(stored, first_row, count, wanted, out);
+      if (reshape != nullptr) out = reshape->apply(out);
     }
     std::optional<int64_t> peek_offsets(size_t slot, uint64_t first_row, size_t count, Vector& out) override {
-      return reshapes_[slot] != nullptr ? std::nullopt : stored_->peek_offsets(slot, first_row, count, out);
+      return slots_[slot].is_as_stored() ? stored_->peek_offsets(slots_[slot].stored, first_row, count, out)
+                                         : std::nullopt;
     }
     EncodedColumn* encoded(size_t slot) override {
-      return reshapes_[slot] != nullptr ? nullptr : stored_->encoded(slot);
+      return slots_[slot].is_as_stored() ? stored_->encoded(slots_[slot].stored) : nullptr;
     }
 
    private:
+    struct Slot {
+      /// Its slot in the file's reader, or `kRowIdColumn`.
+      size_t stored;
+      const Reshape* reshape;
+
+      bool is_as_stored() const { return stored != kRowIdColumn && reshape == nullptr; }
+    };
+
     const DataFileSource& source_;
     const std::unique_ptr<MorselReader> stored_;
-    std::vector<const Reshape*> reshapes_;
+    std::vector<Slot> slots_;
     size_t morsel_ = 0;
   };
 
@@ -87,23 +113,27 @@ class DataFileSource final : public MorselSource {
   Array<uint32_t> deleted_;
   /// Where each morsel's deleted rows start, and where the last one's end.
   std::vector<size_t> starts_ = {0};
+  std::vector<uint64_t> first_ids_;
 };
-
-/// The metadata has the size of a remote file, which never changes, so that no request has to ask for it.
-FileEntry entry_of(const DataFile& file) { return {file.path, FileEntry::Kind::File, file.size}; }
 
 }  // namespace
 
 Split open_data_file(const DataFile& file, Array<uint64_t> deleted, std::span<const LakeField> fields,
                      const ScanNeeds& needs, FileAccess& access) {
-  const auto [table, nodes] = open_parquet_with_schema(access.open_seekable(entry_of(file)));
+  const auto [table, nodes] = open_parquet_with_schema(access.open_seekable(file.entry()));
   const bool has_ids = std::ranges::any_of(nodes, [](const auto& node) { return node.field_id.has_value(); });
   Split split{file.path};
   for (const LakeField& field : fields) split.columns.emplace_back(absent_value(field));
   ScanNeeds own{.filters = needs.filters};
   std::map<size_t, Reshape> reshapes;
+  bool has_row_ids = false;
   for (const ScanNeeds::Column& column : needs.columns) {
     const LakeField& field = fields[column.field];
+    if (field.is_row_id) {
+      split.columns[column.field] = Split::StoredColumn{kRowIdColumn, field.type};
+      has_row_ids = true;
+      continue;
+    }
     if (const auto constant = file.constants.find(column.field); constant != file.constants.end()) {
       split.columns[column.field] = constant->second;
       continue;
@@ -138,8 +168,9 @@ Split open_data_file(const DataFile& file, Array<uint64_t> deleted, std::span<co
       row_count += split.source->morsel_rows(morsel);
     deleted = read_deletion_vector(*file.deletion_vector, row_count, access);
   }
-  if (!reshapes.empty() || !deleted.empty())
-    split.source = std::make_shared<DataFileSource>(split.source, std::move(reshapes), deleted);
+  if (has_row_ids || !reshapes.empty() || !deleted.empty())
+    split.source = std::make_shared<DataFileSource>(split.source, std::move(reshapes), deleted,
+                                                    file.number << kPositionBits);
   return split;
 }
 

@@ -11,10 +11,55 @@
 #include "formats/files/field_names.h"
 #include "formats/parquet/parquet_table.h"
 #include "lake/record.h"
+#include "vector/bitmap.h"
 
 namespace thresher::lake {
 
 namespace {
+
+constexpr uint32_t kVectorMagic = 1'681'511'377;
+constexpr uint32_t kCookieWithoutRuns = 12346;
+constexpr size_t kLargestArray = 4096;
+
+template <typename T>
+void put(T value, std::string& out) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof(T));
+}
+
+/// Cuts ascending positions where their bits above `shift` change.
+std::vector<std::span<const uint64_t>> split_by_high_bits(std::span<const uint64_t> positions, int shift) {
+  std::vector<std::span<const uint64_t>> parts;
+  for (; !positions.empty(); positions = positions.subspan(parts.back().size())) {
+    const uint64_t next = ((positions[0] >> shift) + 1) << shift;
+    parts.emplace_back(positions.begin(), std::ranges::lower_bound(positions, next));
+  }
+  return parts;
+}
+
+/// The low halves of the positions in Roaring's portable format, without runs.
+void encode_roaring(std::span<const uint64_t> positions, std::string& out) {
+  using Words = std::array<uint64_t, 1024>;
+  const std::vector containers = split_by_high_bits(positions, 16);
+  put(kCookieWithoutRuns, out);
+  put(static_cast<uint32_t>(containers.size()), out);
+  for (const std::span members : containers) {
+    put(static_cast<uint16_t>(members[0] >> 16), out);
+    put(static_cast<uint16_t>(members.size() - 1), out);
+  }
+  for (size_t offset = 8 + 8 * containers.size(); const std::span members : containers) {
+    put(static_cast<uint32_t>(offset), out);
+    offset += members.size() <= kLargestArray ? 2 * members.size() : sizeof(Words);
+  }
+  for (const std::span members : containers) {
+    if (members.size() <= kLargestArray) {
+      for (const uint64_t member : members) put(static_cast<uint16_t>(member), out);
+      continue;
+    }
+    Words words{};
+    for (const uint64_t member : members) set_bit(words.data(), member & 0xFFFF);
+    put(words, out);
+  }
+}
 
 template <typename T>
 T take(ByteCursor& input) {
@@ -24,9 +69,7 @@ T take(ByteCursor& input) {
 /// Decodes a 32-bit bitmap in Roaring's portable format, calling `add` with each member.
 template <typename Add>
 void decode_roaring(ByteCursor& input, const Add& add) {
-  constexpr uint32_t kCookieWithoutRuns = 12346;
   constexpr uint32_t kCookieWithRuns = 12347;
-  constexpr size_t kLargestArray = 4096;
   const auto cookie = take<uint32_t>(input);
   const bool has_runs = (cookie & 0xFFFF) == kCookieWithRuns;
   expect(has_runs || cookie == kCookieWithoutRuns, "a deletion vector is not a Roaring bitmap");
@@ -71,10 +114,9 @@ std::string stored_bitmap(const DeletionVector& vector, FileAccess& access) {
 }  // namespace
 
 Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_count, FileAccess& access) {
-  constexpr uint32_t kMagic = 1'681'511'377;
   const std::string bytes = vector.path.empty() ? vector.inline_bytes : stored_bitmap(vector, access);
   ByteCursor input(bytes_in(bytes));
-  expect(take<uint32_t>(input) == kMagic, "a deletion vector has an unknown format");
+  expect(take<uint32_t>(input) == kVectorMagic, "a deletion vector has an unknown format");
   Array<uint64_t> positions;
   for (auto bitmaps = take<uint64_t>(input); bitmaps > 0; --bitmaps) {
     const uint64_t base = uint64_t{take<uint32_t>(input)} << 32;
@@ -88,12 +130,32 @@ Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_
   return positions;
 }
 
+std::string encode_deletion_vector(std::span<const uint64_t> positions) {
+  const std::vector bitmaps = split_by_high_bits(positions, 32);
+  std::string bytes;
+  put(kVectorMagic, bytes);
+  put(uint64_t{bitmaps.size()}, bytes);
+  for (const std::span members : bitmaps) {
+    put(static_cast<uint32_t>(members[0] >> 32), bytes);
+    encode_roaring(members, bytes);
+  }
+  return bytes;
+}
+
+std::string framed_deletion_vector(std::string_view bitmap) {
+  std::string bytes;
+  put(__builtin_bswap32(static_cast<uint32_t>(bitmap.size())), bytes);
+  bytes += bitmap;
+  put(__builtin_bswap32(libdeflate_crc32(0, bitmap.data(), bitmap.size())), bytes);
+  return bytes;
+}
+
 std::vector<Array<uint64_t>> read_position_deletes(std::span<const DataFile> files, FileAccess& access) {
   // For each file of deletes, the data files that it applies to.
   std::map<const DataFile*, std::unordered_map<std::string_view, size_t>> targets;
   for (size_t i = 0; i < files.size(); ++i) {
     for (const auto& deletes : files[i].position_deletes)
-      targets[deletes.get()].emplace(files[i].stated_path.empty() ? files[i].path : files[i].stated_path, i);
+      targets[deletes.get()].emplace(files[i].path_as_stated(), i);
   }
   std::vector<const DataFile*> sources;
   for (const auto& [source, paths] : targets) sources.push_back(source);

@@ -9,6 +9,11 @@ namespace thresher::lake {
 /// below `row_count`.
 Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_count, FileAccess& access);
 
+/// The bitmap of these positions, which ascend.
+std::string encode_deletion_vector(std::span<const uint64_t> positions);
+/// The bitmap as a file of either format holds it.
+std::string framed_deletion_vector(std::string_view bitmap);
+
 /// Reads the position deletes of all these files, each once, and returns each file's positions in order.
 std::vector<Array<uint64_t>> read_position_deletes(std::span<const DataFile> files, FileAccess& access);
 

@@ -1,15 +1,33 @@
 #include "lake/record.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include <fmt/core.h>
 #include "base/interrupt.h"
 #include "formats/corruption.h"
-#include "formats/files/field_names.h"
 #include "kernels/utf8.h"
 #include "scan/scan_needs.h"
 
 namespace thresher::lake {
+
+Record::Shape Record::shape() const {
+  if (json_) return json_->is_object() ? Shape::Members : json_->is_array() ? Shape::Items : Shape::Scalar;
+  if (vector_ == nullptr || !vector_->type().is_nested()) return Shape::Scalar;
+  return vector_->type().id() == TypeId::List ? Shape::Items : Shape::Members;
+}
+
+Value Record::boxed() const {
+  if (!json_) return vector_ != nullptr ? vector_->value_at(row_) : Value();
+  return Value::string(std::string(text()),
+                       json_->kind() == JsonKind::String ? TypeId::Varchar : TypeId::Json);
+}
+
+std::string Record::json() const {
+  TextBuffer out;
+  append_json(json_.value(), out);
+  return std::string(out.text());
+}
 
 Record Record::operator[](std::string_view name) const {
   if (json_) {
@@ -88,11 +106,11 @@ void for_each_row(const Table& table, std::initializer_list<std::string_view> co
   ScanNeeds needs;
   std::vector<size_t> indices;
   std::vector<Field> fields;
-  for (const std::string_view name : columns) {
-    if (const std::optional<size_t> index = find_field(table.fields(), name)) {
-      needs.columns.push_back({indices.emplace_back(*index), 0, {.is_whole = true}});
-      fields.push_back(table.fields()[*index]);
-    }
+  for (size_t index = 0; index < table.fields().size(); ++index) {
+    const Field& field = table.fields()[index];
+    if (columns.size() > 0 && std::ranges::count(columns, field.name) == 0) continue;
+    needs.columns.push_back({indices.emplace_back(index), 0, {.is_whole = true}});
+    fields.push_back(field);
   }
   if (fields.empty()) return;
   const LogicalType type = LogicalType::structure(std::move(fields));

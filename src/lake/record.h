@@ -11,6 +11,8 @@ namespace thresher::lake {
 /// for what it is not raises `Corruption`. It refers to its document or its vectors.
 class Record {
  public:
+  enum class Shape : uint8_t { Scalar, Items, Members };
+
   Record() = default;
   explicit Record(Json json) : json_(json.is_null() ? std::nullopt : std::optional(json)) {}
   Record(const Vector& vector, size_t row) : vector_(vector.is_null(row) ? nullptr : &vector), row_(row) {}
@@ -18,6 +20,7 @@ class Record {
   /// Whether it is not null.
   explicit operator bool() const { return json_ || vector_ != nullptr; }
   bool is_object() const { return json_ && json_->is_object(); }
+  Shape shape() const;
 
   /// A field of a struct, or a member of an object or a map.
   Record operator[](std::string_view name) const;
@@ -31,8 +34,10 @@ class Record {
   std::string_view text() const;
   int64_t integer() const;
   std::optional<int64_t> maybe_integer() const { return *this ? std::optional(integer()) : std::nullopt; }
-  /// For one that does not come from JSON.
-  Value boxed() const { return vector_ != nullptr ? vector_->value_at(row_) : Value(); }
+  /// For one that comes from JSON.
+  std::string json() const;
+  /// For a scalar. One of JSON that is no string has the type JSON.
+  Value boxed() const;
 
  private:
   std::optional<Json> json_;
@@ -43,7 +48,7 @@ class Record {
 /// Parses JSON. The result lasts until the reader's next use.
 Record parse_record(JsonReader& reader, std::string_view text);
 
-/// Visits each row as a struct of those of these columns that the table has.
+/// Visits each row as a struct of those of these columns that the table has, or of all if none is named.
 void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
                   const std::function<void(Record row)>& visit);
 

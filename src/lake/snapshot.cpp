@@ -1,6 +1,7 @@
 #include "lake/snapshot.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "formats/files/spool.h"
 #include "functions/cast.h"
@@ -10,9 +11,14 @@
 
 namespace thresher::lake {
 
-LakeField make_struct_field(std::vector<LakeField> fields) {
+std::vector<Field> plain_fields(std::span<const LakeField> fields) {
   std::vector<Field> plain;
   for (const LakeField& field : fields) plain.push_back({field.name, field.type});
+  return plain;
+}
+
+LakeField make_struct_field(std::vector<LakeField> fields) {
+  std::vector<Field> plain = plain_fields(fields);
   return {.type = plain.empty() ? TypeId::Null : LogicalType::structure(std::move(plain)),
           .children = std::move(fields)};
 }
@@ -38,6 +44,16 @@ std::optional<LogicalType> parse_decimal_type(std::string_view name) {
   const uint64_t scale = numbers.size() == 2 ? parse_count(numbers[1]).value_or(UINT64_MAX) : 0;
   if (precision == 0 || precision > 38 || scale > precision) return std::nullopt;
   return LogicalType::decimal(static_cast<int>(precision), static_cast<int>(scale));
+}
+
+std::string DataFile::identity() const {
+  std::string text = path;
+  if (const auto& vector = deletion_vector)
+    text += fmt::format("\n{}\n{}\n{}", vector->path, vector->offset, vector->inline_bytes);
+  std::set<std::string> paths;
+  for (const auto& deletes : position_deletes) paths.insert(deletes->path);
+  for (const std::string& each : paths) text += '\n' + each;
+  return text;
 }
 
 FileFilter::FileFilter(const ScanNeeds& needs, size_t field_count) : filters_(needs.filters) {
@@ -72,6 +88,63 @@ std::optional<std::vector<Value>> FileFilter::required_values(size_t field) cons
     if (values.size() + 1 == filter->children.size()) return values;
   }
   return std::nullopt;
+}
+
+std::vector<size_t> FileFilter::key_fields(std::span<const LakeField> fields) const {
+  std::vector<size_t> keys;
+  for (const auto& [column, field] : fields_) {
+    if (fields[field].type.fits_int64() && !fields[field].type.is_decimal()) keys.push_back(field);
+  }
+  return keys;
+}
+
+void ScanLog::note(const FileFilter& filter) {
+  const std::lock_guard lock(mutex_);
+  filters_.push_back(filter);
+}
+
+std::vector<FileFilter> ScanLog::filters() const {
+  const std::lock_guard lock(mutex_);
+  return filters_;
+}
+
+void ScanLog::number(std::span<DataFile> files) {
+  const std::lock_guard lock(mutex_);
+  for (DataFile& file : files) {
+    expect(file.row_count.value_or(0) >> kPositionBits == 0, "a file has too many rows");
+    const auto [known, is_new] = numbers_.try_emplace(file.path, files_.size());
+    if (is_new) files_.push_back(file);
+    file.number = known->second;
+  }
+}
+
+DataFile ScanLog::numbered_file(uint64_t number) const {
+  const std::lock_guard lock(mutex_);
+  return files_.at(number);
+}
+
+SnapshotPtr snapshot_of_files(const Snapshot& whole, std::vector<DataFile> files) {
+  struct Part final : Snapshot {
+    std::vector<DataFile> files(const FileFilter& /*filter*/) const override { return all; }
+    std::vector<DataFile> all;
+  };
+  const auto part = std::make_shared<Part>();
+  part->path = whole.path;
+  part->fields = whole.fields;
+  part->deleted_keys = whole.deleted_keys;
+  part->all = std::move(files);
+  return part;
+}
+
+std::string table_path(const std::string& written) {
+  std::string path = expand_path(written);
+  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+  return path;
+}
+
+std::string absolute_path(const std::string& path) {
+  if (!scheme_of(path).empty()) return path;
+  return table_path(std::filesystem::absolute(path.empty() ? "." : path).lexically_normal());
 }
 
 std::string read_whole(const FileEntry& file, FileAccess& access) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <optional>
 
 #include "base/error.h"
@@ -10,6 +11,8 @@
 
 // What Delta and Iceberg have in common: a version of a table is a schema, and Parquet files less some rows.
 namespace thresher::lake {
+
+enum class Format : uint8_t { Delta, Iceberg };
 
 /// A column or a part of one, and how to find it in a file.
 struct LakeField {
@@ -24,8 +27,23 @@ struct LakeField {
   /// A struct's fields, a list's item, or a map's entry, which is a struct.
   std::vector<LakeField> children;
   bool is_map_entry = false;
+  /// Whether it is no column of the table, but the id that a scan gives each row.
+  bool is_row_id = false;
+
+  // The rest is for writing.
+  bool is_required = false;
+  bool has_fixed_size = false;
+  std::optional<int32_t> written_id;
+  /// Its value in a new row that is given none.
+  Value default_value;
+
+  /// Only what reading needs.
+  void serialize(auto& archive) {
+    archive(name, type, id, stored_names, initial_value, children, is_map_entry, is_row_id);
+  }
 };
 
+std::vector<Field> plain_fields(std::span<const LakeField> fields);
 LakeField make_struct_field(std::vector<LakeField> fields);
 LakeField make_list_field(LakeField item);
 LakeField make_map_field(LakeField key, LakeField value);
@@ -40,9 +58,20 @@ struct DeletionVector {
   uint64_t offset = 0;
   std::string inline_bytes;
   uint64_t count = 0;
+
+  void serialize(auto& archive) { archive(path, offset, inline_bytes, count); }
 };
 
+/// A row's id is the number of its file, above so many bits of its position there.
+inline constexpr int kPositionBits = 36;
+
 struct DataFile {
+  /// The metadata has the size of a remote file, which never changes, so that no request has to ask for it.
+  FileEntry entry() const { return {path, FileEntry::Kind::File, size}; }
+  const std::string& path_as_stated() const { return stated_path.empty() ? path : stated_path; }
+  /// Equal for files that give the same rows.
+  std::string identity() const;
+
   /// Where it can be opened.
   std::string path;
   /// The path as the table's metadata spells it, if that differs.
@@ -59,6 +88,10 @@ struct DataFile {
   int64_t sequence_number = 0;
   /// Equal for files of one partition, and empty in a table without partitions.
   std::string partition;
+  /// By the index of the field, for those that `FileFilter::key_fields` lists.
+  std::map<size_t, ColumnStatistics> statistics;
+  /// Set by a scan that gives row ids.
+  uint64_t number = 0;
 };
 
 /// Files of keys, whose rows are deleted from older files.
@@ -71,18 +104,38 @@ struct DeletedKeys {
 /// Decides by statistics which files a scan's filters may need.
 class FileFilter {
  public:
+  /// Passes every file.
+  FileFilter() = default;
   /// Columns from `field_count` on have no statistics.
   FileFilter(const ScanNeeds& needs, size_t field_count);
 
   bool is_empty() const { return filters_.empty(); }
   /// `statistics_of` takes the index of a field.
   bool may_match(uint64_t row_count, const std::function<ColumnStatistics(size_t)>& statistics_of) const;
+  /// The scan's columns that are stored as integers, by whose bounds a join or a top-N may spare a file.
+  std::vector<size_t> key_fields(std::span<const LakeField> fields) const;
   /// The values one of which the field must have, if a filter lists them.
   std::optional<std::vector<Value>> required_values(size_t field) const;
 
  private:
   ExprList filters_;
   std::map<ColumnId, size_t> fields_;
+};
+
+/// What a statement's scans have asked of a snapshot, which its write must know. Thread-safe.
+class ScanLog {
+ public:
+  void note(const FileFilter& filter);
+  std::vector<FileFilter> filters() const;
+  /// Gives each file its number, which is the same in every scan.
+  void number(std::span<DataFile> files);
+  DataFile numbered_file(uint64_t number) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<FileFilter> filters_;
+  std::vector<DataFile> files_;
+  std::map<std::string, uint64_t> numbers_;
 };
 
 /// One version of a table. It belongs to the statement whose `FileAccess` has opened it.
@@ -97,8 +150,12 @@ class Snapshot {
   std::string path;
   std::vector<LakeField> fields;
   std::vector<DeletedKeys> deleted_keys;
+  mutable ScanLog scans;
 };
 using SnapshotPtr = std::shared_ptr<const Snapshot>;
+
+/// The rows that these of a snapshot's files give.
+SnapshotPtr snapshot_of_files(const Snapshot& whole, std::vector<DataFile> files);
 
 /// Which version of a table to read. Without a version or a time, the latest.
 struct SnapshotRequest {
@@ -111,6 +168,8 @@ struct SnapshotRequest {
   std::string metadata_version;
   /// For Iceberg: whether the table has been copied from the location that its metadata names.
   bool has_moved = false;
+  /// For Iceberg: the current metadata file and its text, once they have been found.
+  std::string metadata_path, metadata;
 };
 
 /// A row of a table's history.
@@ -123,6 +182,10 @@ struct Commit {
   std::string manifest_list;
 };
 
+/// A table's path as a user has written it, without a slash at its end.
+std::string table_path(const std::string& written);
+/// The same place, whatever the working directory becomes.
+std::string absolute_path(const std::string& path);
 /// All the bytes of a file of metadata.
 std::string read_whole(const FileEntry& file, FileAccess& access);
 /// Makes a path of a table's metadata one that stores take: `file:/a` is `/a`.

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "lake/data_file_split.h"
+#include "lake/deferred_split.h"
 #include "lake/deleted_positions.h"
+#include "types/archive.h"
 
 namespace thresher::lake {
 
@@ -39,13 +41,55 @@ std::optional<uint64_t> live_rows(const DataFile& file) {
   return *file.row_count - deleted;
 }
 
-/// Equal for files that give the same rows.
-std::string identity_of(const DataFile& file) {
-  std::string identity = file.path;
-  if (const auto& vector = file.deletion_vector)
-    identity += fmt::format("\n{}\n{}\n{}", vector->path, vector->offset, vector->inline_bytes);
-  for (const auto& deletes : file.position_deletes) identity += '\n' + deletes->path;
-  return identity;
+/// What the splits of one scan have in common.
+struct FileScan {
+  std::string path;
+  std::vector<LakeField> fields;
+  /// Whether small files are left unopened.
+  bool defers = false;
+
+  void serialize(auto& archive) { archive(path, fields, defers); }
+
+  std::vector<Split> open(std::vector<DataFile> files, const ScanNeeds& needs, FileAccess& access) const {
+    std::vector<Array<uint64_t>> deleted =
+        naming_table(path, [&] { return read_position_deletes(files, access); });
+    const auto deferred = defers ? std::make_shared<DeferredScan>(path, fields, needs, access) : nullptr;
+    std::vector<Split> splits(files.size());
+    std::vector<size_t> unopened;
+    for (size_t i = 0; i < files.size(); ++i) {
+      if (const auto rows = needs.columns.empty() ? live_rows(files[i]) : std::nullopt) {
+        splits[i] = {files[i].path, std::make_shared<CountedRows>(*rows)};
+      } else if (deferred && can_defer(files[i])) {
+        splits[i] = defer_data_file(std::move(files[i]), deferred);
+      } else {
+        unopened.push_back(i);
+      }
+    }
+    const FileEntry place{unopened.empty() ? "" : files[unopened[0]].path};
+    access.for_each({&place, 1}, unopened.size(), [&](size_t next) {
+      const size_t i = unopened[next];
+      splits[i] = naming_table(
+          path, [&] { return open_data_file(files[i], std::move(deleted[i]), fields, needs, access); });
+    });
+    return splits;
+  }
+};
+
+/// What another process needs of a file.
+struct PortableFile {
+  DataFile file;
+  std::vector<std::string> position_deletes;
+
+  void serialize(auto& archive) {
+    archive(file.path, file.stated_path, file.size, file.row_count, file.constants, file.deletion_vector,
+            file.number, position_deletes);
+  }
+};
+
+std::string location_of(const DataFile& file) {
+  PortableFile portable{file};
+  for (const auto& deletes : file.position_deletes) portable.position_deletes.push_back(deletes->path);
+  return to_bytes(portable);
 }
 
 class FileListTable final : public Table {
@@ -56,11 +100,10 @@ class FileListTable final : public Table {
                 FileAccess& access)
       : path_(std::move(path)),
         lake_fields_(std::move(fields)),
+        fields_(plain_fields(lake_fields_)),
         has_origins_(has_origins),
         list_(std::move(list)),
-        access_(access) {
-    for (const LakeField& field : lake_fields_) fields_.push_back({field.name, field.type});
-  }
+        access_(access) {}
 
   std::string name() const override { return path_; }
   const std::vector<Field>& fields() const override { return fields_; }
@@ -76,28 +119,27 @@ class FileListTable final : public Table {
       file.constants[fields_.size() - 2] = Value::integer(TypeId::BigInt, file.sequence_number);
       file.constants[fields_.size() - 1] = Value::string(file.partition);
     }
-    std::vector<Array<uint64_t>> deleted =
-        naming_table(path_, [&] { return read_position_deletes(files, access_); });
-    std::vector<Split> splits(files.size());
-    const FileEntry place{files.empty() ? path_ : files[0].path};
-    access_.for_each({&place, 1}, files.size(), [&](size_t i) {
-      if (const auto rows = needs.columns.empty() ? live_rows(files[i]) : std::nullopt) {
-        splits[i] = {files[i].path, std::make_shared<CountedRows>(*rows)};
-        return;
-      }
-      splits[i] = naming_table(path_, [&] {
-        return open_data_file(files[i], std::move(deleted[i]), lake_fields_, needs, access_);
-      });
-    });
+    // Fewer are opened in the time of a few requests, and can then be cut into morsels and pruned within.
+    constexpr size_t kMostFilesOpenedAtOnce = 256;
+    const FileScan scan{path_, lake_fields_, files.size() > kMostFilesOpenedAtOnce};
+    std::vector<std::string> locations;
+    if (access_.is_distributed) std::ranges::transform(files, std::back_inserter(locations), location_of);
+    std::vector<Split> splits = scan.open(std::move(files), needs, access_);
+    for (size_t i = 0; i < locations.size(); ++i) {
+      // The tasks get only the secrets that the driver has used.
+      access_.stores().of(splits[i].name);
+      splits[i].location = std::move(locations[i]);
+    }
+    std::string title = fmt::format("{} ({} file{})", path_, splits.size(), splits.size() == 1 ? "" : "s");
     return std::make_shared<ScanPlan>(
-        fmt::format("{} ({} file{})", path_, files.size(), files.size() == 1 ? "" : "s"), fields_,
-        std::move(splits));
+        std::move(title), fields_, std::move(splits),
+        access_.is_distributed ? SplitOrigin{std::string(kLakeOrigin), to_bytes(scan)} : SplitOrigin());
   }
 
  private:
   const std::string path_;
   const std::vector<LakeField> lake_fields_;
-  std::vector<Field> fields_;
+  const std::vector<Field> fields_;
   const bool has_origins_;
   const FileList list_;
   FileAccess& access_;
@@ -111,28 +153,45 @@ std::vector<LakeField> with_origins(std::vector<LakeField> fields) {
 
 }  // namespace
 
-std::vector<LakeField> scanned_fields(const Snapshot& snapshot) {
-  std::vector<LakeField> fields = snapshot.fields;
-  for (const DeletedKeys& deleted : snapshot.deleted_keys) {
+std::vector<LakeField> SnapshotScan::fields() const {
+  std::vector<LakeField> all = snapshot->fields;
+  if (has_row_ids) all.push_back({.name = "rowid", .type = TypeId::BigInt, .is_row_id = true});
+  for (const DeletedKeys& deleted : snapshot->deleted_keys) {
     for (const LakeField& key : deleted.keys) {
-      if (std::ranges::count(fields, key.id, &LakeField::id) == 0) fields.push_back(key);
+      if (std::ranges::count(all, key.id, &LakeField::id) == 0) all.push_back(key);
     }
   }
-  return snapshot.deleted_keys.empty() ? fields : with_origins(std::move(fields));
+  return snapshot->deleted_keys.empty() ? all : with_origins(std::move(all));
 }
 
-TablePtr make_snapshot_table(const SnapshotPtr& snapshot, FileAccess& access, const SnapshotPtr& unless_in) {
-  const auto list = [=](const ScanNeeds& needs) {
+TablePtr make_snapshot_table(const SnapshotScan& scan, FileAccess& access) {
+  const auto list = [scan](const ScanNeeds& needs) {
+    const auto& [snapshot, unless_in, has_row_ids] = scan;
     const FileFilter filter(needs, snapshot->fields.size());
+    snapshot->scans.note(filter);
     std::vector<DataFile> files = snapshot->files(filter);
+    if (has_row_ids) snapshot->scans.number(files);
     if (!unless_in || !snapshot->deleted_keys.empty() || !unless_in->deleted_keys.empty()) return files;
     std::set<std::string> shared;
-    for (const DataFile& file : unless_in->files(FileFilter({}, 0))) shared.insert(identity_of(file));
-    std::erase_if(files, [&](const DataFile& file) { return shared.contains(identity_of(file)); });
+    for (const DataFile& file : unless_in->files({})) shared.insert(file.identity());
+    std::erase_if(files, [&](const DataFile& file) { return shared.contains(file.identity()); });
     return files;
   };
-  return std::make_shared<FileListTable>(snapshot->path, scanned_fields(*snapshot),
-                                         !snapshot->deleted_keys.empty(), list, access);
+  return std::make_shared<FileListTable>(scan.snapshot->path, scan.fields(),
+                                         !scan.snapshot->deleted_keys.empty(), list, access);
+}
+
+std::vector<Split> open_assigned_files(const SplitAssignment& assignment, const ScanNeeds& needs,
+                                       FileAccess& access) {
+  std::vector<DataFile> files;
+  std::map<std::string, std::shared_ptr<const DataFile>> deletes;
+  for (const SplitAssignment::Part& part : assignment.parts) {
+    auto [file, paths] = from_bytes<PortableFile>(part.location);
+    for (const std::string& path : paths)
+      file.position_deletes.push_back(deletes.emplace(path, std::make_shared<DataFile>(path)).first->second);
+    files.push_back(std::move(file));
+  }
+  return from_bytes<FileScan>(assignment.origin.bytes).open(std::move(files), needs, access);
 }
 
 TablePtr make_keys_table(const SnapshotPtr& snapshot, const DeletedKeys& deleted, FileAccess& access) {

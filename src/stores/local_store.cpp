@@ -151,6 +151,25 @@ class LocalStore final : public Store {
     return std::make_unique<LocalOutput>(path);
   }
 
+  bool put_if_absent(const std::string& path, std::string_view bytes) override {
+    const std::string folder = std::filesystem::path(path).parent_path();
+    const std::string hidden = join_path(folder, hidden_name());
+    make_folder(folder);
+    LocalOutput file(hidden);
+    file.write(bytes);
+    file.commit();
+    const int problem = link(hidden.c_str(), path.c_str()) == 0 ? 0 : errno;
+    // A network file system may report a failure although it has made the link.
+    struct stat status{};
+    const bool is_linked = problem == 0 || (stat(hidden.c_str(), &status) == 0 && status.st_nlink > 1);
+    unlink(hidden.c_str());
+    if (!is_linked && problem != EEXIST) raise_if_failed({problem, std::generic_category()}, "write", path);
+    // The folder may be new too.
+    sync(folder);
+    sync(std::filesystem::path(folder).parent_path());
+    return is_linked;
+  }
+
   void make_folder(const std::string& path) override {
     std::error_code error;
     std::filesystem::create_directories(path, error);

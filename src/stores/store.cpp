@@ -23,6 +23,17 @@ std::string expand_path(const std::string& path) {
   return home != nullptr ? join_path(home, path.substr(2)) : path;
 }
 
+bool Store::put_if_absent(const std::string& path, std::string_view /*bytes*/) {
+  fail(ErrorKind::NotImplemented,
+       "Not supported: a commit to '{}', whose store cannot refuse to replace a file", path);
+}
+
+std::string unique_uuid() {
+  const std::string random = unique_name() + unique_name();
+  return fmt::format("{}-{}-4{}-8{}-{}", random.substr(0, 8), random.substr(8, 4), random.substr(13, 3),
+                     random.substr(17, 3), random.substr(20));
+}
+
 std::string unique_name() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}", random(), random());

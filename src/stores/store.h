@@ -52,6 +52,9 @@ class Store {
   virtual InputFilePtr open(const FileEntry& file) = 0;
 
   virtual std::unique_ptr<OutputFile> create(const std::string& path) = 0;
+  /// Makes a file appear, durably and in one step, unless there is one of that name. Returns whether it did.
+  /// No other writer may have the same bytes.
+  virtual bool put_if_absent(const std::string& path, std::string_view bytes);
   /// Makes the folders above it too.
   virtual void make_folder(const std::string& path) = 0;
   /// Renames a file, replacing any file at `to`.
@@ -80,6 +83,8 @@ std::string join_path(std::string_view folder, std::string_view name);
 std::string expand_path(const std::string& path);
 /// Sixteen random hexadecimal digits.
 std::string unique_name();
+/// The text of a random UUID.
+std::string unique_uuid();
 /// Starts the name of a file or a folder that is still being written. Readers of a folder skip it.
 inline constexpr std::string_view kPartialPrefix = ".partial-";
 inline std::string hidden_name() { return std::string(kPartialPrefix) + unique_name(); }

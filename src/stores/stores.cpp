@@ -68,6 +68,9 @@ std::shared_ptr<Store> Stores::of(const std::string& path) {
   // A scope that ends with a slash covers the folder itself.
   const Secret* secret = secret_for(access_.secrets, kind.secret_type, path + '/');
   std::unique_lock lock(mutex_);
+  for (const Secret& lent : lent_) {
+    if (secret_for({&lent, 1}, kind.secret_type, path + '/') != nullptr) secret = &lent;
+  }
   if (const auto known = remote_.find({root, secret}); known != remote_.end()) return known->second;
   lock.unlock();
   auto store = make_object_store(
@@ -157,12 +160,21 @@ void Stores::confirm_assumptions() {
   if (is_stale) throw StaleVersion();
 }
 
+void Stores::lend(Secret secret) {
+  const std::lock_guard lock(mutex_);
+  lent_.push_back(std::move(secret));
+}
+
 bool Stores::has_local(const std::string& path) const {
   return access_.is_allowed && local_store()->look_up(path).kind != FileEntry::Kind::Missing;
 }
 
 StoreAccess Stores::for_another_process() {
   StoreAccess used{access_.is_allowed};
+  {
+    const std::lock_guard lock(mutex_);
+    used.secrets.assign(lent_.rbegin(), lent_.rend());
+  }
   for (const Secret& secret : access_.secrets) {
     std::unique_lock lock(mutex_);
     const bool is_used =

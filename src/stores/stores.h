@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <future>
 #include <map>
 #include <mutex>
@@ -47,6 +48,10 @@ class Stores {
   /// Waits for the stores' answers, and raises `StaleVersion` if a file was not as assumed. From then on,
   /// `look_up` gives what they answered. For the thread that called `look_ahead`.
   void confirm_assumptions();
+  const StoreAccess& access() const { return access_; }
+  /// Adds a secret that a catalog has handed out for a table. Within its scope it comes before the
+  /// database's.
+  void lend(Secret secret);
   /// Whether a local file or folder has this path. False if access is not allowed.
   bool has_local(const std::string& path) const;
 
@@ -66,6 +71,7 @@ class Stores {
 
   const StoreAccess access_;
   std::mutex mutex_;
+  std::deque<Secret> lent_;
   /// By their roots and secrets.
   std::map<std::pair<std::string, const Secret*>, std::shared_ptr<Store>> remote_;
   Answers answers_;

@@ -20,6 +20,7 @@ class Grammar {
   TypeName lone_type();
   /// Names separated by commas, and nothing after them.
   std::vector<QualifiedName> lone_names();
+  PartitionTerm lone_partition_term();
   // Each of these is followed by nothing, and has no parameters.
   ExpressionPtr lone_expression();
   QueryPtr lone_query();
@@ -78,6 +79,7 @@ class Grammar {
   Merge merge(std::vector<CommonTable> with);
   Merge::Clause merge_clause();
   void merge_values(Merge::Clause& clause);
+  QualifiedName name_or_path();
   WriteTarget write_target(std::vector<CommonTable> with);
   std::vector<Assignment> assignments();
   void returning(WriteTarget& target);
@@ -132,6 +134,8 @@ class Grammar {
   // parse_table.cpp
   bool at_table_constraint() const;
   void table_element(TableElements& elements);
+  TableOptions table_options();
+  PartitionTerm partition_term();
   void column_definition(TableElements& elements);
   /// `column` is null for a constraint that stands by itself.
   ConstraintDefinition constraint(Identifier name, const Identifier* column);
@@ -185,6 +189,7 @@ class Grammar {
   bool join_operator(Join& join, bool& is_cross);
   TablePtr table_primary();
   Table unmodified_table();
+  bool at_version_of_table() const;
   decltype(Table::node) named_table_or_function();
   /// Empty unless one is next.
   Alias table_alias();

@@ -82,9 +82,11 @@ Statement::Node Grammar::create() {
       table_element(table.elements);
     } while (tokens_.accept(",") && !at_end_of_list());
     tokens_.expect(")");
+    table.options = table_options();
     return without_parameters(std::move(table));
   }
   auto columns = tokens_.at("(") ? name_list() : std::vector<Identifier>{};
+  TableOptions options = is_view ? TableOptions() : table_options();
   tokens_.expect("as");
   if (!is_view) {
     QueryPtr query = shared_query();
@@ -95,7 +97,8 @@ Statement::Node Grammar::create() {
                 .limit = make_expression(offset, Literal{Literal::Kind::Number, "0"}),
                 .offset = offset});
     }
-    return CreateTableAs{std::move(name), on_conflict, is_temporary, std::move(columns), std::move(query)};
+    return CreateTableAs{std::move(name),    on_conflict,      is_temporary,
+                         std::move(columns), std::move(query), std::move(options)};
   }
   const size_t start = tokens_.offset();
   return without_parameters(CreateView{std::move(name), on_conflict, is_temporary, std::move(columns),

@@ -94,10 +94,12 @@ Table Grammar::unmodified_table() {
   } else if (tokens_.at("values") && tokens_.at("(", 1)) {
     tokens_.take();
     table.node = DerivedTable{std::make_shared<const Query>(Query{.body = values(), .offset = table.offset})};
-  } else if (tokens_.peek().kind == Token::Kind::String && tokens_.at("at", 1) && tokens_.at("(", 2)) {
-    // One version of a lake table: 'path' AT (VERSION => n).
+  } else if (at_version_of_table()) {
+    const QualifiedName name = name_or_path();
+    std::string text;
+    for (const std::string& qualifier : name.qualifiers) text += qualifier + '.';
     const ExpressionPtr path =
-        make_expression(table.offset, Literal{Literal::Kind::String, tokens_.take().text});
+        make_expression(table.offset, Literal{Literal::Kind::String, text + name.text});
     tokens_.accept("at", "(");
     if (!tokens_.at_any({"version", "timestamp"})) tokens_.fail_expecting("VERSION or TIMESTAMP");
     const std::string unit = tokens_.take().text;
@@ -113,6 +115,14 @@ Table Grammar::unmodified_table() {
     tokens_.fail_expecting("a table");
   }
   return table;
+}
+
+/// One version of a lake table: its path or its name, and AT (VERSION => n).
+bool Grammar::at_version_of_table() const {
+  size_t last = 0;
+  while (last < 4 && tokens_.at(".", last + 1)) last += 2;
+  return tokens_.at("at", last + 1) && tokens_.at("(", last + 2) &&
+         (tokens_.peek().kind == Token::Kind::String || tokens_.at("=>", last + 4));
 }
 
 decltype(Table::node) Grammar::named_table_or_function() {

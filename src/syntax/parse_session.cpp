@@ -105,19 +105,34 @@ Attach Grammar::attach() {
   if (tokens_.accept("as")) attach.name = tokens_.take_name();
   if (!tokens_.accept("(")) return attach;
   do {
-    const Identifier option = tokens_.take_label();
+    const Identifier label = tokens_.take_label();
+    const Identifier option{fold_case(label.text), label.offset};
     const bool has_value = !tokens_.at_end() && !tokens_.at_any({",", ")"});
+    if (option.text != "read_only" && option.text != "read_write" && option.text != "type") {
+      attach.options.push_back(
+          {option,
+           {has_value ? secret_value()
+                      : make_expression(option.offset, Literal{Literal::Kind::String, "true"})}});
+      continue;
+    }
     const std::string value = has_value ? fold_case(tokens_.take().text) : "true";
-    const bool is_flag = value == "true" || value == "false" || value == "1" || value == "0";
-    if (is_flag && (same_name(option.text, "read_only") || same_name(option.text, "read_write"))) {
-      attach.is_read_only = (value == "true" || value == "1") == same_name(option.text, "read_only");
-    } else if (!same_name(option.text, "type") || value != "thresher") {
+    if (option.text == "type" && (value == "thresher" || value == "delta" || value == "iceberg")) {
+      attach.type = value;
+    } else if (option.text != "type" &&
+               (value == "true" || value == "false" || value == "1" || value == "0")) {
+      attach.is_read_only = (value == "true" || value == "1") == (option.text == "read_only");
+    } else {
       fail_at(option.offset, ErrorKind::NotImplemented,
-              "Not supported: {}{} in ATTACH, which takes READ_ONLY", upper_case(option.text),
-              has_value ? " " + value : "");
+              "Not supported: {} {} in ATTACH, which takes READ_ONLY, and the types delta and iceberg",
+              upper_case(option.text), value);
     }
   } while (tokens_.accept(","));
   tokens_.expect(")");
+  if (attach.type != "iceberg" && !attach.options.empty()) {
+    const Identifier& option = attach.options[0].name;
+    fail_at(option.offset, ErrorKind::NotImplemented, "Not supported: {} in ATTACH, which takes READ_ONLY",
+            upper_case(option.text));
+  }
   return attach;
 }
 

@@ -11,6 +11,8 @@ std::vector<Statement> parse(std::string_view sql) { return Grammar(sql).script(
 
 std::vector<QualifiedName> parse_names(std::string_view text) { return Grammar(text).lone_names(); }
 
+PartitionTerm parse_partition_term(std::string_view text) { return Grammar(text).lone_partition_term(); }
+
 std::vector<Statement> Grammar::script() {
   std::vector<Statement> statements;
   while (!tokens_.at_end()) {
@@ -48,6 +50,7 @@ Statement::Node Grammar::statement_node() {
   if (tokens_.accept("drop")) return accept_secret() ? Statement::Node(drop_secret()) : drop();
   if (tokens_.accept("copy")) return copy();
   if (tokens_.accept("alter")) return alter();
+  if (tokens_.accept("optimize")) return Alter{ObjectKind::Table, name_or_path(), false, Alter::Compact{}};
   if (tokens_.accept("comment", "on")) return comment();
   if (tokens_.accept("export", "database")) return export_database();
   if (tokens_.accept("import", "database")) return ImportDatabase{quoted_path()};
@@ -104,6 +107,12 @@ QualifiedName Grammar::qualified_name() {
   if (tokens_.at("."))
     fail_at(name.offset, ErrorKind::Parser, "A name has at most three parts. A file's name needs quotes");
   return name;
+}
+
+QualifiedName Grammar::name_or_path() {
+  if (tokens_.peek().kind != Token::Kind::String) return qualified_name();
+  const Identifier path = quoted_path();
+  return {path.text, path.offset, {}, true};
 }
 
 std::vector<QualifiedName> Grammar::lone_names() {

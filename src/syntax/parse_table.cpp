@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/names.h"
 #include "syntax/grammar.h"
 
 namespace thresher::syntax {
@@ -93,6 +94,48 @@ void Grammar::referential_actions() {
   }
 }
 
+TableOptions Grammar::table_options() {
+  TableOptions options;
+  if (tokens_.accept("partitioned", "by")) {
+    tokens_.expect("(");
+    options.partitions = list_until(")", [&] { return partition_term(); });
+  }
+  if (!tokens_.accept("with", "(") && !tokens_.accept("tblproperties", "(")) return options;
+  const auto word = [&] {
+    if (tokens_.at_end() || tokens_.peek().kind == Token::Kind::Symbol)
+      tokens_.fail_expecting("'name' = 'value'");
+    return tokens_.take().text;
+  };
+  do {
+    const std::string name = word();
+    tokens_.expect("=");
+    options.properties[name] = word();
+  } while (tokens_.accept(","));
+  tokens_.expect(")");
+  return options;
+}
+
+PartitionTerm Grammar::partition_term() {
+  if (!tokens_.at("(", 1)) return {tokens_.take_label()};
+  std::string transform = fold_case(tokens_.take().text);
+  tokens_.take();
+  // Spark has the periods in the plural too.
+  if (transform.ends_with('s')) transform.pop_back();
+  if (tokens_.peek().kind == Token::Kind::Number) {
+    transform += '[' + tokens_.take().text + ']';
+    tokens_.expect(",");
+  }
+  Identifier column = tokens_.take_label();
+  tokens_.expect(")");
+  return {std::move(column), std::move(transform)};
+}
+
+PartitionTerm Grammar::lone_partition_term() {
+  PartitionTerm term = partition_term();
+  if (!tokens_.at_end()) tokens_.fail_expecting("the end of the partition");
+  return term;
+}
+
 Alter Grammar::alter() {
   const size_t offset = tokens_.offset();
   if (!tokens_.at_any({"table", "view", "sequence"})) {
@@ -101,7 +144,7 @@ Alter Grammar::alter() {
   }
   Alter alter{.kind = object_kind()};
   alter.if_exists = tokens_.accept("if", "exists");
-  alter.name = qualified_name();
+  alter.name = name_or_path();
   if (alter.kind != ObjectKind::Table && !(tokens_.at("rename") && tokens_.at("to", 1)))
     tokens_.fail_unsupported("ALTER VIEW and ALTER SEQUENCE, except for RENAME TO");
   alter.action = alter_action();

@@ -10,8 +10,10 @@ Insert Grammar::insert(std::vector<CommonTable> with) {
     using enum ConflictClause::Action;
     insert.conflict = {tokens_.take().text == "replace" ? Replace : Nothing, offset};
   }
-  tokens_.expect("into");
-  insert.target = {std::move(with), qualified_name()};
+  insert.overwrites = tokens_.accept("overwrite");
+  if (!insert.overwrites) tokens_.expect("into");
+  if (insert.overwrites && !tokens_.accept("table")) tokens_.accept("into");
+  insert.target = {std::move(with), name_or_path()};
   if (tokens_.accept("as")) insert.target.alias = tokens_.take_name().text;
   if (!tokens_.accept("default", "values")) {
     insert.by_name = !tokens_.accept("by", "position") && tokens_.accept("by", "name");
@@ -51,7 +53,7 @@ Update Grammar::update_or_delete(std::vector<CommonTable> with) {
   const std::string verb = tokens_.take().text;
   if (verb == "truncate") {
     tokens_.accept("table");
-    return {{std::move(with), qualified_name()}};
+    return {{std::move(with), name_or_path()}};
   }
   if (verb == "delete") tokens_.expect("from");
   Update update{write_target(std::move(with))};
@@ -140,7 +142,7 @@ void Grammar::merge_values(Merge::Clause& clause) {
 }
 
 WriteTarget Grammar::write_target(std::vector<CommonTable> with) {
-  WriteTarget target{std::move(with), qualified_name()};
+  WriteTarget target{std::move(with), name_or_path()};
   if (tokens_.accept("as") || (tokens_.at_name() && !tokens_.at("set")))
     target.alias = tokens_.take_name().text;
   return target;

@@ -16,6 +16,9 @@ TypeName parse_type(std::string_view text);
 /// Parses qualified names that are separated by commas, as in a search path.
 std::vector<QualifiedName> parse_names(std::string_view text);
 
+/// Parses one term of PARTITIONED BY.
+PartitionTerm parse_partition_term(std::string_view text);
+
 // These parse the parts of a stored definition.
 
 ExpressionPtr parse_expression(std::string_view text);

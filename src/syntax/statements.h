@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -45,11 +46,26 @@ struct TableElements {
   std::vector<ConstraintDefinition> constraints;
 };
 
+struct PartitionTerm {
+  Identifier column;
+  /// As Iceberg names it: `identity`, `day`, `bucket[16]`.
+  std::string transform = "identity";
+};
+
+/// PARTITIONED BY and WITH, which only a lake table takes.
+struct TableOptions {
+  std::vector<PartitionTerm> partitions;
+  std::map<std::string, std::string> properties;
+
+  bool is_empty() const { return partitions.empty() && properties.empty(); }
+};
+
 struct CreateTable {
   QualifiedName name;
   OnConflict on_conflict = OnConflict::Fail;
   bool is_temporary = false;
   TableElements elements;
+  TableOptions options;
 };
 
 struct CreateTableAs {
@@ -59,6 +75,7 @@ struct CreateTableAs {
   /// New names for the first columns.
   std::vector<Identifier> columns;
   QueryPtr query;
+  TableOptions options;
 };
 
 struct CreateView {
@@ -146,8 +163,10 @@ struct Alter {
     Identifier column;
     bool is_required = false;
   };
-  using Action =
-      std::variant<Rename, RenameColumn, Add, DropColumn, DropConstraint, SetType, SetDefault, SetRequired>;
+  /// OPTIMIZE, of a lake table.
+  struct Compact {};
+  using Action = std::variant<Rename, RenameColumn, Add, DropColumn, DropConstraint, SetType, SetDefault,
+                              SetRequired, Compact>;
 
   ObjectKind kind;
   QualifiedName name;
@@ -199,6 +218,8 @@ struct Insert {
   /// Absent for DEFAULT VALUES.
   QueryPtr query;
   std::optional<ConflictClause> conflict;
+  /// INSERT OVERWRITE, of a lake table.
+  bool overwrites = false;
 };
 
 /// UPDATE, or without assignments DELETE.
@@ -303,12 +324,24 @@ struct Use {
   QualifiedName schema;
 };
 
+/// An option whose value may be a credential.
+struct SecretOption {
+  /// In lower case.
+  Identifier name;
+  /// Strings or parameters: one, a list's items, or a map's keys and values in turn.
+  std::vector<ExpressionPtr> values;
+};
+
 struct Attach {
   Identifier path;
   /// Empty if there is no AS.
   Identifier name;
   OnConflict on_conflict = OnConflict::Fail;
   bool is_read_only = false;
+  /// "thresher", "delta" or "iceberg".
+  std::string type = "thresher";
+  /// The others, which only an Iceberg catalog takes.
+  std::vector<SecretOption> options;
 };
 
 struct Checkpoint {
@@ -322,17 +355,10 @@ struct Detach {
 };
 
 struct CreateSecret {
-  struct Option {
-    /// In lower case.
-    Identifier name;
-    /// Strings or parameters: one, a list's items, or a map's keys and values in turn.
-    std::vector<ExpressionPtr> values;
-  };
-
   /// Its text is empty if there is none.
   Identifier name;
   OnConflict on_conflict = OnConflict::Fail;
-  std::vector<Option> options;
+  std::vector<SecretOption> options;
 };
 
 struct DropSecret {

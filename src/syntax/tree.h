@@ -45,6 +45,8 @@ struct QualifiedName {
   std::string text;
   size_t offset = 0;
   Qualifiers qualifiers;
+  /// Whether it was written in single quotes, as the folder of a lake table is.
+  bool is_path = false;
 };
 
 /// `T[]` is named LIST, with T as its one child.

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from os import PathLike
+from typing import Literal
 
 from thresher import (
     _engine,
@@ -11,6 +13,14 @@ from thresher import (
 )
 from thresher._arguments import Names, quoted
 from thresher._dataframe.results import Results
+
+TableMode = Literal["error", "append", "overwrite", "ignore"]
+_MODE_OPTIONS: dict[str, dict[str, object]] = {
+    "error": {},
+    "append": {"append": True},
+    "overwrite": {"overwrite": True},
+    "ignore": {"if_not_exists": True},
+}
 
 
 class Writing(Results):
@@ -50,11 +60,52 @@ class Writing(Results):
         """As `write_parquet`, but an Arrow IPC file."""
         return _execution.write(self._query, "arrow", path, partition_by, options)
 
+    def write_delta(
+        self,
+        target: str | PathLike[str],
+        *,
+        mode: TableMode = "error",
+        partition_by: Names | None = None,
+        table_properties: Mapping[str, str] | None = None,
+    ) -> int:
+        """Make a Delta table, or commit the rows to one, whose columns they match by name.
+
+        `target` is its folder, or its name in an attached lake. `mode` says what happens if it exists.
+        Returns the number of rows.
+        """
+        return self._write_table("delta", target, mode, partition_by, table_properties)
+
+    def write_iceberg(
+        self,
+        target: str | PathLike[str],
+        mode: TableMode = "error",
+        *,
+        partition_by: Names | None = None,
+        table_properties: Mapping[str, str] | None = None,
+    ) -> int:
+        """As `write_delta`. A partition may also be a transform, such as `"day(at)"` or `"bucket(16, id)"`."""
+        return self._write_table("iceberg", target, mode, partition_by, table_properties)
+
+    def _write_table(
+        self,
+        format: str,
+        target: str | PathLike[str],
+        mode: TableMode,
+        partition_by: Names | None,
+        properties: Mapping[str, str] | None,
+    ) -> int:
+        if mode not in _MODE_OPTIONS:
+            raise ValueError(f"mode is one of {', '.join(map(repr, _MODE_OPTIONS))}, not {mode!r}")
+        options = {**_MODE_OPTIONS[mode], "table_properties": dict(properties) if properties else None}
+        return _execution.write(self._query, format, target, partition_by, options)
+
     # The names that Polars and DuckDB also have for them.
     sink_parquet = to_parquet = write_parquet
     sink_csv = to_csv = write_csv
     sink_ndjson = write_ndjson = write_json
     sink_ipc = write_ipc
+    sink_delta = write_delta
+    sink_iceberg = write_iceberg
 
     def insert_into(self, table_name: str) -> None:
         """Add the rows to a table of its connection, whose name may be qualified. Columns go by position."""

@@ -343,7 +343,7 @@ BoundQuery list_functions(StatementContext& statement) {
   }
   for (const std::string& name : table_function_names())
     listing.add({"system", kMainSchema, name, {}, "table", {}, true});
-  for (const auto& [schema, entry] : all_objects<syntax::Macro>(statement.catalog())) {
+  for (const auto& [schema, entry, lake_rows] : all_objects<syntax::Macro>(statement.catalog())) {
     const syntax::Macro& macro = *entry->as<syntax::Macro>();
     for (const auto& [parameters, body] : macro.overloads) {
       std::vector<std::string> names;

@@ -4,14 +4,16 @@
 
 #include "binder/descriptions.h"
 #include "binder/file_tables.h"
+#include "binder/lake_names.h"
 #include "binder/relations.h"
 #include "binder/table_functions.h"
-#include "formats/files/lake_tables.h"
 #include "formats/files/open_files.h"
 #include "functions/cast.h"
 #include "lake/delta/delta_snapshot.h"
+#include "lake/folder_catalog.h"
 #include "lake/iceberg/iceberg_metadata.h"
 #include "lake/iceberg/iceberg_snapshot.h"
+#include "lake/open_tables.h"
 #include "lake/snapshot_table.h"
 #include "syntax/printer.h"
 #include "types/value_text.h"
@@ -20,22 +22,7 @@ namespace thresher {
 
 namespace {
 
-enum class LakeFormat : uint8_t { Delta, Iceberg };
-
-std::string lake_path(const std::string& written) {
-  std::string path = expand_path(written);
-  while (path.size() > 1 && path.ends_with('/')) path.pop_back();
-  return path;
-}
-
-std::optional<LakeFormat> lake_format_of(const std::string& path, Stores& stores) {
-  if (stores.look_up(path).kind != FileEntry::Kind::Folder) return std::nullopt;
-  const std::shared_ptr<Store> store = stores.of(path);
-  const auto list = [&](const std::string& folder) { return store->list(folder, false); };
-  const std::optional<LakeTable> table = find_lake_table(path, list(path), list);
-  if (!table || (table->format != "Delta" && table->format != "Iceberg")) return std::nullopt;
-  return table->format == "Delta" ? LakeFormat::Delta : LakeFormat::Iceberg;
-}
+using LakeFormat = lake::Format;
 
 lake::SnapshotPtr open_snapshot(LakeFormat format, const lake::SnapshotRequest& request, FileAccess& access) {
   return lake::naming_table(request.path, [&] {
@@ -44,11 +31,11 @@ lake::SnapshotPtr open_snapshot(LakeFormat format, const lake::SnapshotRequest& 
 }
 
 /// Deleted keys become anti joins, in which NULLs match.
-BoundQuery scan_snapshot(const lake::SnapshotPtr& snapshot, StatementContext& statement,
-                         const lake::SnapshotPtr& unless_in = nullptr) {
+BoundQuery scan_snapshot(const lake::SnapshotScan& scan, StatementContext& statement) {
   FileAccess& access = statement.files().access();
-  BoundQuery rows = scan_table(lake::make_snapshot_table(snapshot, access, unless_in), statement.ids());
-  const std::vector<lake::LakeField> fields = lake::scanned_fields(*snapshot);
+  const lake::SnapshotPtr& snapshot = scan.snapshot;
+  BoundQuery rows = scan_table(lake::make_snapshot_table(scan, access), statement.ids());
+  const std::vector<lake::LakeField> fields = scan.fields();
   for (const lake::DeletedKeys& deleted : snapshot->deleted_keys) {
     BoundQuery keys = scan_table(lake::make_keys_table(snapshot, deleted, access), statement.ids());
     const std::span own = std::span(rows.columns).last<lake::kOriginColumns>();
@@ -65,6 +52,7 @@ BoundQuery scan_snapshot(const lake::SnapshotPtr& snapshot, StatementContext& st
     }
     rows.plan = make_join(JoinKind::Anti, std::move(rows.plan), std::move(keys.plan), std::move(conditions));
   }
+  if (scan.has_row_ids) rows.implicit = rows.columns[snapshot->fields.size()];
   rows.columns.resize(snapshot->fields.size());
   return rows;
 }
@@ -73,26 +61,42 @@ struct LakeCall {
   LakeFormat format;
   lake::SnapshotRequest request;
   NamedOptions options;
+  /// Null if the call says which metadata to read.
+  lake::TableHomePtr home;
 };
 
 /// Takes the path, and the options that say where a table's metadata is.
 LakeCall bind_lake_call(const syntax::Call& call, const Environment& environment) {
   const std::vector<std::string> paths = bind_paths(call, environment);
   if (paths.size() != 1) fail(ErrorKind::Binder, "{} takes the path of one table", call.name);
-  const std::string path = lake_path(paths[0]);
-  const bool is_iceberg =
-      call.name.starts_with("iceberg") || path.find(".metadata.json") != std::string::npos;
-  const std::optional<LakeFormat> format =
-      call.name.starts_with("delta") ? LakeFormat::Delta
-      : is_iceberg                   ? LakeFormat::Iceberg
-                                     : lake_format_of(path, environment.statement.files().access().stores());
+  const std::string path = lake::table_path(paths[0]);
+  FileAccess& access = environment.statement.files().access();
+  if (const std::optional<LakeName> named = find_in_lake(path, environment.statement.catalog()))
+    return {named->home->format, {path}, bind_named_options(call, environment), named->home};
+  const bool is_metadata = path.find(".metadata.json") != std::string::npos;
+  const std::optional<LakeFormat> format = call.name.starts_with("delta") ? LakeFormat::Delta
+                                           : is_metadata || call.name.starts_with("iceberg")
+                                               ? LakeFormat::Iceberg
+                                               : lake::format_of_folder(path, access.stores());
   if (!format) fail(ErrorKind::IO, "'{}' is not a Delta or an Iceberg table, so it has no versions", path);
   LakeCall bound{*format, {path}, bind_named_options(call, environment)};
   if (*format == LakeFormat::Iceberg)
     bound.request.has_moved = bound.options.take_flag({"allow_moved_paths"}).value_or(false);
   if (const auto version = call.name.starts_with("iceberg") ? bound.options.take({"version"}) : std::nullopt)
     bound.request.metadata_version = value_text(*version);
+  if (!is_metadata && !path.ends_with(".json") && !bound.request.has_moved &&
+      bound.request.metadata_version.empty())
+    bound.home = lake::folder_table(*format, path);
   return bound;
+}
+
+/// Has the request say where the table's home keeps its metadata.
+void locate_table(const lake::TableHomePtr& home, lake::SnapshotRequest& request, FileAccess& access) {
+  auto latest = home ? lake::naming_table(home->name, [&] { return home->locate(access); }) : std::nullopt;
+  if (!latest) return;
+  latest->version = request.version;
+  latest->time = request.time;
+  request = std::move(*latest);
 }
 
 std::optional<int64_t> take_ticks(NamedOptions& options, NamedOptions::Names names, TypeId type) {
@@ -103,15 +107,21 @@ std::optional<int64_t> take_ticks(NamedOptions& options, NamedOptions::Names nam
 }
 
 BoundQuery bind_lake_scan(const syntax::TableFunction& function, const Environment& environment) {
-  auto [format, request, options] = bind_lake_call(function.call, environment);
+  auto [format, request, options, home] = bind_lake_call(function.call, environment);
   request.version = take_ticks(options, {"version", "snapshot_from_id"}, TypeId::BigInt);
   request.time = take_ticks(options, {"timestamp", "snapshot_from_timestamp"}, TypeId::TimestampTz);
   if (request.version && request.time) options.refuse("the place of a version: leave one of them out");
+  const std::optional<int64_t> other_version = take_ticks(options, {"skip_files_of"}, TypeId::BigInt);
+  options.finish();
+  if (home && !request.version && !request.time && !other_version) {
+    if (const std::optional<lake::OpenTable> latest = environment.statement.context().lake_tables.find(home))
+      return scan_lake_table(latest->version->snapshot(), environment.statement);
+  }
+  FileAccess& access = environment.statement.files().access();
+  locate_table(home, request, access);
   lake::SnapshotRequest other = request;
   other.time.reset();
-  other.version = take_ticks(options, {"skip_files_of"}, TypeId::BigInt);
-  options.finish();
-  FileAccess& access = environment.statement.files().access();
+  other.version = other_version;
   const lake::SnapshotPtr snapshot = open_snapshot(format, request, access);
   const lake::SnapshotPtr unless_in = other.version ? open_snapshot(format, other, access) : nullptr;
   const auto is_same = [](const lake::LakeField& left, const lake::LakeField& right) {
@@ -121,12 +131,12 @@ BoundQuery bind_lake_scan(const syntax::TableFunction& function, const Environme
   if (unless_in && !std::ranges::equal(snapshot->fields, unless_in->fields, is_same))
     fail(ErrorKind::NotImplemented,
          "Not supported: the changes between versions of '{}' whose columns differ", request.path);
-  return scan_snapshot(snapshot, environment.statement, unless_in);
+  return scan_snapshot({snapshot, unless_in}, environment.statement);
 }
 
 /// Files that both versions have are not read. A row that was only moved to another file is no change.
 BoundQuery bind_lake_changes(const syntax::TableFunction& function, const Environment& environment) {
-  auto [format, request, options] = bind_lake_call(function.call, environment);
+  auto [format, request, options, home] = bind_lake_call(function.call, environment);
   const std::optional<int64_t> since = take_ticks(options, {"from_version"}, TypeId::BigInt);
   const std::optional<int64_t> until = take_ticks(options, {"to_version"}, TypeId::BigInt);
   options.finish();
@@ -146,8 +156,9 @@ BoundQuery bind_lake_changes(const syntax::TableFunction& function, const Enviro
 }
 
 BoundQuery bind_lake_history(const syntax::TableFunction& function, const Environment& environment) {
-  auto [format, request, options] = bind_lake_call(function.call, environment);
+  auto [format, request, options, home] = bind_lake_call(function.call, environment);
   options.finish();
+  locate_table(home, request, environment.statement.files().access());
   const bool is_delta = format == LakeFormat::Delta;
   const auto history = is_delta ? lake::delta_history : lake::iceberg_history;
   BoxedRows rows;
@@ -173,10 +184,29 @@ BoundQuery bind_lake_history(const syntax::TableFunction& function, const Enviro
   return constant_rows(fields, rows, environment.statement.ids());
 }
 
+BoundQuery bind_lake_listing(const syntax::TableFunction& function, const Environment& environment) {
+  const std::vector<std::string> names = bind_paths(function.call, environment);
+  bind_named_options(function.call, environment).finish();
+  StatementContext& statement = environment.statement;
+  const CatalogPtr catalog = statement.catalog().catalog_named(names[0]);
+  if (names.size() > 1 || !catalog->lake())
+    fail(ErrorKind::Binder, "lake_tables takes the name of one attached lake");
+  std::vector<std::string> schemas =
+      lake::naming_table(names[0], [&] { return catalog->lake()->schemas(statement.files().access()); });
+  std::ranges::sort(schemas);
+  BoxedRows rows;
+  for (const std::string& schema : schemas) {
+    for (const std::string& table : tables_in_lake({catalog, schema}, statement))
+      rows.push_back({Value::string(schema), Value::string(table)});
+  }
+  return constant_rows({{"schema", TypeId::Varchar}, {"name", TypeId::Varchar}}, rows, statement.ids());
+}
+
 BoundQuery bind_lake_function(const syntax::TableFunction& function, const Environment& environment) {
   const std::string& name = function.call.name;
   const auto bind = name.ends_with("scan")      ? bind_lake_scan
                     : name.ends_with("changes") ? bind_lake_changes
+                    : name.ends_with("tables")  ? bind_lake_listing
                                                 : bind_lake_history;
   return bind(function, environment);
 }
@@ -184,14 +214,28 @@ BoundQuery bind_lake_function(const syntax::TableFunction& function, const Envir
 }  // namespace
 
 std::optional<BoundQuery> bind_lake_folder(const std::string& path, StatementContext& statement) {
-  FileAccess& access = statement.files().access();
-  const std::optional<LakeFormat> format = lake_format_of(lake_path(path), access.stores());
+  const std::optional<LakeFormat> format =
+      lake::format_of_folder(lake::table_path(path), statement.files().access().stores());
   if (!format) return std::nullopt;
-  return scan_snapshot(open_snapshot(*format, {lake_path(path)}, access), statement);
+  const lake::OpenTable table = statement.context().lake_tables.get(lake::folder_table(*format, path));
+  return scan_lake_table(table.version->snapshot(), statement);
+}
+
+BoundQuery scan_lake_table(const lake::SnapshotPtr& snapshot, StatementContext& statement, bool has_row_ids) {
+  return scan_snapshot({snapshot, nullptr, has_row_ids}, statement);
+}
+
+std::vector<std::string> tables_in_lake(const SchemaRef& schema, StatementContext& statement) {
+  std::vector<std::string> names = lake::naming_table(schema.catalog->name(), [&] {
+    return schema.catalog->lake()->tables(schema.name, statement.files().access());
+  });
+  std::ranges::sort(names);
+  return names;
 }
 
 TableFunction lake_table_function() {
-  return {{"delta_scan", "iceberg_scan", "lake_scan", "lake_changes", "delta_snapshots", "iceberg_snapshots"},
+  return {{"delta_scan", "iceberg_scan", "lake_scan", "lake_changes", "lake_tables", "delta_snapshots",
+           "iceberg_snapshots"},
           bind_lake_function};
 }
 

@@ -71,6 +71,7 @@ class FileAccess {
       : workers_(std::move(workers)), history_(history), published_(rejected), stores_(std::move(stores)) {}
 
   Stores& stores() { return *stores_; }
+  const std::shared_ptr<Stores>& shared_stores() const { return stores_; }
   FileHistory& history() { return history_; }
   const RejectedRecords& rejected_records() const { return published_; }
 

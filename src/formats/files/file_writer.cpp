@@ -32,9 +32,7 @@ std::string file_pattern(const WriteOptions& options) {
 }
 
 std::string file_name(std::string pattern, size_t number) {
-  const std::string random = unique_name() + unique_name();
-  const std::string uuid = fmt::format("{}-{}-4{}-8{}-{}", random.substr(0, 8), random.substr(8, 4),
-                                       random.substr(13, 3), random.substr(17, 3), random.substr(20));
+  const std::string uuid = unique_uuid();
   for (const auto& [field, text] : {std::pair<std::string_view, std::string>{"{i}", std::to_string(number)},
                                     {"{uuid}", uuid},
                                     {"{uuidv4}", uuid}}) {
@@ -123,8 +121,8 @@ void FileWriter::start_partition(const Batch& batch, size_t row) {
 
 void FileWriter::continue_partition() {
   if (open_.file) cut(true);
-  const std::string& path =
-      files_.emplace_back(join_path(partition_folder_, file_name(file_pattern_, files_in_partition_++)));
+  const std::string path = join_path(partition_folder_, file_name(file_pattern_, files_in_partition_++));
+  files_.push_back({path, partition_});
   start_file(share_ ? join_path(share_->folder, path) : folder_.value().add(path));
 }
 
@@ -138,7 +136,7 @@ bool FileWriter::is_file_full() const {
 
 std::vector<std::string> FileWriter::written_paths() const {
   std::vector<std::string> paths(only_file_ ? 1 : 0, options_.path);
-  for (const std::string& file : files_) paths.push_back(join_path(options_.path, file));
+  for (const SharedFile& file : files_) paths.push_back(join_path(options_.path, file.path));
   return paths;
 }
 

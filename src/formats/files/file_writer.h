@@ -24,6 +24,15 @@ class FileWriter final : public TableWriter {
     void serialize(auto& archive) { archive(folder, name, writes_empty_file); }
   };
 
+  struct SharedFile {
+    /// Relative to the folder.
+    std::string path;
+    /// The text of each partition key.
+    std::vector<std::optional<std::string>> partition;
+
+    void serialize(auto& archive) { archive(path, partition); }
+  };
+
   /// Raises if the target cannot be written.
   FileWriter(WriteOptions options, Stores& stores);
   FileWriter(WriteOptions options, Stores& stores, Share share);
@@ -34,8 +43,7 @@ class FileWriter final : public TableWriter {
   /// Makes the files appear.
   uint64_t finish() override;
 
-  /// The files of its share, relative to the folder.
-  const std::vector<std::string>& shared_files() const { return files_; }
+  const std::vector<SharedFile>& shared_files() const { return files_; }
   /// The paths that its files have after `finish`.
   std::vector<std::string> written_paths() const;
 
@@ -70,8 +78,7 @@ class FileWriter final : public TableWriter {
   std::shared_ptr<File> only_file_;
   /// The names of files in a folder, in which `{i}` and `{uuid}` are still to be filled in.
   std::string file_pattern_;
-  /// Relative to the folder.
-  std::vector<std::string> files_;
+  std::vector<SharedFile> files_;
 
   std::vector<std::optional<std::string>> partition_;
   std::string partition_folder_;

@@ -38,6 +38,8 @@ struct WriteOptions {
   /// ones.
   std::string file_pattern, file_extension;
   bool returns_files = false;
+  /// Otherwise the files go straight into the folder, under the `file_pattern`, for a commit of a lake table.
+  bool is_staged = true;
 
   // For CSV.
   std::string separator = ",";
@@ -71,7 +73,7 @@ struct WriteOptions {
     archive(path, format, extension, compression, compression_level, group_rows, fields, partition_keys,
             existing, separator, quote, escape, line_break, null_text, has_header, is_always_quoted,
             escapes_formulas, sheet, is_array, zone, interval_form, field_ids, is_folder, file_extension,
-            metadata);
+            metadata, file_bytes);
   }
 };
 

@@ -7,6 +7,12 @@
 
 namespace thresher::lake {
 
+namespace {
+
+constexpr const char* kNoCommit = "it has no _delta_log with a commit";
+
+}  // namespace
+
 DeltaLog::DeltaLog(std::string folder, FileAccess& access)
     : folder_(join_path(std::move(folder), "_delta_log")), access_(access) {
   constexpr size_t kVersionDigits = 20;
@@ -26,7 +32,6 @@ DeltaLog::DeltaLog(std::string folder, FileAccess& access)
   for (auto& [key, files] : parts) {
     if (files.size() == key.second) checkpoints_.try_emplace(key.first, std::move(files));
   }
-  expect(!commits_.empty() || !checkpoints_.empty(), "it has no _delta_log with a commit");
 }
 
 std::vector<std::string> DeltaLog::read_all(std::span<const FileEntry> files) const {
@@ -36,22 +41,24 @@ std::vector<std::string> DeltaLog::read_all(std::span<const FileEntry> files) co
   return texts;
 }
 
-std::vector<Commit> DeltaLog::history() const {
-  std::vector<Commit> history;
-  std::vector<FileEntry> files;
-  for (const auto& [version, file] : commits_) {
-    history.push_back({version});
-    files.push_back(file);
-  }
-  if (files.empty()) return history;
-  access_.for_each(files, files.size(), [&](size_t i) {
-    for_each_action(read_whole(files[i], access_), "commitInfo", [&](Record info) {
-      const Record millis = info["inCommitTimestamp"] ? info["inCommitTimestamp"] : info["timestamp"];
-      if (int64_t micros = 0; millis && !__builtin_mul_overflow(millis.integer(), 1000, &micros))
-        history[i].time = micros;
-      history[i].operation = info["operation"].text();
-    });
+Commit DeltaLog::describe_commit(int64_t version) const {
+  Commit commit{version};
+  for_each_action(read_whole(commits_.at(version), access_), "commitInfo", [&](Record info) {
+    const Record millis = info["inCommitTimestamp"] ? info["inCommitTimestamp"] : info["timestamp"];
+    if (int64_t micros = 0; millis && !__builtin_mul_overflow(millis.integer(), 1000, &micros))
+      commit.time = micros;
+    commit.operation = info["operation"].text();
   });
+  return commit;
+}
+
+std::vector<Commit> DeltaLog::history() const {
+  expect(!is_empty(), kNoCommit);
+  std::vector<Commit> history;
+  for (const auto& [version, file] : commits_) history.push_back({version});
+  const FileEntry place{folder_};
+  access_.for_each({&place, 1}, history.size(),
+                   [&](size_t i) { history[i] = describe_commit(history[i].version); });
   return history;
 }
 
@@ -70,6 +77,7 @@ int64_t DeltaLog::version_at(int64_t time) const {
 }
 
 DeltaLog::Segment DeltaLog::segment_of(const SnapshotRequest& request) const {
+  expect(!is_empty(), kNoCommit);
   const int64_t latest = std::max(commits_.empty() ? 0 : commits_.rbegin()->first,
                                   checkpoints_.empty() ? 0 : checkpoints_.rbegin()->first);
   Segment segment{request.time ? version_at(*request.time) : request.version.value_or(latest)};
@@ -107,7 +115,7 @@ void DeltaLog::for_each_in_checkpoint(const Segment& segment, std::string_view k
   };
   for (const FileEntry& part : segment.checkpoint) {
     read(part, kind, visit);
-    if (kind != "add") continue;
+    if (kind != "add" && kind != "remove") continue;
     read(part, "sidecar", [&](Record sidecar) {
       const std::string path = url_decode(sidecar.at("path").text());
       read(access_.stores().look_up(join_path(folder_, "_sidecars/" + path.substr(path.rfind('/') + 1))),

@@ -19,6 +19,8 @@ class DeltaLog {
 
   DeltaLog(std::string folder, FileAccess& access);
 
+  const std::string& folder() const { return folder_; }
+  bool is_empty() const { return commits_.empty() && checkpoints_.empty(); }
   /// The commits that are still in the log, in order.
   std::vector<Commit> history() const;
   Segment segment_of(const SnapshotRequest& request) const;
@@ -28,9 +30,10 @@ class DeltaLog {
 
  private:
   std::vector<std::string> read_all(std::span<const FileEntry> files) const;
+  Commit describe_commit(int64_t version) const;
   int64_t version_at(int64_t time) const;
 
-  const std::string folder_;
+  std::string folder_;
   FileAccess& access_;
   std::map<int64_t, FileEntry> commits_;
   /// Only those that have all their parts.

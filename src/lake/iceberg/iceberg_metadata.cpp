@@ -54,9 +54,17 @@ Record with_id(Record list, std::string_view key, int64_t id) {
 
 }  // namespace
 
-IcebergMetadata::IcebergMetadata(const SnapshotRequest& request, FileAccess& access) {
+SnapshotRequest with_metadata(SnapshotRequest request, FileAccess& access) {
+  if (!request.metadata.empty()) return request;
   const FileEntry file = find_metadata_file(request, access);
-  root_ = parse_record(reader_, read_whole(file, access));
+  request.metadata_path = file.path;
+  request.metadata = read_whole(file, access);
+  return request;
+}
+
+IcebergMetadata::IcebergMetadata(const SnapshotRequest& given, FileAccess& access) {
+  const SnapshotRequest request = with_metadata(given, access);
+  root_ = parse_record(reader_, request.metadata);
   if (const int64_t version = root_.at("format-version").integer(); version > 3)
     fail(ErrorKind::NotImplemented, "Not supported: version {} of Iceberg, which '{}' has", version,
          request.path);
@@ -65,8 +73,8 @@ IcebergMetadata::IcebergMetadata(const SnapshotRequest& request, FileAccess& acc
   if (const Record names = root_["properties"]["schema.name-mapping.default"])
     names_ = parse_record(names_reader_, names.text());
   if (request.has_moved) {
-    const size_t end = file.path.rfind("/metadata/");
-    moved_to_ = end == std::string::npos ? "." : file.path.substr(0, end);
+    const size_t end = request.metadata_path.rfind("/metadata/");
+    moved_to_ = end == std::string::npos ? "." : request.metadata_path.substr(0, end);
   }
 }
 
@@ -91,6 +99,16 @@ std::vector<LakeField> IcebergMetadata::schema(std::optional<int64_t> id) const 
       with_id(root_["schemas"], "schema-id", id ? *id : root_.at("current-schema-id").integer()), names_);
 }
 
+Record IcebergMetadata::current_schema() const {
+  return with_id(root_["schemas"], "schema-id", root_.at("current-schema-id").integer());
+}
+
+std::string IcebergMetadata::folder_for(std::string_view kind) const {
+  const Record stated = root_["properties"][fmt::format("write.{}.path", kind)];
+  const std::string folder = table_path(locate((stated ? stated : root_.at("location")).text()));
+  return stated ? folder : join_path(folder, kind);
+}
+
 LakeField IcebergMetadata::column(int64_t id) const {
   std::vector<Record> schemas = root_["schemas"].items();
   for (; !schemas.empty(); schemas.pop_back()) {
@@ -98,8 +116,7 @@ LakeField IcebergMetadata::column(int64_t id) const {
       if (field.id == id) return field;
     }
   }
-  fail(ErrorKind::NotImplemented, "Not supported: equality deletes by the field {}, which is not a column",
-       id);
+  fail(ErrorKind::NotImplemented, "Not supported: partitions or equality deletes by the nested field {}", id);
 }
 
 std::vector<Record> IcebergMetadata::spec(int64_t id) const {

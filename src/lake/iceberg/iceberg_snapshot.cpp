@@ -71,9 +71,13 @@ class IcebergSnapshot final : public Snapshot {
     // The list has the latest manifest first.
     std::ranges::reverse(wanted);
     std::vector<std::vector<DataFile>> found(wanted.size());
+    const std::vector<size_t> keys = filter.key_fields(fields);
     for_each_entry(wanted, [&](size_t manifest, Record entry) {
-      if (!may_match(filter, wanted[manifest], entry.at("data_file"))) return;
-      attach_deletes(found[manifest].emplace_back(file_of(wanted[manifest], entry)));
+      const Record stated = entry.at("data_file");
+      if (!may_match(filter, wanted[manifest], stated)) return;
+      DataFile& file = found[manifest].emplace_back(file_of(wanted[manifest], entry));
+      for (const size_t key : keys) file.statistics[key] = statistics_in(stated, fields[key]);
+      attach_deletes(file);
     });
     std::vector<DataFile> all;
     for (std::vector<DataFile>& files : found)
@@ -134,7 +138,7 @@ class IcebergSnapshot final : public Snapshot {
   void for_each_entry(std::span<const Manifest> manifests,
                       const std::function<void(size_t, Record)>& visit) const {
     constexpr int64_t kDeleted = 2;
-    const FileEntry place{path};
+    const FileEntry place{manifests.empty() ? "" : metadata_.locate(manifests[0].path)};
     access_.for_each({&place, 1}, manifests.size(), [&](size_t i) {
       for_each_row(*open(manifests[i].path).table, {"status", "sequence_number", "data_file"},
                    [&](Record entry) {
@@ -223,7 +227,7 @@ class IcebergSnapshot final : public Snapshot {
   }
 
   void attach_deletes(DataFile& file) const {
-    const std::string& stated_path = file.stated_path.empty() ? file.path : file.stated_path;
+    const std::string& stated_path = file.path_as_stated();
     // A vector includes the positions of all earlier deletes.
     if (const auto found = vectors_.find(stated_path);
         found != vectors_.end() && found->second.sequence_number >= file.sequence_number) {

@@ -1,10 +1,12 @@
 #include "lake/iceberg/iceberg_values.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "formats/converter.h"
 #include "functions/cast.h"
+#include "functions/iceberg_transform.h"
 #include "kernels/utf8.h"
 #include "types/calendar.h"
 #include "types/temporal_types.h"
@@ -13,6 +15,47 @@
 namespace thresher::lake {
 
 namespace {
+
+constexpr std::pair<std::string_view, TypeId> kIcebergTypes[] = {{"boolean", TypeId::Boolean},
+                                                                 {"int", TypeId::Integer},
+                                                                 {"long", TypeId::BigInt},
+                                                                 {"float", TypeId::Float},
+                                                                 {"double", TypeId::Double},
+                                                                 {"date", TypeId::Date},
+                                                                 {"time", TypeId::Time},
+                                                                 {"timestamp", TypeId::Timestamp},
+                                                                 {"timestamptz", TypeId::TimestampTz},
+                                                                 {"timestamp_ns", TypeId::TimestampNs},
+                                                                 {"timestamptz_ns", TypeId::TimestampTzNs},
+                                                                 {"string", TypeId::Varchar},
+                                                                 {"uuid", TypeId::Uuid},
+                                                                 {"binary", TypeId::Blob},
+                                                                 {"variant", TypeId::Variant},
+                                                                 {"unknown", TypeId::Null}};
+
+Tree iceberg_type(const LogicalType& type, int64_t version, int64_t& last_id) {
+  if (type.is_decimal()) return fmt::format("decimal({}, {})", type.precision(), type.scale());
+  if (!type.is_nested()) {
+    if (version < 3 && (is_in_nanos(type.id()) || type.id() == TypeId::Variant))
+      fail(ErrorKind::NotImplemented, "Iceberg cannot hold {} before format-version 3. Cast it",
+           type.to_string());
+    return std::ranges::find(kIcebergTypes, type.id(), [](const auto& each) { return each.second; })->first;
+  }
+  if (type.id() == TypeId::Struct)
+    return Tree::object(
+        {{"type", "struct"}, {"fields", iceberg_fields(type.children(), {}, version, last_id)}});
+  const bool is_map = type.id() == TypeId::Map;
+  Tree tree = Tree::object({{"type", is_map ? "map" : "list"}});
+  const auto add = [&](const std::string& key, const Field& part) {
+    tree.member(key + "-id") = ++last_id;
+    tree.member(key) = iceberg_type(part.type, version, last_id);
+    if (key != "key") tree.member(key + "-required") = false;
+  };
+  const Field& item = type.children()[0];
+  if (is_map) add("key", item.type.children()[0]);
+  is_map ? add("value", item.type.children()[1]) : add("element", item);
+  return tree;
+}
 
 std::string from_hex_digits(std::string_view digits) {
   std::string bytes;
@@ -61,29 +104,19 @@ Record mapping_of(Record level, int64_t id) {
 }
 
 LakeField parse_iceberg_type(Record type, Record names) {
-  static const std::map<std::string_view, TypeId> primitives = {{"boolean", TypeId::Boolean},
-                                                                {"int", TypeId::Integer},
-                                                                {"long", TypeId::BigInt},
-                                                                {"float", TypeId::Float},
-                                                                {"double", TypeId::Double},
-                                                                {"date", TypeId::Date},
-                                                                {"time", TypeId::Time},
-                                                                {"timestamp", TypeId::Timestamp},
-                                                                {"timestamptz", TypeId::TimestampTz},
-                                                                {"timestamp_ns", TypeId::TimestampNs},
-                                                                {"timestamptz_ns", TypeId::TimestampTzNs},
-                                                                {"string", TypeId::Varchar},
-                                                                {"uuid", TypeId::Uuid},
-                                                                {"binary", TypeId::Blob},
-                                                                {"variant", TypeId::Variant},
-                                                                {"unknown", TypeId::Null}};
   const std::string_view name = (type.is_object() ? type.at("type") : type).text();
   const auto part = [&](const std::string& key) {
-    return parse_iceberg_type(type.at(key), mapping_of(names, type.at(key + "-id").integer())["fields"]);
+    const int64_t id = type.at(key + "-id").integer();
+    LakeField field = parse_iceberg_type(type.at(key), mapping_of(names, id)["fields"]);
+    field.written_id = static_cast<int32_t>(id);
+    field.is_required = type[key + "-required"].text() == "true";
+    return field;
   };
-  if (const auto found = primitives.find(name); found != primitives.end()) return {.type = found->second};
+  for (const auto& [spelling, id] : kIcebergTypes) {
+    if (name == spelling) return {.type = id};
+  }
   if (const std::optional<LogicalType> decimal = parse_decimal_type(name)) return {.type = *decimal};
-  if (name.starts_with("fixed[")) return {.type = TypeId::Blob};
+  if (name.starts_with("fixed[")) return {.type = TypeId::Blob, .has_fixed_size = true};
   if (name == "struct") return make_struct_field(parse_iceberg_schema(type, names));
   if (name == "list") return make_list_field(part("element"));
   if (name == "map") return make_map_field(part("key"), part("value"));
@@ -102,8 +135,35 @@ std::vector<LakeField> parse_iceberg_schema(Record schema, Record names) {
     field.id = id;
     for (const Record name : mapping["names"].items()) field.stored_names.emplace_back(name.text());
     field.initial_value = value_of_json(stated["initial-default"], field);
+    field.default_value = value_of_json(stated["write-default"], field);
+    field.is_required = stated["required"].text() == "true";
+    field.written_id = static_cast<int32_t>(id);
   }
   return fields;
+}
+
+Tree iceberg_fields(std::span<const Field> fields, const std::vector<bool>& is_required, int64_t version,
+                    int64_t& last_id) {
+  const int64_t first_id = std::exchange(last_id, last_id + std::ssize(fields)) + 1;
+  Tree list = Tree::array({});
+  for (size_t i = 0; i < fields.size(); ++i) {
+    list.append(Tree::object({{"id", first_id + i},
+                              {"name", fields[i].name},
+                              {"required", i < is_required.size() && is_required[i]},
+                              {"type", iceberg_type(fields[i].type, version, last_id)}}));
+  }
+  return list;
+}
+
+std::string bytes_of_value(const Value& value) {
+  const LogicalType& type = value.type();
+  if (type.is_string()) return value.as_string();
+  if (type.is_decimal()) return shortest_big_endian(value.as_integer());
+  if (type.id() == TypeId::Uuid) {
+    const UuidBytes bytes = bytes_of_uuid(value.as_integer());
+    return {bytes.begin(), bytes.end()};
+  }
+  return {Vector::constant(value).values<char>(), type.width()};
 }
 
 Value value_of_bytes(std::string_view bytes, const LogicalType& type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "functions/iceberg_transform.h"
 #include "lake/snapshot.h"
 
 namespace thresher::lake {
@@ -12,7 +13,7 @@ class PartitionTransform {
 
   /// The index of the column in the table.
   size_t field() const { return field_; }
-  bool is_identity() const { return kind_ == Kind::Identity; }
+  bool is_identity() const { return transform_.kind == Kind::Identity; }
   /// That of the transform's values.
   LogicalType result_type() const;
 
@@ -21,15 +22,12 @@ class PartitionTransform {
   bool may_match(const FileFilter& filter, const Value& lower, const Value& upper, bool may_be_null) const;
 
  private:
-  enum class Kind : uint8_t { Unknown, Identity, Bucket, Truncate, Year, Month, Day, Hour };
+  using Kind = IcebergTransform::Kind;
 
   /// The first value of the column in a period, or the last before it.
   Value edge_of_period(Int128 period, bool is_before) const;
-  std::optional<int64_t> bucket_of(const Value& value) const;
 
-  Kind kind_ = Kind::Unknown;
-  /// The number of buckets, or the width.
-  int64_t parameter_ = 0;
+  IcebergTransform transform_;
   size_t field_;
   LogicalType type_;
 };

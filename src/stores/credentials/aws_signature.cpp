@@ -24,8 +24,10 @@ void sign_aws_request(HttpRequest& request, const Credentials& credentials, std:
     lines += fmt::format("{}:{}\n", name, value);
     names += (names.empty() ? "" : ";") + name;
   }
+  // Every service but S3 escapes the path once more.
+  const std::string path = service == "s3" ? std::string(url.path) : url_encode(url.path, "/");
   const std::string canonical =
-      fmt::format("{}\n{}\n{}\n{}\n{}\n{}", request.method, url.path.empty() ? "/" : url.path,
+      fmt::format("{}\n{}\n{}\n{}\n{}\n{}", request.method, path.empty() ? "/" : path,
                   encode_parameters(decode_parameters(url.query)), lines, names, payload);
 
   const std::string scope = fmt::format("{}/{}/{}/aws4_request", time.substr(0, 8), region, service);

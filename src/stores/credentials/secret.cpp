@@ -30,6 +30,8 @@ constexpr SecretType kSecretTypes[] = {
      "connection_string account_name endpoint chain tenant_id client_id client_secret"},
     {"http", "http:// https://", "config", "bearer_token", ""},
     {"huggingface", "hf://", "config credential_chain", "token", "endpoint"},
+    {"iceberg", "iceberg://", "config", "token",
+     "endpoint client_id client_secret oauth2_server_uri oauth2_scope"},
 };
 
 constexpr std::pair<std::string_view, std::string Credentials::*> kCredentialOptions[] = {
@@ -50,7 +52,7 @@ const SecretType& secret_type_named(const std::string& name) {
   const auto* type = std::ranges::find(kSecretTypes, name, &SecretType::name);
   if (type != std::end(kSecretTypes)) return *type;
   fail(name.empty() ? ErrorKind::InvalidInput : ErrorKind::NotImplemented,
-       "{}A secret's TYPE is s3, gcs, azure, http or huggingface",
+       "{}A secret's TYPE is s3, gcs, azure, http, huggingface or iceberg",
        name.empty() ? "" : fmt::format("Not supported: secrets of the type {}. ", name));
 }
 

@@ -32,7 +32,7 @@ struct Secret {
   Secret for_another_process() const;
 
   std::string name;
-  /// One of "s3", "gcs", "azure", "http" and "huggingface".
+  /// One of "s3", "gcs", "azure", "http", "huggingface" and "iceberg".
   std::string type;
   /// Prefixes of the paths that it is for.
   std::vector<std::string> scope;

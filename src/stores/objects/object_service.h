@@ -81,6 +81,8 @@ class ObjectWriter {
   virtual ~ObjectWriter() = default;
 
   virtual void put(const std::string& key, std::string_view bytes) = 0;
+  /// Returns false if there is such an object, which an earlier attempt of the same request may have made.
+  virtual bool put_if_absent(const std::string& key, std::string_view bytes) = 0;
   /// The writer must outlive the result.
   virtual std::unique_ptr<PartUpload> start_upload(const std::string& key) = 0;
   virtual void copy(const std::string& from, const std::string& to, uint64_t size) = 0;

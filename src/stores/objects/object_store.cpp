@@ -65,6 +65,12 @@ class ObjectStore final : public Store {
     return create_remote_file(target, key_of(path), path);
   }
 
+  bool put_if_absent(const std::string& path, std::string_view bytes) override {
+    if (naming_path("write", path, [&] { return writer()->put_if_absent(key_of(path), bytes); })) return true;
+    const InputFilePtr found = open(look_up(path));
+    return found->size() == bytes.size() && found->read_text(0, bytes.size()) == bytes;
+  }
+
   /// A folder is only a prefix of keys, so this just refuses a service that cannot be written.
   void make_folder(const std::string& /*path*/) override { writer(); }
 

@@ -157,6 +157,14 @@ class AzureService final : public ObjectReader, public ObjectLister, public Obje
     container_.call(key, {}, {"PUT", "", {{"x-ms-blob-type", "BlockBlob"}}, bytes});
   }
 
+  bool put_if_absent(const std::string& key, std::string_view bytes) override {
+    const HttpResponse response = container_.send(
+        key, {}, {"PUT", "", {{"x-ms-blob-type", "BlockBlob"}, {"if-none-match", "*"}}, bytes});
+    if (!response.is_success() && response.status != 409 && response.status != 412)
+      container_.raise(response);
+    return response.is_success();
+  }
+
   std::unique_ptr<PartUpload> start_upload(const std::string& key) override {
     return std::make_unique<BlockUpload>(container_, key);
   }

@@ -94,6 +94,15 @@ class GoogleService final : public ObjectReader, public ObjectLister, public Obj
     call({"POST", upload_url(key, "media"), {{"content-type", "application/octet-stream"}}, bytes});
   }
 
+  bool put_if_absent(const std::string& key, std::string_view bytes) override {
+    const HttpResponse response = send({"POST",
+                                        upload_url(key, "media") + "&ifGenerationMatch=0",
+                                        {{"content-type", "application/octet-stream"}},
+                                        bytes});
+    if (!response.is_success() && response.status != 412) raise(response);
+    return response.is_success();
+  }
+
   std::unique_ptr<PartUpload> start_upload(const std::string& key) override {
     std::string session =
         call({"POST", upload_url(key, "resumable"), {{"content-type", "application/json"}}, "{}"})

@@ -125,6 +125,16 @@ class S3Service final : public ObjectReader, public ObjectLister, public ObjectW
     client_.call(key, {}, {"PUT", "", creating_, bytes});
   }
 
+  bool put_if_absent(const std::string& key, std::string_view bytes) override {
+    if (is_google_)
+      fail(ErrorKind::NotImplemented, "Not supported: a commit to Google's store with an HMAC key");
+    HttpRequest request{"PUT", "", creating_, bytes};
+    request.headers["if-none-match"] = "*";
+    const HttpResponse response = client_.send(key, {}, std::move(request));
+    if (!response.is_success() && response.status != 412) raise(response);
+    return response.is_success();
+  }
+
   std::unique_ptr<PartUpload> start_upload(const std::string& key) override {
     return std::make_unique<S3Upload>(client_, key, creating_);
   }

@@ -39,7 +39,8 @@ Document s3_error_in(const HttpResponse& response) {
 /// A copy or a completion reports a failure in the body of a 200, since it sends its status early.
 bool is_transient_s3_failure(const HttpResponse& response) {
   const std::string code = s3_error_in(response)["Code"].text;
-  return code == "RequestTimeout" || code == "InternalError" || code == "SlowDown" || code == "BadDigest";
+  return code == "RequestTimeout" || code == "InternalError" || code == "SlowDown" || code == "BadDigest" ||
+         code == "ConditionalRequestConflict";
 }
 
 }  // namespace
