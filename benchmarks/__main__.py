@@ -23,6 +23,7 @@ from benchmarks.workloads import (
     h2o,
     hashing,
     joins,
+    lake,
     nested,
     nested_parquet,
     remote,
@@ -88,6 +89,7 @@ def main() -> int:
             "remote",
             "storage",
             "tools",
+            "lake",
             "dataframes",
             "cluster",
         ],
@@ -146,11 +148,12 @@ def main() -> int:
     remote_queries = tpch.queries(scale, remote.WRITER, is_wanted) if "remote" in workloads else []
     storage_cases = [name for name in storage.CASES if "storage" in workloads and is_wanted(name)]
     tool_cases = [name for name in tools.CASES if "tools" in workloads and is_wanted(name)]
-    other_cases = [hash_cases, file_cases, remote_queries, storage_cases, tool_cases, frame_cases]
+    lake_cases = chosen("LAKE", lake.CASES) if "lake" in workloads else []
+    other_cases = [hash_cases, file_cases, remote_queries, storage_cases, tool_cases, lake_cases, frame_cases]
     if not any([suites, *other_cases, cluster_queries]):
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
     for engine in engines if suites else []:
-        interpreter(engine, False)
+        interpreter(engine)
 
     failed = False
     for title, queries in suites.items():
@@ -184,6 +187,10 @@ def main() -> int:
         failed |= not storage.run(storage_cases, scale, threads)
     if tool_cases:
         failed |= not tools.run(tool_cases, scale, threads)
+    if lake_cases:
+        failed |= not lake.run(
+            lake_cases, tpch.queries(scale, "tpchgen", is_wanted), scale, engines, threads, timeout
+        )
     if frame_cases:
         failed |= not dataframes.run(frame_cases, scale, threads)
     if cluster_queries:

@@ -55,14 +55,20 @@ class LocalRay:
 
 
 @contextmanager
-def running(nodes: int = 2, node_bytes: int = 3 << 30) -> Iterator[LocalRay]:
-    """Meanwhile this process's environment, and so that of its children, is the nodes'."""
+def settings() -> Iterator[None]:
+    """Meanwhile this process's environment, and so that of its children, keeps Ray from reaching outside."""
     with (
         TemporaryDirectory(prefix="ray") as home,
         patch.dict(os.environ, ON_LOOPBACK, HOME=home, RAY_TMPDIR=home),
     ):
         # Without this file, the head asks the clouds' metadata addresses where it runs.
         Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        yield
+
+
+@contextmanager
+def running(nodes: int = 2, node_bytes: int = 3 << 30) -> Iterator[LocalRay]:
+    with settings():
         cluster = LocalRay(node_bytes)
         try:
             for _ in range(nodes - 1):

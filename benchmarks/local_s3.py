@@ -64,16 +64,16 @@ class Server:
 
 
 @contextmanager
-def running() -> Iterator[Server]:
+def running(address: str = "127.0.0.1") -> Iterator[Server]:
     """A server with one empty bucket, which this process's environment points to."""
     before = dict(os.environ)
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     with subprocess.Popen(
-        [sys.executable, "-m", __name__], cwd=ROOT, stdout=subprocess.PIPE, text=True
+        [sys.executable, "-m", __name__, address], cwd=ROOT, stdout=subprocess.PIPE, text=True
     ) as process:
         try:
             assert process.stdout
-            server = Server(f"http://127.0.0.1:{int(process.stdout.readline())}")
+            server = Server(f"http://{address}:{int(process.stdout.readline())}")
             os.environ.update(server.environment())
             server.file_system().create_dir(BUCKET)
             yield server
@@ -116,6 +116,6 @@ if __name__ == "__main__":
     from werkzeug.serving import make_server
 
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    listener = make_server("127.0.0.1", 0, Recorder(create_backend_app("s3")), threaded=True)
+    listener = make_server(sys.argv[1], 0, Recorder(create_backend_app("s3")), threaded=True)
     print(listener.server_port, flush=True)
     listener.serve_forever()

@@ -17,6 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "data"
 #: The one bucket of each local object store.
 BUCKET = "data"
+#: What DuckDB needs to read from each place.
+DUCKDB_EXTENSIONS = {"s3": ["httpfs"], "lake": ["avro", "delta", "iceberg"]}
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class Query:
     cluster: str | None = None
     #: The URL of an S3 server whose bucket has the Parquet files under their names, to be read there.
     endpoint: str | None = None
+    #: "delta" or "iceberg", if `tables` are the folders of such tables.
+    lake: str | None = None
+    #: The Parquet files of those tables, with the rows that they have deleted.
+    plain_tables: dict[str, Path] | None = None
     #: What is compared of a large result. It is not timed.
     digest: Callable[[pyarrow.Table], pyarrow.Table] | None = None
 
@@ -63,6 +69,15 @@ class Query:
         """The path or the URL from which an engine reads each."""
         files = self.parquet_files().items()
         return {name: f"s3://{BUCKET}/{path.name}" if self.endpoint else str(path) for name, path in files}
+
+    def lake_places(self) -> dict[str, str]:
+        """The folder of each Delta table, or the current metadata file of each Iceberg table."""
+        if self.lake != "iceberg":
+            return {name: str(path) for name, path in self.tables.items() if self.lake}
+        hints = {name: path / "metadata" / "version-hint.text" for name, path in self.tables.items()}
+        return {
+            name: str(hint.with_name(f"v{hint.read_text()}.metadata.json")) for name, hint in hints.items()
+        }
 
     def load_arrow_tables(self) -> dict[str, pyarrow.Table]:
         files = {name: path for name, path in self.tables.items() if path.suffix == ".arrow"}

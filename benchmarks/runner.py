@@ -11,10 +11,11 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 from benchmarks.answers import difference
 from benchmarks.environments import python_with
-from benchmarks.model import ROOT, Query
+from benchmarks.model import DUCKDB_EXTENSIONS, ROOT, Query
 from benchmarks.worker import Job, Measurement
 
 QUIET_PEERS = {"DO_NOT_TRACK": "true", "DAFT_ANALYTICS_ENABLED": "0", "DAFT_PROGRESS_BAR": "0"}
@@ -24,7 +25,9 @@ SWAPPED = "swapped"
 UNLIMITED = "no limit"
 #: The column for Thresher in one process, beside a cluster.
 LOCAL = "one process"
-OURS = ("thresher", SWAPPED, UNLIMITED, LOCAL)
+#: The column for Thresher on a lake table's files without the table.
+PLAIN = "plain files"
+OURS = ("thresher", SWAPPED, UNLIMITED, LOCAL, PLAIN)
 #: The share of the machine's memory past which an engine is stopped, before it brings the machine down.
 MOST_MEMORY = 0.8
 
@@ -40,12 +43,16 @@ Outcome = Measurement | Failure
 
 
 @cache
-def interpreter(engine: str, reads_s3: bool) -> Path:
+def interpreter(engine: str, reads: Literal["files", "s3", "lake"] = "files") -> Path:
     if engine == "thresher":
         return Path(sys.executable)
-    if engine == "duckdb" and reads_s3:
-        # This is the newest version whose extension for S3 is on PyPI.
-        return python_with("duckdb-s3", ["duckdb==1.5.5", "duckdb-extension-httpfs==1.5.5", "pyarrow"])
+    if engine == "duckdb" and reads != "files":
+        # This is the newest version whose extensions are on PyPI.
+        extensions = [f"duckdb-extension-{name}==1.5.5" for name in DUCKDB_EXTENSIONS[reads]]
+        return python_with(f"duckdb-{reads}", ["duckdb==1.5.5", *extensions, "pyarrow"])
+    if reads == "lake":
+        libraries = ["pyarrow", "deltalake", "pyiceberg[pyiceberg-core,sql-sqlite]"]
+        return python_with(f"{engine}-lake", [engine, *libraries], upgrade=True)
     # A cluster is joined only with its own version of Ray.
     ray = [f"ray[default]=={version('ray')}"] if engine == "daft" else []
     return python_with(engine, [engine, "pyarrow", *ray], upgrade=True)
@@ -69,12 +76,14 @@ def watch(process: subprocess.Popen[bytes], folder: Path, timeout: float) -> Fai
 def run_job(job: Job, timeout: float) -> list[Outcome]:
     """The outcome of each query. After one that ends the process, the rest get another."""
     outcomes: list[Outcome] = []
+    first = job.queries[0]
+    python = interpreter(job.engine, "s3" if first.endpoint else "lake" if first.lake else "files")
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "job").write_bytes(pickle.dumps(job))
         script = "import sys, benchmarks.worker; benchmarks.worker.main(sys.argv[1])"
         with subprocess.Popen(
-            [interpreter(job.engine, job.queries[0].endpoint is not None), "-c", script, folder],
+            [python, "-c", script, folder],
             cwd=ROOT,
             # What an engine leaves of its spill files goes with the folder.
             env=os.environ | QUIET_PEERS | {"TMPDIR": name},
@@ -123,8 +132,10 @@ def check(query: Query, outcomes: dict[str, Outcome], threads: int, timeout: flo
         [expected] = run_job(Job("duckdb", [replace(query, memory_limit=None)], threads), timeout)
     if isinstance(expected, Measurement):
         for column, outcome in outcomes.items():
-            if isinstance(outcome, Measurement) and (
-                problem := difference(query.sql, expected.columns, expected.rows, outcome.rows)
+            if (
+                column != PLAIN
+                and isinstance(outcome, Measurement)
+                and (problem := difference(query.sql, expected.columns, expected.rows, outcome.rows))
             ):
                 outcomes[column] = Failure("differs", problem)
 
@@ -142,6 +153,9 @@ def run_queries(
             jobs[SWAPPED] = Job("thresher", [replace(q, sql=q.swapped_sql or q.sql) for q in group], threads)
         if group[0].memory_limit and "thresher" in engines:
             jobs[UNLIMITED] = Job("thresher", [replace(q, memory_limit=None) for q in group], threads)
+        if group[0].plain_tables and "thresher" in engines:
+            plain = [replace(q, tables=q.plain_tables or {}, lake=None) for q in group]
+            jobs[PLAIN] = Job("thresher", plain, threads)
         columns = {column: run_job(job, timeout) for column, job in jobs.items()}
         for _ in range(rounds - 1):
             for column, job in jobs.items():

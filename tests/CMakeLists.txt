@@ -13,5 +13,5 @@ target_link_libraries(sqllogictest PRIVATE Thresher::engine)
 set_target_properties(sqllogictest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_executable(file_fuzzer file_fuzzer/main.cpp)
-target_link_libraries(file_fuzzer PRIVATE thresher_formats)
+target_link_libraries(file_fuzzer PRIVATE thresher_lake)
 set_target_properties(file_fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

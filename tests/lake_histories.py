@@ -5,10 +5,16 @@ import random
 #: How each kind of table is attached, and its properties.
 KINDS = {
     "delta": ("delta", "'delta.checkpointInterval' = '3'"),
-    "delta with vectors": ("delta", "'delta.enableDeletionVectors' = 'true', 'delta.checkpointInterval' = '4'"),
+    "delta with vectors": (
+        "delta",
+        "'delta.enableDeletionVectors' = 'true', 'delta.checkpointInterval' = '4'",
+    ),
     "iceberg": ("iceberg", "'format-version' = '2'"),
     "iceberg 3": ("iceberg", "'format-version' = '3'"),
-    "iceberg, rewritten": ("iceberg", "'write.delete.mode' = 'copy-on-write', 'write.merge.mode' = 'copy-on-write'"),
+    "iceberg, rewritten": (
+        "iceberg",
+        "'write.delete.mode' = 'copy-on-write', 'write.merge.mode' = 'copy-on-write'",
+    ),
 }
 PARTITIONS = {
     "delta": ["", "part", "part, word", "day", "flag, price"],
@@ -39,7 +45,12 @@ def rows(chance):
 
 def condition(chance):
     return chance.choice(
-        [f"id < {chance.randrange(-50, 50)}", f"id % 7 = {chance.randrange(7)}", "part = 1", "word LIKE 'long%'"]
+        [
+            f"id < {chance.randrange(-50, 50)}",
+            f"id % 7 = {chance.randrange(7)}",
+            "part = 1",
+            "word LIKE 'long%'",
+        ]
     )
 
 
@@ -66,7 +77,9 @@ def apply(con, table, sql):
     if sql.startswith("INSERT OVERWRITE"):
         con.execute("DELETE FROM model")
     if not sql.startswith("OPTIMIZE"):
-        assert count == con.execute(sql.replace("OVERWRITE", "INTO").replace("TARGET", "model")).fetchall(), sql
+        assert count == con.execute(sql.replace("OVERWRITE", "INTO").replace("TARGET", "model")).fetchall(), (
+            sql
+        )
 
 
 def history(con, table, kind, seed, steps=12):
@@ -88,5 +101,7 @@ def texts(con, source, where="true"):
 def assert_same_as_model(con, rows):
     """`rows` is an Arrow table, as another library has read it."""
     con.register("theirs", rows)
-    con.execute("CREATE OR REPLACE TEMP TABLE converted AS FROM model LIMIT 0; INSERT INTO converted FROM theirs")
+    con.execute(
+        "CREATE OR REPLACE TEMP TABLE converted AS FROM model LIMIT 0; INSERT INTO converted FROM theirs"
+    )
     assert texts(con, "converted") == texts(con, "model")

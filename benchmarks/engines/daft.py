@@ -24,6 +24,9 @@ def prepare(query: Query, threads: int) -> Run:
         config = daft.io.IOConfig(s3=daft.io.S3Config(region, query.endpoint, use_ssl=False, **keys))
 
     def scans() -> dict[str, daft.DataFrame]:
+        if query.lake:
+            read = daft.read_deltalake if query.lake == "delta" else daft.read_iceberg
+            return {name: read(path) for name, path in query.lake_places().items()}
         return {
             name: daft.read_parquet(path, io_config=config) for name, path in query.parquet_places().items()
         }

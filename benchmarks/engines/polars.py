@@ -13,6 +13,11 @@ def prepare(query: Query, threads: int) -> Run:
     loaded = {name: polars.DataFrame(table).lazy() for name, table in query.load_arrow_tables().items()}
 
     def scans() -> dict[str, polars.LazyFrame]:
+        if query.lake:
+            return {
+                name: getattr(polars, f"scan_{query.lake}")(path)
+                for name, path in query.lake_places().items()
+            }
         return {name: polars.scan_parquet(path) for name, path in query.parquet_places().items()}
 
     if query.is_loaded:

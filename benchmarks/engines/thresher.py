@@ -13,11 +13,13 @@ def prepare(query: Query, threads: int) -> Run:
         connection.execute(
             f"CREATE {'TABLE' if query.is_loaded else 'VIEW'} {name} AS SELECT * FROM {quoted(path)}"
         )
+    for name, path in query.lake_places().items():
+        connection.execute(f"CREATE VIEW {name} AS FROM {query.lake}_scan({quoted(path)})")
     for name, table in query.load_arrow_tables().items():
         connection.register(name, table)
     if query.is_sampled:
         return lambda sql: sample(connection.sql(sql))
-    if query.endpoint:
-        # `sql` would bind the query once more, which takes a round trip.
+    if query.endpoint or query.lake:
+        # `sql` would bind the query once more, which takes a round trip or a read of the table's metadata.
         return lambda sql: connection.execute(sql).to_arrow()
     return lambda sql: connection.sql(sql).to_arrow()

@@ -23,7 +23,7 @@ def run(queries: list[Query], engines: list[str], nodes: int, timeout: float) ->
     """Returns whether all of Thresher's answers are right."""
     engines = [engine for engine in ENGINES if engine in engines]
     for engine in [*engines, "duckdb"]:
-        interpreter(engine, False)
+        interpreter(engine)
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     with (
         patch.dict(os.environ, QUIET_PEERS),

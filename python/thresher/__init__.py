@@ -167,6 +167,7 @@ read_json = default_connection().read_json
 read_arrow = default_connection().read_arrow
 read_avro = default_connection().read_avro
 read_xlsx = default_connection().read_xlsx
+read_excel = default_connection().read_excel
 read_delta = default_connection().read_delta
 read_iceberg = default_connection().read_iceberg
 from_arrow = default_connection().from_arrow
@@ -177,6 +178,8 @@ from_pydict = default_connection().from_pydict
 query = sql
 scan_parquet = read_parquet
 scan_csv = read_csv
+scan_delta = read_delta
+scan_iceberg = read_iceberg
 scan_ndjson = read_ndjson = read_json
 scan_ipc = read_ipc = read_ipc_stream = read_arrow
 
@@ -311,6 +314,7 @@ __all__ = [
     "read_avro",
     "read_csv",
     "read_delta",
+    "read_excel",
     "read_iceberg",
     "read_ipc",
     "read_ipc_stream",
@@ -323,6 +327,8 @@ __all__ = [
     "repeat",
     "row_index",
     "scan_csv",
+    "scan_delta",
+    "scan_iceberg",
     "scan_ipc",
     "scan_ndjson",
     "scan_parquet",

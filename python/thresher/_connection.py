@@ -160,6 +160,13 @@ class Connection:
         """A sheet of Excel workbooks. The options, such as `sheet` and `range`, are SQL's."""
         return self._read_files("read_xlsx", path, options)
 
+    def read_excel(
+        self, path: Paths, *, sheet_name: str | None = None, has_header: bool | None = None
+    ) -> DataFrame:
+        """As `read_xlsx`, with the keywords of Polars."""
+        options = {"sheet": sheet_name, "header": has_header}
+        return self.read_xlsx(path, **{name: value for name, value in options.items() if value is not None})
+
     def read_avro(self, path: Paths, **options: object) -> DataFrame:
         """Avro object container files. The options are those of SQL's `read_avro`."""
         return self._read_files("read_avro", path, options)

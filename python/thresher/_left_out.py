@@ -43,8 +43,8 @@ LEFT_OUT: dict[str, dict[str, str]] = {
         "set_random_seed": "the `seed` of `sample`",
         "json_normalize": "`read_json` and `unnest`",
         "from_numpy from_repr from_torch": "`from_pydict`",
-        "from_dataframe read_clipboard read_database read_database_uri read_excel "
-        "read_ods scan_arrow_c_stream scan_database scan_delta scan_external_reader scan_iceberg scan_lance "
+        "from_dataframe read_clipboard read_database read_database_uri "
+        "read_ods scan_arrow_c_stream scan_database scan_external_reader scan_lance "
         "scan_pyarrow_dataset delete_iceberg": "another library, and `from_arrow`",
         "read_lines scan_lines": "`read_text` in SQL",
         "read_ipc_schema read_parquet_schema read_parquet_metadata": (
@@ -79,7 +79,7 @@ LEFT_OUT: dict[str, dict[str, str]] = {
         "serialize deserialize from_lazyframe_resolver": "`create_view`",
         "remote": '`connect(runner="ray")`',
         "write_ipc_stream": "`COPY` with the format `arrows`",
-        "write_avro write_clipboard write_database write_excel": "`to_arrow`, and another library",
+        "write_avro write_clipboard write_database": "`to_arrow`, and another library",
     },
     "GroupBy": {
         "map_groups": "`agg`, and a `udf` of the lists",

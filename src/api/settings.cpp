@@ -234,35 +234,59 @@ const std::vector<Setting>& idle_settings() {
                   "enable_http_metadata_cache", "enable_object_cache", "parquet_metadata_cache",
                   "prefer_range_joins", "prefetch_all_parquet_files"});
     add("", {"allocator_flush_threshold",
+             "approximate_join_order_threshold",
              "asof_loop_join_threshold",
+             "async_threads",
              "checkpoint_threshold",
              "custom_extension_repository",
+             "custom_user_agent",
+             "dynamic_or_filter_threshold",
              "extension_directories",
              "extension_directory",
              "external_threads",
+             "force_compression",
              "http_keep_alive",
              "index_scan_max_count",
              "index_scan_percentage",
              "late_materialization_max_rows",
              "max_expression_depth",
+             "max_streaming_buffer_size",
              "merge_join_threshold",
              "nested_loop_join_threshold",
              "ordered_aggregate_threshold",
+             "pandas_analyze_sample",
              "partitioned_write_flush_threshold",
              "partitioned_write_max_open_files",
              "perfect_ht_threshold",
              "pin_threads",
              "pivot_filter_threshold",
+             "pivot_limit",
              "progress_bar_time",
+             "read_ahead_depth",
              "streaming_buffer_size",
              "wal_autocheckpoint",
-             "write_buffer_row_group_count"});
+             "write_buffer_row_group_count",
+             "write_buffer_row_group_memory_limit"});
     return all;
   }();
   return settings;
 }
 
+/// DuckDB's settings that would change answers, each with what to write instead.
+constexpr std::pair<std::string_view, std::string_view> kRefusedSettings[] = {
+    {"binary_as_string", "read_parquet's option of that name"},
+    {"default_collation", "COLLATE on the columns"},
+    {"file_search_path", "whole paths"},
+    {"ieee_floating_point_ops", "isfinite or nullif"},
+    {"integer_division", "the operator //"},
+    {"preserve_identifier_case", "names in lower case"},
+    {"scalar_subquery_error_on_multiple_rows", "LIMIT 1 in the subquery"}};
+
 const Setting& find_setting(std::string_view name) {
+  for (const auto& [refused, instead] : kRefusedSettings) {
+    if (same_name(refused, name))
+      fail(ErrorKind::NotImplemented, "Not supported: the setting {}. Use {}", refused, instead);
+  }
   for (const auto& [alias, meant] : kSettingAliases) {
     if (same_name(alias, name)) name = meant;
   }

@@ -113,9 +113,8 @@ std::string stored_bitmap(const DeletionVector& vector, FileAccess& access) {
 
 }  // namespace
 
-Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_count, FileAccess& access) {
-  const std::string bytes = vector.path.empty() ? vector.inline_bytes : stored_bitmap(vector, access);
-  ByteCursor input(bytes_in(bytes));
+Array<uint64_t> decode_deletion_vector(std::string_view bitmap, uint64_t row_count) {
+  ByteCursor input(bytes_in(bitmap));
   expect(take<uint32_t>(input) == kVectorMagic, "a deletion vector has an unknown format");
   Array<uint64_t> positions;
   for (auto bitmaps = take<uint64_t>(input); bitmaps > 0; --bitmaps) {
@@ -126,6 +125,12 @@ Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_
       positions.push_back(base + member);
     });
   }
+  return positions;
+}
+
+Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_count, FileAccess& access) {
+  Array<uint64_t> positions = decode_deletion_vector(
+      vector.path.empty() ? vector.inline_bytes : stored_bitmap(vector, access), row_count);
   expect(positions.size() == vector.count, "a deletion vector does not have the stated number of rows");
   return positions;
 }

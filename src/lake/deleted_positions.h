@@ -5,8 +5,10 @@
 
 namespace thresher::lake {
 
-/// Returns the positions in a deletion vector, in order. Raises `Corruption`, also for a position that is not
-/// below `row_count`.
+/// Returns the positions in a deletion vector's bitmap, in order. Raises `Corruption`, also for a position
+/// that is not below `row_count`.
+Array<uint64_t> decode_deletion_vector(std::string_view bitmap, uint64_t row_count);
+/// Fetches the vector's bitmap, and decodes it.
 Array<uint64_t> read_deletion_vector(const DeletionVector& vector, uint64_t row_count, FileAccess& access);
 
 /// The bitmap of these positions, which ascend.

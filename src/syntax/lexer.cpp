@@ -27,9 +27,9 @@ constexpr std::string_view kReservedWords[] = {
 static_assert(std::ranges::is_sorted(kReservedWords));
 
 /// Longest first, so that the first match is the right one.
-constexpr std::string_view kLongSymbols[] = {"!~~*", "!~~", "~~*", "->>", "~~~", "!~*", "~~", "~*", "!~",
-                                             "^@",   "@>",  "<@",  "&&",  "::",  "<=",  ">=", "<>", "!=",
-                                             "==",   "||",  "//",  "**",  "<<",  ">>",  "->", ":=", "=>"};
+constexpr std::string_view kLongSymbols[] = {
+    "!~~*", "!~~", "~~*", "->>", "~~~", "!~*", "<->", "<=>", "~~", "~*", "!~", "^@", "@>", "<@", "&&",
+    "::",   "<=",  ">=",  "<>",  "!=",  "==",  "||",  "//",  "**", "<<", ">>", "->", ":=", "=>"};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }

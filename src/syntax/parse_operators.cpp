@@ -68,8 +68,8 @@ Grammar::Precedence Grammar::infix_precedence() const {
     return Precedence::None;
   if (tokens_.at_any({"*", "/", "//", "%"})) return Precedence::Multiplicative;
   if (tokens_.at_any({"^", "**"})) return Precedence::Power;
-  if (tokens_.at_any({"||", "&",  "|",  "<<",  ">>", "~~",  "!~~", "~~*", "!~~*", "~~~",
-                      "~",  "!~", "~*", "!~*", "->", "->>", "^@",  "@>",  "<@",   "&&"}))
+  if (tokens_.at_any({"||", "&",  "|",   "<<", ">>",  "~~", "!~~", "~~*", "!~~*", "~~~", "~",
+                      "!~", "~*", "!~*", "->", "->>", "^@", "@>",  "<@",  "&&",   "<->", "<=>"}))
     return Precedence::Other;
   return tokens_.at_any({"::", "[", ".", "!"}) ? Precedence::Postfix : Precedence::None;
 }

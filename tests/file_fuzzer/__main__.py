@@ -1,12 +1,13 @@
 """Writes the files to a folder: python -m tests.file_fuzzer FOLDER."""
 
+import struct
 import sys
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tests.file_fuzzer import samples
+from tests.file_fuzzer import lake_samples, samples
 
 SMALL_PAGES = {"compression": "none", "data_page_size": 100, "write_batch_size": 20}
 PARQUET_OPTIONS = {
@@ -57,8 +58,16 @@ def write_compressed(folder: Path) -> None:
         (folder / f"text.{extension}").write_bytes(2 * pa.compress(text, codec, asbytes=True))
 
 
+def write_lake_parts(folder: Path) -> None:
+    for codec in ["null", "deflate"]:
+        lake_samples.write_avro(folder / f"{codec}.avro", 20, codec)
+    (folder / "containers.bitmap").write_bytes(lake_samples.deletion_vector()[1])
+    arrays = struct.pack("<IQ3I4H2I3H", 1681511377, 1, 0, 12346, 2, 0, 1, 2, 0, 24, 28, 3, 9, 5)
+    (folder / "arrays.bitmap").write_bytes(arrays)
+
+
 if __name__ == "__main__":
     target = Path(sys.argv[1])
     target.mkdir(parents=True, exist_ok=True)
-    for write in (write_parquet, write_arrow, write_compressed):
+    for write in (write_parquet, write_arrow, write_compressed, write_lake_parts):
         write(target)

@@ -1,4 +1,4 @@
-// Reads damaged copies of Parquet, Arrow and compressed files: file_fuzzer ROUNDS SEED FOLDER...
+// Reads damaged copies of files in binary formats, and of deletion vectors: file_fuzzer ROUNDS SEED FOLDER...
 //
 // Each copy must give values, or an error that names it. The sanitizers see the rest. A copy is made from the
 // seed, the file's name and the round alone, so the same command reproduces a failure.
@@ -13,9 +13,11 @@
 #include "base/memory_budget.h"
 #include "base/memory_manager.h"
 #include "formats/arrow/ipc_table.h"
+#include "formats/avro/avro_table.h"
 #include "formats/files/spool.h"
 #include "formats/parquet/footer_tables.h"
 #include "formats/parquet/parquet_table.h"
+#include "lake/deleted_positions.h"
 #include "scan/scan_needs.h"
 #include "types/value_text.h"
 
@@ -133,6 +135,12 @@ void read_file(const InputFilePtr& file, size_t round) {
   } else if (file->path().ends_with(".gz") || file->path().ends_with(".zst")) {
     const InputFilePtr text = decompressed(file);
     text->read_text(0, text->size());
+  } else if (file->path().ends_with(".avro")) {
+    scan(*open_avro(file).table, false, stride);
+  } else if (file->path().ends_with(".bitmap")) {
+    constexpr uint64_t kRowCount = 1 << 20;
+    lake::naming_table(file->path(),
+                       [&] { lake::decode_deletion_vector(file->read_text(0, file->size()), kRowCount); });
   } else {
     scan(*open_arrow_ipc(file), false, stride);
   }

@@ -109,3 +109,16 @@ def test_runs_of_string_keys_and_build_rows_that_all_differ(con, duck):
         JOIN days USING (day) GROUP BY ALL"""
     assert_agrees(con, duck, sql)
     assert rows_by(con, "in runs", sql) > 50_000
+
+
+@pytest.mark.parametrize(
+    "value", ["i % 64", "nullif(i % 90 - 20, 3)", "i % 1000", "DATE '2024-01-01' + (i % 31)::INT"]
+)
+def test_distinct_values_of_a_narrow_range_are_counted_beside_other_aggregates(con, duck, value):
+    for engine in (con, duck):
+        engine.execute(
+            f"CREATE OR REPLACE TABLE narrow AS SELECT i, scattered % 9000 AS k, {value} AS v FROM sales"
+        )
+    calls = "count(DISTINCT v) a, count(DISTINCT v) FILTER (i % 3 = 0) b, sum(i) s"
+    assert_agrees(con, duck, f"SELECT k, {calls} FROM narrow GROUP BY k")
+    assert_agrees(con, duck, f"SELECT {calls} FROM narrow WHERE i < 0")

@@ -50,7 +50,13 @@ def test_random_histories(con, tmp_path, kind, seed):
     order = "version" if format == "delta" else "sequence_number"
     earlier = {}
     for chance in history(con, "lake.t", kind, seed):
-        for where in ("true", condition(chance), "id = 17", "\"at\" < '1970-01-01 00:00:00+00'", "price = 0.75"):
+        for where in (
+            "true",
+            condition(chance),
+            "id = 17",
+            "\"at\" < '1970-01-01 00:00:00+00'",
+            "price = 0.75",
+        ):
             assert texts(con, "lake.t", where) == texts(con, "model", where)
         latest = con.sql(f"SELECT max_by({version}, {order}) FROM {format}_snapshots('lake.t')").item()
         earlier.setdefault(latest, texts(con, "model"))
@@ -82,7 +88,9 @@ def test_frames_and_paths(con, tmp_path, format):
     assert write("SELECT 'y' AS b, 2 AS a", mode="append") == 1
     with pytest.raises(th.BinderError, match="PARTITION_BY differs"):
         write("SELECT 'y' AS b, 2 AS a", mode="append", partition_by="a")
-    assert con.execute(f"UPDATE '{path}' SET a = orders.a * 10 WHERE b = 'y' RETURNING a").fetchall() == [(20,)]
+    assert con.execute(f"UPDATE '{path}' SET a = orders.a * 10 WHERE b = 'y' RETURNING a").fetchall() == [
+        (20,)
+    ]
     assert con.execute(f"INSERT INTO '{path}' (a) VALUES (3) RETURNING *").fetchall() == [(3, None)]
     assert con.execute(f"DELETE FROM '{path}' WHERE a = 1 RETURNING b").fetchall() == [("x",)]
     assert sorted(getattr(con, f"read_{format}")(path).fetchall()) == [(3, None), (20, "y")]
@@ -136,8 +144,18 @@ def test_delta_refuses_what_it_would_lose_or_break(con, tmp_path):
     listed = '"minWriterVersion":7,"writerFeatures":["rowTracking"]'
     for old, new, sql, message in [
         ('"minWriterVersion":2', listed, "DELETE FROM {}", "feature rowTracking"),
-        ('"configuration":{', '"configuration":{"delta.appendOnly":"true"', "DELETE FROM {}", "only new rows"),
-        ('"configuration":{', '"configuration":{"delta.constraints.c":"a>0"', "UPDATE {} SET a = 0", "checkC"),
+        (
+            '"configuration":{',
+            '"configuration":{"delta.appendOnly":"true"',
+            "DELETE FROM {}",
+            "only new rows",
+        ),
+        (
+            '"configuration":{',
+            '"configuration":{"delta.constraints.c":"a>0"',
+            "UPDATE {} SET a = 0",
+            "checkC",
+        ),
         (r"containsNull\":true", r"containsNull\":false", "UPDATE {} SET c = [NULL]", "NOT NULL is violated"),
     ]:
         first.write_text(original.replace(old, new))
@@ -149,7 +167,9 @@ def test_delta_refuses_what_it_would_lose_or_break(con, tmp_path):
 def test_files_have_about_their_target_size_and_are_compacted(con, tmp_path, format):
     attach(con, tmp_path, format)
     name = "delta.targetFileSize" if format == "delta" else "write.target-file-size-bytes"
-    con.execute(f"CREATE TABLE lake.big WITH ('{name}' = '4000000') AS SELECT hash(i) // 2 FROM range(1500000) r(i)")
+    con.execute(
+        f"CREATE TABLE lake.big WITH ('{name}' = '4000000') AS SELECT hash(i) // 2 FROM range(1500000) r(i)"
+    )
     sizes = sorted(path.stat().st_size for path in data_files(tmp_path))
     assert len(sizes) > 2 and sizes[-1] < 6_000_000
     con.execute("CREATE TABLE lake.t (i BIGINT)")
@@ -165,7 +185,9 @@ def test_the_filter_of_a_join_spares_files(con, tmp_path, format):
     attach(con, tmp_path, format)
     options = "PARTITIONED BY (part) WITH ('delta.enableDeletionVectors' = 'true', 'format-version' = '3')"
     con.execute(f"CREATE TABLE lake.t {options} AS SELECT i, i // 10 AS part FROM range(3000) r(i)")
-    con.execute("DELETE FROM lake.t WHERE i % 10 = 3; CREATE TABLE wanted AS SELECT 7 AS n UNION ALL SELECT 8")
+    con.execute(
+        "DELETE FROM lake.t WHERE i % 10 = 3; CREATE TABLE wanted AS SELECT 7 AS n UNION ALL SELECT 8"
+    )
     assert numbers(con) == [i for i in range(3000) if i % 10 != 3]
     for path in tmp_path.rglob("part=*/*.parquet"):
         if path.parent.name not in ("part=0", "part=7", "part=8"):
@@ -194,9 +216,17 @@ def run_meanwhile(con, folder, format, rival):
     [
         ("INSERT INTO lake.t SELECT pause(10), 0", "DELETE FROM lake.t WHERE i > 1", [0, 1, 10]),
         ("DELETE FROM lake.t WHERE part = 0 AND pause(i) > 0", "DELETE FROM lake.t WHERE part = 1", [0]),
-        ("DELETE FROM lake.t WHERE part = 0 AND pause(i) > 0", "INSERT INTO lake.t VALUES (12, 0)", "rows among"),
+        (
+            "DELETE FROM lake.t WHERE part = 0 AND pause(i) > 0",
+            "INSERT INTO lake.t VALUES (12, 0)",
+            "rows among",
+        ),
         ("UPDATE lake.t SET i = pause(i) + 1", "DELETE FROM lake.t WHERE i = 3", "rows among"),
-        ("INSERT INTO lake.t SELECT pause(max(i)) + 1, 0 FROM lake.t", "INSERT INTO lake.t VALUES (10, 0)", "rows"),
+        (
+            "INSERT INTO lake.t SELECT pause(max(i)) + 1, 0 FROM lake.t",
+            "INSERT INTO lake.t VALUES (10, 0)",
+            "rows",
+        ),
         ("INSERT OVERWRITE lake.t SELECT pause(1), 1", "INSERT INTO lake.t VALUES (12, 0)", "rows among"),
         ("INSERT INTO lake.t SELECT pause(10), 0", "ALTER TABLE lake.t ADD COLUMN c DATE", "its definition"),
         ("CREATE TABLE lake.u AS SELECT pause(1) AS a", "CREATE TABLE lake.u (a BIGINT)", "created it"),
@@ -212,7 +242,9 @@ def test_a_rival_commit(lake, tmp_path, format, ours, rival, expected):
         lake.execute(ours)
     with th.connect() as alone:
         attach(alone, tmp_path / "alone", format)
-        alone.execute("CREATE TABLE lake.t PARTITIONED BY (part) AS SELECT i, i % 2 AS part FROM range(10) r(i)")
+        alone.execute(
+            "CREATE TABLE lake.t PARTITIONED BY (part) AS SELECT i, i % 2 AS part FROM range(10) r(i)"
+        )
         alone.execute(rival)
         assert numbers(lake) == numbers(alone)
     assert len(data_files(tmp_path)) == 2 * len(data_files(tmp_path / "alone"))
@@ -245,11 +277,20 @@ def test_a_writer_that_is_killed_at_each_step(con, tmp_path, format, call):
     properties = "'delta.checkpointInterval' = '1', 'delta.enableDeletionVectors' = 'true'"
     con.execute(f"CREATE TABLE lake.t WITH ({properties}) AS SELECT i FROM range(-1, 1) r(i)")
     sql = f"""SET threads = 1; MERGE INTO '{tmp_path}/t' t USING (SELECT -2 AS i) s ON t.i = s.i
-        WHEN NOT MATCHED THEN INSERT VALUES (0) WHEN NOT MATCHED BY SOURCE AND i >= 0 THEN UPDATE SET i = i + 1"""
+        WHEN NOT MATCHED THEN INSERT VALUES (0)
+        WHEN NOT MATCHED BY SOURCE AND i >= 0 THEN UPDATE SET i = i + 1"""
     for step in range(1, 100):
         before = numbers(con)
-        killing = ["strace", "-fqq", "-o/dev/null", f"-etrace={call}", f"-einject={call}:signal=KILL:when={step}"]
-        status = subprocess.run([*killing, Path(sys.executable).with_name("thresher"), "-c", sql], capture_output=True)
+        killing = [
+            "strace",
+            "-fqq",
+            "-o/dev/null",
+            f"-etrace={call}",
+            f"-einject={call}:signal=KILL:when={step}",
+        ]
+        status = subprocess.run(
+            [*killing, Path(sys.executable).with_name("thresher"), "-c", sql], capture_output=True
+        )
         after = [*before, len(before) - 1]
         assert numbers(con) in ([after] if status.returncode == 0 else [before, after]), status.stderr
         if status.returncode == 0:
@@ -266,5 +307,6 @@ def test_a_checkpoint_has_all_that_the_commits_had(con, tmp_path):
     for commit in log.glob("*.json"):
         commit.unlink()
     assert con.sql(f"FROM '{tmp_path}'").fetchall() == [(0,), (1,), (2,)]
-    actions = con.sql(f"SELECT max(txn.version), count(add), count(remove) FROM read_parquet(['{next(log.glob('*.parquet'))}'])")
+    (checkpoint,) = log.glob("*.parquet")
+    actions = con.sql(f"SELECT max(txn.version), count(add), count(remove) FROM '{checkpoint}'")
     assert actions.fetchall() == [(7, 1, 1)]

@@ -206,7 +206,8 @@ OWN_VALUES = {"hash", "sample", "approx_n_unique"}
 TRANSPORT = {
     "from_arrow", "from_pandas", "read_csv", "read_json", "read_parquet", "to_arrow", "to_pandas",
     "read_ipc", "read_ipc_stream", "read_ndjson", "scan_csv", "scan_ipc", "scan_ndjson", "scan_parquet",
-    "read_avro", "read_delta",
+    "read_avro", "read_delta", "scan_delta", "scan_iceberg", "read_excel", "write_excel",
+    "sink_delta", "sink_iceberg", "write_delta", "write_iceberg",
     "sink_csv", "sink_ipc", "sink_ndjson", "sink_parquet", "write_ipc", "write_ndjson",
     "write_csv", "write_json", "write_parquet", "explain", "profile", "show", "sql", "sql_expr",
 }  # fmt: skip

@@ -2,13 +2,17 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pyarrow.parquet
 import pytest
 
 import thresher
+from benchmarks.model import ROOT
 
 COUNT = 1_000_000
 #: `watch` is called after the shuffle, whose blocks are too large for Ray to keep at the driver.
@@ -171,3 +175,32 @@ def test_tasks_that_fail_together_leave_the_driver_alive(remote):
     for _ in range(200):
         with pytest.raises(thresher.ConversionError):
             remote.execute("SELECT sum(s::INTEGER) FROM few")
+
+
+@pytest.mark.parametrize("format", ["delta", "iceberg"])
+def test_a_lake_write_whose_worker_dies_commits_once(table, tmp_path, format):
+    once, calls = tmp_path / "died", []
+
+    def die_once():
+        calls.append(1)
+        if len(calls) == 20 and not once.exists():
+            once.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    watch_with(table, die_once)
+    table.execute(f"COPY (SELECT watch(i) AS n FROM t) TO '{tmp_path}/out' (FORMAT {format})")
+    assert once.exists()
+    assert table.execute(f"SELECT count(n), 2 * sum(n) FROM '{tmp_path}/out'").fetchall() == TOTAL
+    assert len(table.execute(f"FROM {format}_snapshots('{tmp_path}/out')").fetchall()) == 1
+
+
+@pytest.mark.skipif(not os.environ.get("THRESHER_TEST_FULL"), reason="starts a cluster of its own")
+def test_lake_tables_on_nodes_that_share_no_disk():
+    namespaces = ["unshare", "--map-root-user", "--net", "--mount", "--pid", "--kill-child", "--mount-proc"]
+    script = Path(__file__).with_name("ray_namespaces.py")
+    subprocess.run(
+        [*namespaces, sys.executable, script],
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        check=True,
+        timeout=600,
+    )

@@ -93,6 +93,10 @@ def is_read(request):
     return not request.headers.get("range", "bytes=-").startswith(("bytes=-", "bytes=0-0"))
 
 
+def is_lake_commit(request):
+    return request.method != "GET" and ".json" in request.path
+
+
 @pytest.mark.parametrize("name", ["t.parquet", "t.csv.gz", "a b+c%20&é=(1)?#.json"])
 def test_round_trip(con, store, name):
     con.execute(f"COPY ({ROWS}) TO '{store.root}/{name}'")
@@ -441,3 +445,27 @@ def test_a_public_bucket_and_a_wrong_key(con, store, monkeypatch):
         Bucket=BUCKET, Policy=f'{{"Version": "2012-10-17", "Statement": [{statement}]}}'
     )
     assert rows(con, f"FROM '{store.root}/a.csv'") == [(1,)]
+
+
+@pytest.mark.parametrize("format", ["delta", "iceberg"])
+def test_a_rival_writer_of_a_lake_table_does_not_replace_a_commit(con, store, format):
+    def commit_first(request):
+        if is_lake_commit(request) and rivals:
+            rivals.pop().execute("INSERT INTO lake.t VALUES (2)")
+
+    attach = f"ATTACH '{store.root}' AS lake (TYPE {format})"
+    rivals = [thresher.connect()]
+    rivals[0].execute(attach)
+    con.execute(f"{attach}; CREATE TABLE lake.t AS SELECT 1 AS n")
+    store.proxy.fault = commit_first
+    con.execute("INSERT INTO lake.t VALUES (3); DELETE FROM lake.t WHERE n = 1")
+    assert not rivals and rows(con, f"FROM '{store.root}/t' ORDER BY n") == [(2,), (3,)]
+
+
+@pytest.mark.parametrize("format", ["delta", "iceberg"])
+def test_a_lake_commit_whose_answer_is_lost_counts_once(con, store, format):
+    faults = ["truncate"]
+    con.execute(f"ATTACH '{store.root}' AS lake (TYPE {format}); CREATE TABLE lake.t AS SELECT 1 AS n")
+    store.proxy.fault = lambda request: faults.pop() if is_lake_commit(request) and faults else None
+    con.execute("INSERT INTO lake.t VALUES (2)")
+    assert not faults and rows(con, "FROM lake.t ORDER BY n") == [(1,), (2,)]

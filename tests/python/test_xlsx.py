@@ -147,6 +147,12 @@ def test_shapes(path, rows, options, names, expected):
     assert (frame.columns, frame.fetchall()) == (names, expected)
 
 
+def test_the_names_of_polars(path):
+    assert th.sql("SELECT 1 AS a, 'x' AS b").write_excel(path, "My sheet") == 1
+    assert th.read_excel(path, sheet_name="My sheet").to_dicts() == [{"a": 1, "b": "x"}]
+    assert th.read_excel(path, has_header=False).fetchall() == [("a", "b"), ("1", "x")]
+
+
 def test_merged_cells(path):
     save(
         path,
@@ -178,9 +184,10 @@ def test_what_would_be_a_wrong_answer_is_an_error(path):
     assert th.read_xlsx(path).select("a").fetchall() == [(1,)]
     with pytest.raises(th.InvalidInputError, match=r"B2 of .* never computed"):
         th.read_xlsx(path).fetchall()
-    save(path, [["Sales"], ["shop", "n"], ["a", 1], ["b", 2], ["Total", 3]])
-    with pytest.raises(th.FileError, match=r"row 5 has the totals.*range = '2:4'"):
-        th.read_xlsx(path)
+    for label in ("Total", "Summe"):
+        save(path, [["Sales"], ["shop", "n"], ["a", 1], ["b", 2], [label, 3]])
+        with pytest.raises(th.FileError, match=r"row 5 has the totals.*range = '2:4'"):
+            th.read_xlsx(path)
     assert th.read_xlsx(path, range="2:4").fetchall() == [("a", 1), ("b", 2)]
     save(path, [["shop", "weight"], [None, "kg"], ["a", 1], ["b", 2]])
     with pytest.raises(th.FileError, match="words where the others have values"):

@@ -54,3 +54,13 @@ def test_the_columns_of_a_chart_come_from_one_run():
     points = pyplot.scatter("x", "y", data=frame).get_offsets()
     assert points[:, 0].tolist() == points[:, 1].tolist()
     assert frame.filter(frame["x"] > 2).fetchall() == []
+
+
+def test_a_later_chart_runs_the_frame_again():
+    con = th.connect()
+    con.execute("CREATE TABLE t AS SELECT 1 AS x, 10 AS y")
+    frame = con.table("t")
+    kept = frame["x"]
+    assert pyplot.scatter(kept, frame["y"]).get_offsets().tolist() == [[1, 10]]
+    con.execute("UPDATE t SET x = 2, y = 20")
+    assert pyplot.scatter("x", "y", data=frame).get_offsets().tolist() == [[2, 20]]

@@ -13,6 +13,7 @@ from pyiceberg import transforms, types
 from pyiceberg.catalog.sql import SqlCatalog
 
 import thresher as th
+from tests.file_fuzzer.lake_samples import deletion_vector
 
 START = dt.datetime(1969, 12, 30, tzinfo=dt.UTC)
 WORDS = ["", "a", "a b/c=%", "é", "long " * 9, "long " * 9 + "\U0001f600", None]
@@ -193,10 +194,7 @@ def test_each_container_of_a_deletion_vector_and_damage_to_it(tmp_path):
         for each in map(json.loads, (tmp_path / "_delta_log" / f"{0:020}.json").read_text().splitlines())
         if "add" in each
     )
-    deleted = [3, 9, *range(65536, 131072, 2), *range(131080, 131100)]
-    containers = struct.pack("<2H", 3, 9) + b"\x55" * 8192 + struct.pack("<3H", 1, 8, 19)
-    headers = struct.pack("<IB6H", 12347 | 2 << 16, 0b100, 0, 1, 1, 32767, 2, 19)
-    bitmap = struct.pack("<IQI", 1681511377, 1, 0) + headers + containers
+    deleted, bitmap = deletion_vector()
     vector = {
         "storageType": "p",
         "pathOrInlineDv": str(tmp_path / "v.bin"),

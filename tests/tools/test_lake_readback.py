@@ -37,7 +37,9 @@ def test_they_read_our_histories(tmp_path, kind, seed):
 
 def test_we_and_deltalake_take_turns(tmp_path):
     rows = pa.table({"n": range(6), "k": ["a b", None] * 3})
-    deltalake.write_deltalake(tmp_path, rows, partition_by="k", configuration={"delta.checkpointInterval": "2"})
+    deltalake.write_deltalake(
+        tmp_path, rows, partition_by="k", configuration={"delta.checkpointInterval": "2"}
+    )
     for turn in range(1, 5):
         th.execute(f"UPDATE '{tmp_path}' SET n = n + 100 WHERE n % 100 = {turn}")
         deltalake.DeltaTable(tmp_path).delete(f"n = {100 + turn - 2}")

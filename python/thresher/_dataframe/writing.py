@@ -60,6 +60,14 @@ class Writing(Results):
         """As `write_parquet`, but an Arrow IPC file."""
         return _execution.write(self._query, "arrow", path, partition_by, options)
 
+    def write_excel(
+        self, path: str | PathLike[str], worksheet: str | None = None, *, include_header: bool = True
+    ) -> int:
+        """Write a workbook with one sheet. Returns the number of rows."""
+        return _execution.write(
+            self._query, "xlsx", path, None, {"sheet": worksheet, "header": include_header}
+        )
+
     def write_delta(
         self,
         target: str | PathLike[str],
@@ -83,7 +91,7 @@ class Writing(Results):
         partition_by: Names | None = None,
         table_properties: Mapping[str, str] | None = None,
     ) -> int:
-        """As `write_delta`. A partition may also be a transform, such as `"day(at)"` or `"bucket(16, id)"`."""
+        """As `write_delta`. A partition may be a transform, such as `"day(at)"` or `"bucket(16, id)"`."""
         return self._write_table("iceberg", target, mode, partition_by, table_properties)
 
     def _write_table(

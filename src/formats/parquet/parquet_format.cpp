@@ -39,6 +39,10 @@ void take_parquet_write_options(NamedOptions& given, WriteOptions& options) {
                    "snappy", options);
   if (options.compression == "lz4") options.compression = "lz4_raw";
   options.group_rows = given.take_integer({"row_group_size"}, 1).value_or(options.group_rows);
+  // These tune DuckDB's encodings, which our writer chooses by itself.
+  for (const std::string_view idle :
+       {"parquet_version", "dictionary_size_limit", "string_dictionary_page_size_limit"})
+    given.take({idle});
   options.field_ids = take_field_ids_option(given, options.fields);
   const std::optional<Value> pairs = given.take({"kv_metadata"});
   if (!pairs) return;

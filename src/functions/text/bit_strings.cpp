@@ -76,6 +76,28 @@ bool bind_bitstring(ScalarFunction& call) {
   return match_parameters(call, {TypeId::Bit, TypeId::Integer});
 }
 
+/// Takes a list of integers, and the least and the greatest that it may have.
+void bits_at_kernel(std::span<const Vector> arguments, size_t count, Vector& result) {
+  constexpr Int128 kMostBits = 1'000'000'000;
+  ResultRows<std::string> out(result, count);
+  for (size_t row = 0; row < count; ++row) {
+    const Int128 low = arguments[1].value_at(row).as_integer();
+    const Int128 high = arguments[2].value_at(row).as_integer();
+    if (high < low || high - low >= kMostBits)
+      fail(ErrorKind::OutOfRange, "bitstring_agg takes a range of 1 to {} integers", kMostBits);
+    std::string bits(high - low + 1, '0');
+    const Value list = arguments[0].value_at(row);
+    for (const Value& item : list.children()) {
+      if (item.is_null()) continue;
+      if (item.as_integer() < low || item.as_integer() > high)
+        fail(ErrorKind::OutOfRange, "bitstring_agg has {}, which is not from {} to {}", item.as_integer(),
+             low, high);
+      bits[item.as_integer() - low] = '1';
+    }
+    out.set(row, bits);
+  }
+}
+
 }  // namespace
 
 void add_bit_string_functions(FunctionTable& table) {
@@ -104,6 +126,12 @@ void add_bit_string_functions(FunctionTable& table) {
                               return shifted_bits(bits, -int64_t{distance});
                             }),
                             true));
+  table.add({"bits at"}, [](ScalarFunction& call) {
+    call.result_type = Bit;
+    call.can_fail = true;
+    call.kernel = bits_at_kernel;
+    return match_parameters(call, {LogicalType::list(BigInt), BigInt, BigInt});
+  });
   table.add({"bitstring"}, bind_bitstring)
       .doc("bits, length", "The bits after as many zeros as make up the length.", "bitstring('101', 5)",
            "00101");
