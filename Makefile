@@ -53,6 +53,8 @@ example: build
 
 # Adds what is too slow for every commit: long fuzz runs, large data, the thread sanitizer and packaging.
 test-full: test tsan wheel
+	@scripts/install_packages.sh default-jdk-headless iproute2 maven
+	build/tools/bin/python -m pip install --quiet --disable-pip-version-check -r tests/tools/jvm/requirements.txt
 	THRESHER_TEST_FULL=1 build/release/tests/unit_tests --gtest_brief=1
 	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
 	THRESHER_TEST_FULL=1 $(MAKE) test-tools

@@ -189,7 +189,7 @@ def main() -> int:
         failed |= not tools.run(tool_cases, scale, threads)
     if lake_cases:
         failed |= not lake.run(
-            lake_cases, tpch.queries(scale, "tpchgen", is_wanted), scale, engines, threads, timeout
+            lake_cases, tpch.queries(scale, lake.WRITER, is_wanted), scale, engines, threads, timeout
         )
     if frame_cases:
         failed |= not dataframes.run(frame_cases, scale, threads)

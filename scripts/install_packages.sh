@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that the build needs and the machine lacks.
+# Installs the Debian packages that the build needs, and those in the arguments, if the machine lacks them.
 set -euo pipefail
 
 packages=(
@@ -7,6 +7,7 @@ packages=(
   libcli11-dev libcurl4-openssl-dev libdeflate-dev libedit-dev libexpat1-dev libfast-float-dev libfmt-dev
   libgtest-dev libhwy-dev libre2-dev libsimdjson-dev libsnappy-dev libssl-dev libutf8proc-dev tzdata
   libbrotli-dev liblz4-dev libxxhash-dev libzip-dev libzstd-dev zlib1g-dev
+  "$@"
 )
 
 if ! command -v dpkg-query >/dev/null; then

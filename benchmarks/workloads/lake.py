@@ -20,6 +20,8 @@ from benchmarks.report import Report
 from benchmarks.runner import PLAIN, interpreter, run_queries
 from benchmarks.workloads import tpch
 
+#: Every peer reads these files.
+WRITER = "duckdb"
 ENGINES = ["thresher", "duckdb", "polars", "daft"]
 #: Each layout's format and its version. All but the first two have 5% of their rows deleted.
 LAYOUTS = {
@@ -91,10 +93,10 @@ def restate_size(manifest: Path, old_size: int) -> None:
 
 
 def tpch_tables(layout: str, scale: float) -> Path:
-    """The generator's own files, which deltalake or pyiceberg has made tables of."""
+    """Plain files, which deltalake or pyiceberg has made tables of."""
     folder = DATA / "lake" / f"{layout}-sf{scale:g}"
     format, version = LAYOUTS[layout]
-    sources = {folder / name: tpch.generate(scale) / f"{name}.parquet" for name in tpch.TABLES}
+    sources = {folder / name: tpch.generate(scale, WRITER) / f"{name}.parquet" for name in tpch.TABLES}
 
     def make() -> None:
         actions = [format, *(["allow_vectors"] if layout == "delta_vectors" else [])]

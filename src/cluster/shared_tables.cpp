@@ -33,9 +33,9 @@ std::vector<Dataset::Piece> put_pieces(Coordinator& coordinator, const ScanPlanP
     scan.open(morsel);
     for (Batch batch; scan.next(batch);) {
       coordinator.poll();
-      if (batch.row_count == 0) continue;
+      if (batch.selected_count() == 0) continue;
       const MemoryBudget::Scope uncharged(nullptr);
-      rows += batch.row_count;
+      rows += batch.selected_count();
       Chunk::write(materialize(std::exchange(batch, {})), bytes);
       if (rows >= piece_rows || bytes.size() >= coordinator.options().task_bytes / 4) end_piece();
     }

@@ -4,13 +4,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <mutex>
+#include <cstring>
 #include <unordered_map>
 
+#include "base/interrupt.h"
 #include "formats/byte_cursor.h"
 #include "formats/files/field_names.h"
 #include "formats/parquet/parquet_table.h"
-#include "lake/record.h"
+#include "kernels/take.h"
+#include "scan/table_scan.h"
 #include "vector/bitmap.h"
 
 namespace thresher::lake {
@@ -111,6 +113,35 @@ std::string stored_bitmap(const DeletionVector& vector, FileAccess& access) {
   return bytes;
 }
 
+using FileNumbers = std::unordered_map<std::string_view, size_t>;
+using PositionsByFile = std::map<size_t, Array<uint64_t>>;
+
+/// Scans one morsel of paths and positions, and keeps those in the wanted files.
+PositionsByFile read_positions(const ScanRequest& request, size_t morsel, const FileNumbers& wanted) {
+  PositionsByFile found;
+  TableScan scan(request);
+  scan.open(morsel);
+  for (Batch batch; scan.next(batch); check_interrupt()) {
+    batch = materialize(std::move(batch));
+    if (batch.row_count == 0) continue;
+    for (const Vector& column : batch.columns) {
+      for (size_t row = 0; column.may_have_nulls() && row < batch.row_count; ++row)
+        expect(!column.is_null(row), "a position delete has a NULL");
+    }
+    const auto* paths = batch.columns[0].values<StringView>();
+    const auto* positions = batch.columns[1].values<uint64_t>();
+    for (size_t first = 0, end = 0; first < batch.row_count; first = end) {
+      // The rows of one path mostly refer to the same bytes, so a run's text is read only once.
+      while (end < batch.row_count && std::memcmp(paths + end, paths + first, sizeof(StringView)) == 0) ++end;
+      const auto target = wanted.find(paths[first].text());
+      if (target == wanted.end()) continue;
+      Array<uint64_t>& out = found[target->second];
+      for (size_t row = first; row < end; ++row) out.push_back(positions[row]);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Array<uint64_t> decode_deletion_vector(std::string_view bitmap, uint64_t row_count) {
@@ -157,7 +188,7 @@ std::string framed_deletion_vector(std::string_view bitmap) {
 
 std::vector<Array<uint64_t>> read_position_deletes(std::span<const DataFile> files, FileAccess& access) {
   // For each file of deletes, the data files that it applies to.
-  std::map<const DataFile*, std::unordered_map<std::string_view, size_t>> targets;
+  std::map<const DataFile*, FileNumbers> targets;
   for (size_t i = 0; i < files.size(); ++i) {
     for (const auto& deletes : files[i].position_deletes)
       targets[deletes.get()].emplace(files[i].path_as_stated(), i);
@@ -167,29 +198,38 @@ std::vector<Array<uint64_t>> read_position_deletes(std::span<const DataFile> fil
   std::vector<Array<uint64_t>> positions(files.size());
   if (sources.empty()) return positions;
 
-  std::mutex mutex;
   const FileEntry place{sources[0]->path};
+  std::vector<ScanPlanPtr> plans(sources.size());
+  std::vector<std::vector<size_t>> columns(sources.size());
   access.for_each({&place, 1}, sources.size(), [&](size_t source) {
-    const auto& wanted = targets.at(sources[source]);
     const TablePtr table =
         open_parquet(access.open_seekable(access.stores().look_up(sources[source]->path)), {});
-    std::map<size_t, Array<uint64_t>> found;
-    std::string path;
-    Array<uint64_t>* current = nullptr;
-    expect(find_field(table->fields(), "pos").has_value(), "a file of position deletes lacks its columns");
-    for_each_row(*table, {"file_path", "pos"}, [&](Record row) {
-      if (const std::string_view next = row.at("file_path").text(); next != path) {
-        const auto target = wanted.find(path = next);
-        current = target != wanted.end() ? &found[target->second] : nullptr;
-      }
-      if (current != nullptr) current->push_back(row.at("pos").integer());
-    });
-    const std::lock_guard lock(mutex);
-    for (const auto& [file, more] : found) {
+    ScanNeeds needs;
+    for (const Field& wanted : {Field{"file_path", TypeId::Varchar}, Field{"pos", TypeId::BigInt}}) {
+      const std::optional<size_t> found = find_field(table->fields(), wanted.name);
+      expect(found && table->fields()[*found].type.plain() == wanted.type,
+             "a file of position deletes lacks its columns");
+      needs.columns.push_back({columns[source].emplace_back(found.value()), 0, {.is_whole = true}});
+    }
+    plans[source] = table->plan_scan(needs);
+  });
+  std::vector<std::pair<size_t, size_t>> morsels;
+  for (size_t source = 0; source < sources.size(); ++source) {
+    for (size_t morsel = 0; morsel < plans[source]->morsel_count(); ++morsel)
+      morsels.emplace_back(source, morsel);
+  }
+  std::vector<PositionsByFile> found(morsels.size());
+  access.for_each({&place, 1}, morsels.size(), [&](size_t i) {
+    const auto [source, morsel] = morsels[i];
+    found[i] = read_positions({.source = plans[source], .fields = columns[source], .output = {0, 1}}, morsel,
+                              targets.at(sources[source]));
+  });
+  for (PositionsByFile& some : found) {
+    for (const auto& [file, more] : std::exchange(some, {})) {
       positions[file].resize(positions[file].size() + more.size());
       std::ranges::copy(more, positions[file].end() - more.size());
     }
-  });
+  }
   for (Array<uint64_t>& each : positions) {
     if (!std::ranges::is_sorted(each)) std::ranges::sort(each);
     each.resize(std::ranges::unique(each).begin() - each.begin());

@@ -101,8 +101,8 @@ Record parse_record(JsonReader& reader, std::string_view text) {
   return Record(*json);
 }
 
-void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
-                  const std::function<void(Record row)>& visit) {
+void for_each_batch(const Table& table, std::initializer_list<std::string_view> columns,
+                    const std::function<void(RecordBatch)>& take) {
   ScanNeeds needs;
   std::vector<size_t> indices;
   std::vector<Field> fields;
@@ -128,11 +128,18 @@ void for_each_row(const Table& table, std::initializer_list<std::string_view> co
         auto* entries = rows.reset<NestedEntry>(type, count);
         rows.set_children(std::move(children));
         for (uint32_t row = 0; row < count; ++row) entries[row] = {row, {0}};
-        for (uint32_t row = 0; row < count; ++row) visit({rows, row});
+        take([rows, count](const VisitRecord& visit) {
+          for (uint32_t row = 0; row < count; ++row) visit({rows, row});
+        });
         first += count;
       }
     }
   }
+}
+
+void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
+                  const VisitRecord& visit) {
+  for_each_batch(table, columns, [&](const RecordBatch& batch) { batch(visit); });
 }
 
 }  // namespace thresher::lake

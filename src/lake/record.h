@@ -48,8 +48,15 @@ class Record {
 /// Parses JSON. The result lasts until the reader's next use.
 Record parse_record(JsonReader& reader, std::string_view text);
 
-/// Visits each row as a struct of those of these columns that the table has, or of all if none is named.
+using VisitRecord = std::function<void(Record)>;
+/// Visits some records, which it owns. Any thread may call it.
+using RecordBatch = std::function<void(const VisitRecord&)>;
+
+/// Gives each row as a struct of those of these columns that the table has, or of all if none is named.
+void for_each_batch(const Table& table, std::initializer_list<std::string_view> columns,
+                    const std::function<void(RecordBatch)>& take);
+/// Visits the rows of all those batches.
 void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
-                  const std::function<void(Record row)>& visit);
+                  const VisitRecord& visit);
 
 }  // namespace thresher::lake

@@ -1,13 +1,16 @@
 #include "lake/snapshot.h"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
+#include "expr/analysis.h"
 #include "formats/files/spool.h"
 #include "functions/cast.h"
 #include "scan/pruning.h"
 #include "stores/http/document.h"
 #include "stores/http/url.h"
+#include "types/text_parse.h"
 
 namespace thresher::lake {
 
@@ -60,15 +63,29 @@ FileFilter::FileFilter(const ScanNeeds& needs, size_t field_count) : filters_(ne
   for (const ScanNeeds::Column& column : needs.columns) {
     if (column.field < field_count) fields_[column.id] = column.field;
   }
+  ColumnSet tested;
+  for (const ExprPtr& filter : filters_) collect_columns(*filter, tested);
+  for (const auto [column, field] : fields_) {
+    if (tested.contains(column)) tested_fields_.insert(field);
+  }
+}
+
+bool FileFilter::tests_any(std::span<const size_t> fields) const {
+  return std::ranges::any_of(fields, [&](size_t field) { return tested_fields_.contains(field); });
 }
 
 bool FileFilter::may_match(uint64_t row_count,
                            const std::function<ColumnStatistics(size_t)>& statistics_of) const {
+  // Terms on one column mostly follow one another, as the two of BETWEEN do.
+  std::optional<ColumnId> last_column;
+  ColumnStatistics last;
+  const auto of_column = [&](ColumnId column) {
+    if (std::exchange(last_column, column) == column) return last;
+    const auto field = fields_.find(column);
+    return last = field != fields_.end() ? statistics_of(field->second) : ColumnStatistics();
+  };
   return std::ranges::all_of(filters_, [&](const ExprPtr& filter) {
-    return thresher::may_match(*filter, row_count, [&](ColumnId column) {
-      const auto field = fields_.find(column);
-      return field != fields_.end() ? statistics_of(field->second) : ColumnStatistics();
-    });
+    return thresher::may_match(*filter, row_count, std::cref(of_column));
   });
 }
 
@@ -160,6 +177,16 @@ std::string without_file_scheme(std::string_view path) {
 
 Value value_of_text(std::string_view text, const LogicalType& type) {
   if (type.is_string() && type.id() != TypeId::Variant) return Value::string(std::string(text), type);
+  // Binding a cast would take most of the time of planning by the commonest types.
+  if (int64_t number = 0; type.id() == TypeId::BigInt || type.id() == TypeId::Integer) {
+    const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
+    if (problem == std::errc() && end == text.end() &&
+        (type.id() == TypeId::BigInt || std::in_range<int32_t>(number)))
+      return Value::integer(type, number);
+  } else if (type.id() == TypeId::Date || type.id() == TypeId::Timestamp ||
+             type.id() == TypeId::TimestampTz) {
+    if (const auto ticks = parse_temporal(text, type.id())) return Value::integer(type, *ticks);
+  }
   Vector input;
   *input.reset<StringView>(TypeId::Varchar, 1) = StringView(text);
   Vector result(type);

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "base/error.h"
 #include "formats/corruption.h"
@@ -99,6 +100,8 @@ struct DeletedKeys {
   /// Each may be a column that the table no longer has.
   std::vector<LakeField> keys;
   std::vector<DataFile> files;
+  /// Whether each of those files is known to be newer than every file of rows.
+  bool follows_all_rows = false;
 };
 
 /// Decides by statistics which files a scan's filters may need.
@@ -110,6 +113,7 @@ class FileFilter {
   FileFilter(const ScanNeeds& needs, size_t field_count);
 
   bool is_empty() const { return filters_.empty(); }
+  bool tests_any(std::span<const size_t> fields) const;
   /// `statistics_of` takes the index of a field.
   bool may_match(uint64_t row_count, const std::function<ColumnStatistics(size_t)>& statistics_of) const;
   /// The scan's columns that are stored as integers, by whose bounds a join or a top-N may spare a file.
@@ -120,6 +124,7 @@ class FileFilter {
  private:
   ExprList filters_;
   std::map<ColumnId, size_t> fields_;
+  std::set<size_t> tested_fields_;
 };
 
 /// What a statement's scans have asked of a snapshot, which its write must know. Thread-safe.

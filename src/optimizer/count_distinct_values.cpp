@@ -2,6 +2,7 @@
 #include <array>
 
 #include "kernels/group_table.h"
+#include "kernels/take.h"
 #include "optimizer/estimator.h"
 #include "optimizer/passes.h"
 #include "scan/table_scan.h"
@@ -20,8 +21,9 @@ std::optional<double> sample_distinct(const ScanNode& scan, const ScanNode::Colu
   TableScan sample(request);
   Batch batch;
   if (!sample.open(scan.splits->morsel_count() / 2) || !sample.next(batch) ||
-      batch.row_count < kBatchCapacity / 2)
+      batch.selected_count() < kBatchCapacity / 2)
     return std::nullopt;
+  batch = materialize(std::move(batch));
   GroupTable table({column.column.type}, false);
   std::array<uint32_t, kBatchCapacity> groups;
   table.find_or_add(batch.columns, batch.rows(), groups.data());

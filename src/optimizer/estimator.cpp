@@ -269,7 +269,9 @@ double Estimator::key_matches(const JoinNode& join, double left_rows, const Plan
   for (const ExprPtr& term : join.conditions) {
     if (const auto sides = as_sided_comparison(*term, right); sides && sides->is_equality()) {
       const std::array keys{estimate_of(*sides->first, right_rows), estimate_of(*sides->second, left_rows)};
-      domains.push_back(key_domain(keys));
+      // The right side of EXCEPT, or a list of deleted keys, is no table that the left side refers to.
+      const bool subtracts = join.join_kind == JoinKind::Anti && term->comparison == Comparison::NotDistinct;
+      domains.push_back(subtracts ? std::max(keys[0].distinct(), keys[1].distinct()) : key_domain(keys));
       for (size_t side = 0; side < 2; ++side) {
         double& rows = tables[side].emplace(keys[side].table, keys[side].rows).first->second;
         rows = std::min(rows, keys[side].rows);

@@ -196,6 +196,15 @@ def test_the_filter_of_a_join_spares_files(con, tmp_path, format):
     assert con.sql("SELECT sum(i) FROM lake.t JOIN wanted ON i = n").item() == 15
 
 
+def test_a_large_table_with_deleted_rows_is_sampled_for_a_join(con, tmp_path, format):
+    attach(con, tmp_path, format)
+    rows = "SELECT i, 'key ' || i % 5000 AS k FROM range(300000) r(i)"
+    con.execute(f"CREATE TABLE lake.t WITH ('delta.enableDeletionVectors' = 'true') AS {rows}")
+    con.execute("DELETE FROM lake.t WHERE i % 10 = 3")
+    joined = "lake.t JOIN (SELECT 'key ' || i AS k FROM range(10) r(i)) USING (k)"
+    assert con.sql(f"SELECT count(*) FROM {joined}").item() == 540
+
+
 def run_meanwhile(con, folder, format, rival):
     """Registers `pause`, at whose first call another connection runs the statement."""
     waiting = [rival]

@@ -27,6 +27,7 @@ PAGES = [
             "memory",
             "migration",
             "stores",
+            "lakes",
         ]
     ),
 ]

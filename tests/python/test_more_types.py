@@ -61,7 +61,8 @@ EXPRESSIONS = """
     CASE 'a' COLLATE NOCASE WHEN 'A' THEN 1 END; nullif('a' COLLATE NOCASE, 'A')
     'a' COLLATE NOCASE IN (SELECT 'A'); list_filter(['a', 'A', 'b'], lambda x: x COLLATE NOCASE = 'A')
     list_contains(['a' COLLATE NOCASE], 'A'); list_position(['b', 'a' COLLATE NOCASE], 'A')
-    list_sort(['B', 'a' COLLATE NOCASE]); (SELECT count(DISTINCT x COLLATE NOCASE) FROM unnest(['a', 'A']) u(x))
+    list_sort(['B', 'a' COLLATE NOCASE])
+    (SELECT count(DISTINCT x COLLATE NOCASE) FROM unnest(['a', 'A']) u(x))
 """
 #: For a row number i. Some values differ but are equal.
 COLUMNS = {

@@ -227,9 +227,8 @@ def test_variants_and_timestamps_without_a_zone(spark, catalog, tmp_path, format
     table = Table(format, tmp_path, catalog)
     options = "TBLPROPERTIES ('format-version' = '3')" if format == "iceberg" else ""
     spark.sql(f"CREATE TABLE {table.sparks} (v VARIANT, t TIMESTAMP_NTZ) USING {format} {options}")
-    spark.sql(
-        f"""INSERT INTO {table.sparks} VALUES (parse_json('{{"a":[1,"x"]}}'), to_timestamp_ntz('2024-01-02'))"""
-    )
+    values = """parse_json('{"a":[1,"x"]}'), to_timestamp_ntz('2024-01-02')"""
+    spark.sql(f"INSERT INTO {table.sparks} VALUES ({values})")
     table.con.execute(f"INSERT INTO {table.ours} SELECT {{'b': true}}::VARIANT, '2025-01-02 03:04'")
     expected = [('{"a":[1,"x"]}', "2024-01-02 00:00:00"), ('{"b":true}', "2025-01-02 03:04:00")]
     assert table.con.sql(f"SELECT v::JSON, t::VARCHAR FROM {table.ours} ORDER BY t").fetchall() == expected

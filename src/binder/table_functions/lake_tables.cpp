@@ -40,10 +40,15 @@ BoundQuery scan_snapshot(const lake::SnapshotScan& scan, StatementContext& state
     BoundQuery keys = scan_table(lake::make_keys_table(snapshot, deleted, access), statement.ids());
     const std::span own = std::span(rows.columns).last<lake::kOriginColumns>();
     const std::span theirs = std::span(keys.columns).last<lake::kOriginColumns>();
-    ExprList conditions = {
-        make_compare(Comparison::Less, own[0].reference(), theirs[0].reference()),
-        make_or({make_compare(Comparison::Equal, theirs[1].reference(), make_constant(Value::string(""))),
-                 make_compare(Comparison::Equal, theirs[1].reference(), own[1].reference())})};
+    ExprList conditions;
+    if (!deleted.follows_all_rows)
+      conditions.push_back(make_compare(Comparison::Less, own[0].reference(), theirs[0].reference()));
+    if (std::ranges::any_of(deleted.files,
+                            [](const lake::DataFile& file) { return !file.partition.empty(); })) {
+      conditions.push_back(
+          make_or({make_compare(Comparison::Equal, theirs[1].reference(), make_constant(Value::string(""))),
+                   make_compare(Comparison::Equal, theirs[1].reference(), own[1].reference())}));
+    }
     for (size_t key = 0; key < deleted.keys.size(); ++key) {
       const size_t field =
           std::ranges::find(fields, deleted.keys[key].id, &lake::LakeField::id) - fields.begin();

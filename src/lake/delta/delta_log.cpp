@@ -1,5 +1,7 @@
 #include "lake/delta/delta_log.h"
 
+#include <cstring>
+
 #include "formats/parquet/parquet_table.h"
 #include "stores/http/document.h"
 #include "stores/http/url.h"
@@ -10,6 +12,23 @@ namespace thresher::lake {
 namespace {
 
 constexpr const char* kNoCommit = "it has no _delta_log with a commit";
+
+/// Gives the actions of one kind in one file of a checkpoint.
+void read_actions(const FileEntry& file, std::string_view kind, FileAccess& access,
+                  const std::function<void(RecordBatch)>& take) {
+  if (file.path.ends_with(".json")) {
+    return take([kind, text = read_whole(file, access)](const VisitRecord& visit) {
+      for_each_action(text, kind, visit);
+    });
+  }
+  for_each_batch(*open_parquet(access.open_seekable(file), {}), {kind}, [&](RecordBatch rows) {
+    take([kind, rows = std::move(rows)](const VisitRecord& visit) {
+      rows([&](Record row) {
+        if (const Record action = row[kind]) visit(action);
+      });
+    });
+  });
+}
 
 }  // namespace
 
@@ -104,23 +123,17 @@ DeltaLog::Segment DeltaLog::segment_of(const SnapshotRequest& request) const {
   return segment;
 }
 
-void DeltaLog::for_each_in_checkpoint(const Segment& segment, std::string_view kind,
-                                      const std::function<void(Record action)>& visit) const {
-  const auto read = [&](const FileEntry& file, std::string_view wanted,
-                        const std::function<void(Record)>& take) {
-    if (file.path.ends_with(".json")) return for_each_action(read_whole(file, access_), wanted, take);
-    for_each_row(*open_parquet(access_.open_seekable(file), {}), {wanted}, [&](Record row) {
-      if (const Record action = row[wanted]) take(action);
-    });
-  };
+void DeltaLog::for_each_checkpoint_batch(const Segment& segment, std::string_view kind,
+                                         const std::function<void(RecordBatch)>& take) const {
   for (const FileEntry& part : segment.checkpoint) {
-    read(part, kind, visit);
+    read_actions(part, kind, access_, take);
     if (kind != "add" && kind != "remove") continue;
-    read(part, "sidecar", [&](Record sidecar) {
+    const auto read_sidecar = [&](Record sidecar) {
       const std::string path = url_decode(sidecar.at("path").text());
-      read(access_.stores().look_up(join_path(folder_, "_sidecars/" + path.substr(path.rfind('/') + 1))),
-           kind, visit);
-    });
+      const std::string place = join_path(folder_, "_sidecars/" + path.substr(path.rfind('/') + 1));
+      read_actions(access_.stores().look_up(place), kind, access_, take);
+    };
+    read_actions(part, "sidecar", access_, [&](const RecordBatch& sidecars) { sidecars(read_sidecar); });
   }
 }
 
@@ -128,7 +141,9 @@ void for_each_action(std::string_view commit, std::string_view kind,
                      const std::function<void(Record)>& visit) {
   JsonReader reader;
   const std::string key = fmt::format("\"{}\"", kind);
-  for (size_t found = 0; (found = commit.find(key)) != std::string_view::npos;) {
+  // `find` would stop at every quote.
+  while (const void* match = memmem(commit.data(), commit.size(), key.data(), key.size())) {
+    const size_t found = static_cast<const char*>(match) - commit.data();
     const size_t start = commit.rfind('\n', found) + 1;
     const size_t end = std::min(commit.find('\n', found), commit.size());
     if (const Record action = parse_record(reader, commit.substr(start, end - start))[kind]) visit(action);

@@ -24,9 +24,14 @@ class DeltaLog {
   /// The commits that are still in the log, in order.
   std::vector<Commit> history() const;
   Segment segment_of(const SnapshotRequest& request) const;
-  /// Visits the actions of one kind in the checkpoint and its sidecars.
-  void for_each_in_checkpoint(const Segment& segment, std::string_view kind,
-                              const std::function<void(Record action)>& visit) const;
+  /// Gives the actions of one kind in the checkpoint and its sidecars. `kind` must outlive the batches.
+  void for_each_checkpoint_batch(const Segment& segment, std::string_view kind,
+                                 const std::function<void(RecordBatch)>& take) const;
+  /// Visits the actions of all those batches.
+  void for_each_in_checkpoint(const Segment& segment, std::string_view kind, const VisitRecord& visit) const {
+    for_each_checkpoint_batch(segment, kind, [&](const RecordBatch& batch) { batch(visit); });
+  }
+  FileAccess& access() const { return access_; }
 
  private:
   std::vector<std::string> read_all(std::span<const FileEntry> files) const;

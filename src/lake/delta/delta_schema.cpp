@@ -126,14 +126,14 @@ Value parse_delta_bound(Record stated, const LogicalType& type, bool is_upper) {
   if (!stated || !(type.is_integer() || is_moment || id == TypeId::Date || id == TypeId::Varchar ||
                    (type.is_decimal() && type.precision() <= kDigitsOfDouble)))
     return {};
-  std::string text(stated.text());
   if (id == TypeId::Varchar && is_upper) {
+    std::string text(stated.text());
     // The last character may be one that a writer has put in the place of the rest.
     if (text.ends_with("\x7F") || text.ends_with("\uFFFD"))
       text.resize(text.size() - (text.ends_with("\x7F") ? 1 : 3));
-    text += "\U0010FFFF\U0010FFFF";
+    return value_of_text(text + "\U0010FFFF\U0010FFFF", type);
   }
-  Value bound = value_of_text(text, type);
+  Value bound = value_of_text(stated.text(), type);
   if (bound.is_null() || !is_moment) return bound;
   const auto widened = finite_ticks(bound.as_integer() + (is_upper ? 1000 : -1000));
   return widened ? Value::integer(type, *widened) : Value();

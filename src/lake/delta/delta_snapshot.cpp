@@ -1,7 +1,7 @@
 #include "lake/delta/delta_snapshot.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <deque>
 
 #include "base/names.h"
 #include "lake/delta/delta_schema.h"
@@ -56,32 +56,66 @@ DeltaSnapshot::DeltaSnapshot(std::string folder, DeltaLog table_log, DeltaLog::S
 }
 
 std::vector<DataFile> DeltaSnapshot::files(const FileFilter& filter) const {
-  std::vector<std::vector<DataFile>> by_age(segment.commits.size() + 1);
-  Selection selection{filter, filter.key_fields(fields)};
-  for_each_file(
-      false, [&](Record add, std::string_view /*kind*/, size_t age) { select(add, selection, by_age[age]); });
-  std::vector<DataFile> all = std::move(by_age.back());
-  for (by_age.pop_back(); !by_age.empty(); by_age.pop_back())
-    std::ranges::move(by_age.back(), std::back_inserter(all));
+  // So many batches of a checkpoint are in memory at once.
+  constexpr size_t kMostTasks = 64;
+  std::vector<std::vector<DataFile>> by_age(segment.commits.size());
+  std::unordered_set<std::string> changed;
+  std::vector<std::function<void()>> tasks = {[&] {
+    Selection selection{filter, filter.key_fields(fields)};
+    changed = for_each_in_commits(false, [&](Record add, std::string_view /*kind*/, size_t age) {
+      if (std::optional<DataFile> file = select(add, selection)) by_age[age].push_back(std::move(*file));
+    });
+  }};
+  const auto run_tasks = [&] {
+    log.access().for_each({}, tasks.size(), [&](size_t task) { tasks[task](); });
+    tasks.clear();
+  };
+  std::deque<std::vector<std::pair<std::string, DataFile>>> checkpointed;
+  log.for_each_checkpoint_batch(segment, "add", [&](RecordBatch adds) {
+    tasks.emplace_back([&, adds = std::move(adds), out = &checkpointed.emplace_back()] {
+      Selection selection{filter, filter.key_fields(fields)};
+      adds([&](Record add) {
+        if (std::optional<DataFile> file = select(add, selection))
+          out->emplace_back(key_of_file(add), std::move(*file));
+      });
+    });
+    if (tasks.size() == kMostTasks) run_tasks();
+  });
+  run_tasks();
+
+  std::vector<DataFile> all;
+  for (; !checkpointed.empty(); checkpointed.pop_front()) {
+    for (auto& [key, file] : checkpointed.front()) {
+      if (!changed.contains(key)) all.push_back(std::move(file));
+    }
+  }
+  for (; !by_age.empty(); by_age.pop_back()) std::ranges::move(by_age.back(), std::back_inserter(all));
   return all;
 }
 
-void DeltaSnapshot::for_each_file(bool wants_removed, const VisitAction& visit) const {
+std::unordered_set<std::string> DeltaSnapshot::for_each_in_commits(bool wants_removed,
+                                                                   const VisitAction& visit) const {
   // From the latest commit back, the first action on a file is the one that holds.
   std::unordered_set<std::string> seen;
-  for (size_t age = 0; age <= segment.commits.size(); ++age) {
+  for (size_t age = 0; age < segment.commits.size(); ++age) {
     for (const std::string_view kind : {"add", "remove"}) {
-      const bool is_wanted = wants_removed || kind == "add";
-      if (age < segment.commits.size()) {
-        for_each_action(segment.commits[age], kind, [&](Record action) {
-          if (seen.insert(key_of_file(action)).second && is_wanted) visit(action, kind, age);
-        });
-      } else if (is_wanted) {
-        log.for_each_in_checkpoint(segment, kind, [&](Record action) {
-          if (seen.empty() || !seen.contains(key_of_file(action))) visit(action, kind, age);
-        });
-      }
+      for_each_action(segment.commits[age], kind, [&](Record action) {
+        if (seen.insert(key_of_file(action)).second && (wants_removed || kind == "add"))
+          visit(action, kind, age);
+      });
     }
+  }
+  return seen;
+}
+
+void DeltaSnapshot::for_each_file(bool wants_removed, const VisitAction& visit) const {
+  const std::unordered_set<std::string> changed = for_each_in_commits(wants_removed, visit);
+  for (const std::string_view kind : {"add", "remove"}) {
+    if (kind == "remove" && !wants_removed) continue;
+    log.for_each_in_checkpoint(segment, kind, [&](Record action) {
+      if (changed.empty() || !changed.contains(key_of_file(action)))
+        visit(action, kind, segment.commits.size());
+    });
   }
 }
 
@@ -152,37 +186,40 @@ Value DeltaSnapshot::partition_value(size_t field, std::string_view text, Select
   return known->second;
 }
 
-void DeltaSnapshot::select(Record add, Selection& selection, std::vector<DataFile>& out) const {
-  DataFile file;
-  for (const size_t field : partition_fields)
-    file.constants[field] =
-        partition_value(field, add["partitionValues"][fields[field].stored_names[0]].text(), selection);
-  const auto of_partition = [&](size_t field) {
-    const auto value = file.constants.find(field);
-    if (value == file.constants.end()) return ColumnStatistics();
-    return ColumnStatistics{value->second, value->second, value->second.is_null() ? 1 : 0};
+std::optional<DataFile> DeltaSnapshot::select(Record add, Selection& selection) const {
+  const auto is_partition = [&](size_t field) { return std::ranges::count(partition_fields, field) > 0; };
+  const auto constant = [&](size_t field) {
+    return partition_value(field, add["partitionValues"][fields[field].stored_names[0]].text(), selection);
   };
-  if (!selection.filter.may_match(1, of_partition)) return;
+  const auto of_partition = [&](size_t field) {
+    if (!is_partition(field)) return ColumnStatistics();
+    const Value value = constant(field);
+    return ColumnStatistics{value, value, value.is_null() ? 1 : 0};
+  };
+  if (selection.filter.tests_any(partition_fields) && !selection.filter.may_match(1, of_partition))
+    return std::nullopt;
 
   const std::string_view text = add["stats"].text();
   const std::optional<Json> json = text.empty() ? std::nullopt : selection.reader.try_read(text);
   const Record stats = json ? Record(*json) : Record();
-  file.row_count = stats["numRecords"].maybe_integer();
+  const std::optional<int64_t> row_count = stats["numRecords"].maybe_integer();
   const auto stated = [&](size_t index) {
     const LakeField& field = fields[index];
-    if (file.constants.contains(index) || field.type.is_nested() || field.type.id() == TypeId::Variant)
+    if (is_partition(index) || field.type.is_nested() || field.type.id() == TypeId::Variant)
       return ColumnStatistics();
     const std::string& name = field.stored_names[0];
     return ColumnStatistics{parse_delta_bound(stats["minValues"][name], field.type, false),
                             parse_delta_bound(stats["maxValues"][name], field.type, true),
                             stats["nullCount"][name].maybe_integer()};
   };
-  if (file.row_count && !selection.filter.may_match(*file.row_count, stated)) return;
-  file.path = locate(add.at("path").text());
+  if (row_count && !selection.filter.may_match(*row_count, std::cref(stated))) return std::nullopt;
+  DataFile file{locate(add.at("path").text())};
+  file.row_count = row_count;
+  for (const size_t field : partition_fields) file.constants[field] = constant(field);
   file.size = add.at("size").integer();
   if (const Record vector = add["deletionVector"]) file.deletion_vector = parse_vector(vector);
   for (const size_t key : selection.keys) file.statistics[key] = stated(key);
-  out.push_back(std::move(file));
+  return file;
 }
 
 SnapshotPtr open_delta(const SnapshotRequest& request, FileAccess& access) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "lake/delta/delta_log.h"
 #include "lake/tree.h"
 
@@ -34,8 +36,10 @@ class DeltaSnapshot final : public Snapshot {
   void check_protocol() const;
   DeletionVector parse_vector(Record stated) const;
   Value partition_value(size_t field, std::string_view text, Selection& selection) const;
-  /// Appends the file unless the filter rules it out.
-  void select(Record add, Selection& selection, std::vector<DataFile>& out) const;
+  /// Nothing if the filter rules the file out.
+  std::optional<DataFile> select(Record add, Selection& selection) const;
+  /// As `for_each_file`, without the checkpoint. Returns the keys of all the files that the commits name.
+  std::unordered_set<std::string> for_each_in_commits(bool wants_removed, const VisitAction& visit) const;
 };
 
 // Both raise `Corruption`.

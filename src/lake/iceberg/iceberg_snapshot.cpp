@@ -219,6 +219,10 @@ class IcebergSnapshot final : public Snapshot {
     });
     for (auto& [ids, files] : by_keys) {
       DeletedKeys& deleted = deleted_keys.emplace_back(DeletedKeys{.files = std::move(files)});
+      // No file is newer than the manifest that lists it.
+      const int64_t oldest = std::ranges::min(deleted.files, {}, &DataFile::sequence_number).sequence_number;
+      deleted.follows_all_rows = std::ranges::all_of(
+          manifests_, [&](const Manifest& each) { return each.sequence_number < oldest; });
       for (const int64_t id : ids) {
         const auto field = std::ranges::find(fields, id, &LakeField::id);
         deleted.keys.push_back(field != fields.end() ? *field : metadata_.column(id));
