@@ -1,6 +1,7 @@
 #include "binder/file_tables.h"
 
 #include "base/error.h"
+#include "base/names.h"
 #include "binder/descriptions.h"
 #include "binder/expression_binder.h"
 #include "binder/named_arguments.h"
@@ -26,6 +27,21 @@ void take_options_of_many_files(NamedOptions& given, ReadOptions& options) {
   options.has_partitions = given.take_flag({"hive_partitioning"});
   options.partition_types = given.as_fields(given.take({"hive_types"}));
   options.guesses_partition_types = given.take_flag({"hive_types_autocast"}).value_or(true);
+}
+
+/// An option can refer to no column, so a bare name stands for its text, as in `types = {'id': INTEGER}`.
+syntax::Expression with_names_as_text(syntax::Expression value) {
+  const auto* name = value.as<syntax::ColumnName>();
+  if (const std::string word = name ? fold_case(name->column) : "";
+      name && name->table.empty() && !word.starts_with("current_") && !word.starts_with("localtime"))
+    return *syntax::make_expression(value.offset,
+                                    syntax::Literal{syntax::Literal::Kind::String, name->column});
+  const auto* call = value.as<syntax::Call>();
+  if (!call || (call->name != "struct_pack" && call->name != "list_value")) return value;
+  syntax::Call copy = *call;
+  for (syntax::ExpressionPtr& item : copy.arguments)
+    item = std::make_shared<syntax::Expression>(with_names_as_text(*item));
+  return *syntax::make_expression(value.offset, std::move(copy));
 }
 
 }  // namespace
@@ -55,7 +71,8 @@ NamedOptions bind_named_options(const syntax::Call& call, const Environment& env
     if (name.empty())
       fail_at(call.arguments[i]->offset, ErrorKind::Binder,
               "An option needs a name, as in header = true. Several paths go in a list");
-    given.add(name, call.arguments[i]->offset, bind_constant(*value, "an option", environment));
+    given.add(name, call.arguments[i]->offset,
+              bind_constant(with_names_as_text(*value), "an option", environment));
   }
   return given;
 }

@@ -30,6 +30,7 @@ std::span<const TableFunction> table_functions() {
       THRESHER_TABLE_FUNCTION(catalog_listing_function),
       THRESHER_TABLE_FUNCTION(pragma_function),
       THRESHER_TABLE_FUNCTION(query_text_function),
+      THRESHER_TABLE_FUNCTION(histogram_function),
       THRESHER_TABLE_FUNCTION(repeat_function),
       THRESHER_TABLE_FUNCTION(session_listing_function),
       THRESHER_TABLE_FUNCTION(lake_table_function),

@@ -104,3 +104,12 @@ def test_a_plan_as_json(con, options):
         5 if "ANALYZE" in options else None,
     )
     assert "'\"'" in scan["extra_info"]["filters"]
+
+
+def test_row_groups_end_at_a_size(con, tmp_path):
+    options = "ROW_GROUP_SIZE_BYTES '100KB', PARQUET_VERSION v2"
+    con.execute(f"COPY (FROM range(100000)) TO '{tmp_path}/t.parquet' ({options})")
+    assert con.sql(f"SELECT num_row_groups FROM parquet_file_metadata('{tmp_path}/t.parquet')").item() in (
+        7,
+        8,
+    )

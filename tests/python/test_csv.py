@@ -253,3 +253,17 @@ def test_a_named_pipe(con, tmp_path):
     writer = threading.Thread(target=(tmp_path / "pipe.csv").write_text, args=[CLEAN], daemon=True)
     writer.start()
     assert con.execute(f"FROM '{tmp_path}/pipe.csv'").fetchall() == ROWS
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "auto_type_candidates = ['BIGINT', 'DATE']",
+        "auto_type_candidates = [DOUBLE, 'TIMESTAMP'], strict_mode = false",
+        "types = {'n': SMALLINT}, compression = uncompressed",
+    ],
+)
+def test_choices_of_types_agree_with_duckdb(con, duck, tmp_path, options):
+    (tmp_path / "t.csv").write_text("n,x,day,flag\n1,1.50,2024-01-31,true\n")
+    sql = f"SELECT typeof(COLUMNS(*)), COLUMNS(*) FROM read_csv('{tmp_path}/t.csv', {options})"
+    assert con.execute(sql).fetchall() == duck.execute(sql).fetchall()

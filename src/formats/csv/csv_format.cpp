@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/csv/csv_encoder.h"
 #include "formats/csv/csv_reader.h"
 #include "formats/text/text_options.h"
@@ -44,6 +46,15 @@ void take_csv_read_options(std::string_view /*function*/, NamedOptions& given, R
   } else {
     csv.types_by_name = given.as_fields(types);
   }
+  for (const std::string& name : given.take_texts({"auto_type_candidates"})) {
+    using enum TypeId;
+    constexpr TypeId kInferred[] = {Null, Boolean,   BigInt,      Double, Date,
+                                    Time, Timestamp, TimestampTz, Varchar};
+    if (std::ranges::count(kInferred,
+                           csv.candidate_types.emplace_back(given.as_type(Value::string(name))).id()) == 0)
+      given.refuse("some of BOOLEAN, BIGINT, DOUBLE, DATE, TIME, TIMESTAMP, TIMESTAMPTZ and VARCHAR");
+    options.samples_all = true;
+  }
   char& point = options.conventions.decimal_separator;
   point = given.take_choice({"decimal_separator"}, {".", ","}).value_or("")[0];
   if (const auto group = given.take_choice({"thousands"}, {".", ","})) {
@@ -53,7 +64,7 @@ void take_csv_read_options(std::string_view /*function*/, NamedOptions& given, R
   }
   // Any line ending is read, and the rows of a file always in parallel.
   given.take_text({"new_line"});
-  given.take_flag({"parallel"});
+  given.ignore({"parallel", "buffer_size", "files_to_sniff", "strict_mode"});
   if (detects) return;
   csv.separator = csv.separator.value_or(",");
   csv.quote = csv.quote.value_or('"');

@@ -21,6 +21,15 @@ std::optional<LogicalType> given_type(const ReadOptions& options, size_t place, 
   return options.csv.is_all_text ? std::optional(TypeId::Varchar) : std::nullopt;
 }
 
+/// The candidate that takes the place of an inferred type. Nothing if that type may stay.
+std::optional<LogicalType> substitute(const LogicalType& inferred, std::span<const LogicalType> candidates) {
+  if (candidates.empty() || std::ranges::count(candidates, inferred) > 0) return std::nullopt;
+  const LogicalType wider = inferred.is_numeric()           ? TypeId::Double
+                            : inferred.id() == TypeId::Date ? TypeId::Timestamp
+                                                            : TypeId::Varchar;
+  return std::ranges::count(candidates, wider) > 0 ? wider : TypeId::Varchar;
+}
+
 CellJudge::Source source_of(const std::vector<std::shared_ptr<CsvFile>>& files) {
   const auto count = [&](std::string_view separator) {
     return std::ranges::count_if(files,
@@ -260,7 +269,8 @@ class CsvReader final : public FormatReader {
     is_guess_ = input.has_more_files || !std::ranges::all_of(files, &CsvFile::is_surveyed);
     formats_ = infer_formats(evidence, judge, is_guess_);
     for (size_t i = 0; i < fields_.size(); ++i) {
-      if (const std::optional<LogicalType>& type = given[i]) {
+      if (const auto type =
+              given[i] ? given[i] : substitute(formats_[i].type, options_->csv.candidate_types)) {
         // As an integer, "1,250" can be neither a list nor a fraction.
         if (type->is_integer() && formats_[i].seems_numeric && evidence[i].allows(CellEvidence::AsGrouped))
           formats_[i] = {TypeId::BigInt, CellFormat::Spelling::Grouped};

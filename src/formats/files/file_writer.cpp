@@ -144,7 +144,7 @@ void FileWriter::push(const Batch& batch, size_t most_bytes) {
   const std::span columns(batch.columns.data(), options_.fields.size());
   const size_t row_bytes = bytes_of(columns, batch.row_count) / batch.row_count;
   const size_t most_rows = format_.is_text ? SIZE_MAX : options_.group_rows;
-  if (format_.is_text) most_bytes = std::min(most_bytes, kTextPieceBytes);
+  most_bytes = std::min(most_bytes, format_.is_text ? kTextPieceBytes : options_.group_bytes);
   if (format_.is_text && options_.file_bytes > 0)
     most_bytes = std::min<size_t>(most_bytes, options_.file_bytes / 4 + 1);
   for (size_t first = 0, end = 0; first < batch.row_count; first = end) {

@@ -29,6 +29,10 @@ class NamedOptions {
   std::string fingerprint() const;
 
   std::optional<Value> take(Names names);
+  /// Takes options that tune only what DuckDB does, and change no value here.
+  void ignore(Names options) {
+    for (const std::string_view name : options) take({name});
+  }
   std::optional<bool> take_flag(Names names);
   std::optional<int64_t> take_integer(Names names, int64_t least);
   std::optional<std::string> take_text(Names names);

@@ -48,11 +48,13 @@ struct CsvOptions {
   std::vector<LogicalType> types_by_position;
   std::vector<Field> types_by_name;
   std::vector<std::string> never_null;
+  /// The only types, besides VARCHAR, that may be inferred. Empty for all.
+  std::vector<LogicalType> candidate_types;
 
   void serialize(auto& archive) {
     archive(separator, quote, escape, comment, has_header, skipped_lines, footer_lines, trims,
             skips_empty_rows, null_texts, allows_quoted_nulls, pads_with_nulls, is_all_text, normalizes_names,
-            names, types_by_position, types_by_name, never_null);
+            names, types_by_position, types_by_name, never_null, candidate_types);
   }
 };
 

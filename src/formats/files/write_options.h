@@ -24,6 +24,8 @@ struct WriteOptions {
   std::optional<int> compression_level;
   /// The rows of a Parquet row group or an Arrow record batch.
   size_t group_rows = 122'880;
+  /// The bytes in memory at which such a group ends sooner.
+  size_t group_bytes = SIZE_MAX;
 
   /// The columns that each file has.
   std::vector<Field> fields;
@@ -70,10 +72,10 @@ struct WriteOptions {
   bool needs_one_writer() const { return file_bytes > 0 || !file_pattern.empty() || returns_files; }
 
   void serialize(auto& archive) {
-    archive(path, format, extension, compression, compression_level, group_rows, fields, partition_keys,
-            existing, separator, quote, escape, line_break, null_text, has_header, is_always_quoted,
-            escapes_formulas, sheet, is_array, zone, interval_form, field_ids, is_folder, file_extension,
-            metadata, file_bytes);
+    archive(path, format, extension, compression, compression_level, group_rows, group_bytes, fields,
+            partition_keys, existing, separator, quote, escape, line_break, null_text, has_header,
+            is_always_quoted, escapes_formulas, sheet, is_array, zone, interval_form, field_ids, is_folder,
+            file_extension, metadata, file_bytes);
   }
 };
 

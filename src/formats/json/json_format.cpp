@@ -20,7 +20,7 @@ bool starts_as_json(std::string_view start) {
 void take_json_read_options(std::string_view function, NamedOptions& given, ReadOptions& options) {
   take_text_read_options(given, options);
   // Whatever `columns` does not give is detected.
-  given.take_flag({"auto_detect"});
+  given.ignore({"auto_detect", "maximum_sample_files"});
   JsonOptions& json = options.json;
   if (function.starts_with("read_ndjson")) json.is_array = false;
   const std::string format =

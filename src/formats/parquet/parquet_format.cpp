@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/memory_size.h"
 #include "base/names.h"
 #include "formats/files/file_access.h"
 #include "formats/files/named_options.h"
@@ -24,6 +25,7 @@ void take_parquet_read_options(std::string_view /*function*/, NamedOptions& give
   };
   if (own.numbers_rows && std::ranges::any_of(own.schema, is_row_number))
     given.refuse("names other than file_row_number, if that option is set");
+  given.ignore({"can_have_nan", "explicit_cardinality", "compression"});
   options.format_options = to_bytes(own);
   options.added_columns = own.numbers_rows ? 1 : 0;
 }
@@ -38,11 +40,14 @@ void take_parquet_write_options(NamedOptions& given, WriteOptions& options) {
   take_compression(given, {"none", "uncompressed", "snappy", "gzip", "zstd", "brotli", "lz4", "lz4_raw"},
                    "snappy", options);
   if (options.compression == "lz4") options.compression = "lz4_raw";
-  options.group_rows = given.take_integer({"row_group_size"}, 1).value_or(options.group_rows);
-  // These tune DuckDB's encodings, which our writer chooses by itself.
-  for (const std::string_view idle :
-       {"parquet_version", "dictionary_size_limit", "string_dictionary_page_size_limit"})
-    given.take({idle});
+  options.group_rows = given.take_integer({"row_group_size", "chunk_size"}, 1).value_or(options.group_rows);
+  if (const std::optional<Value> size = given.take({"row_group_size_bytes"})) {
+    options.group_bytes = parse_memory_size(value_text(*size)).value_or(0);
+    if (options.group_bytes == 0) given.refuse("a size such as '64MB'");
+  }
+  given.ignore({"parquet_version", "dictionary_size_limit", "string_dictionary_page_size_limit",
+                "dictionary_compression_ratio_threshold", "write_bloom_filter",
+                "bloom_filter_false_positive_ratio"});
   options.field_ids = take_field_ids_option(given, options.fields);
   const std::optional<Value> pairs = given.take({"kv_metadata"});
   if (!pairs) return;
