@@ -87,23 +87,37 @@ void system_free(RawBlock block) {
   }
 }
 
-/// Moves the huge pages of blocks that are about to be freed into a fresh one, which spares the system
-/// clearing new pages for it. They move one by one, since a block may be made of several mappings.
-void move_huge_pages(std::span<const RawBlock> from, RawBlock to) {
+/// Cuts mapped blocks into their whole huge pages, each of which is a block of its own, and frees the rest.
+std::vector<RawBlock> huge_pages_of(std::span<const RawBlock> blocks) {
+  std::vector<RawBlock> pages;
+  for (const RawBlock block : blocks) {
+    char* const start = static_cast<char*>(block.data);
+    const size_t whole = is_mapped(block.size) ? block.size / kHugePage * kHugePage : 0;
+    for (size_t at = 0; at < whole; at += kHugePage) pages.push_back({start + at, kHugePage});
+    if (whole == 0) {
+      system_free(block);
+    } else if (whole < block.size) {
+      munmap(start + whole, block.size - whole);
+    }
+  }
+  return pages;
+}
+
+/// Moves some of the pages into a fresh block, which spares the system clearing new ones for it.
+void move_huge_pages(std::vector<RawBlock>& pages, RawBlock to) {
   // The source stays mapped, so that no other thread is given its addresses before it is freed.
   constexpr int kMove = MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP;
-  size_t filled = 0;
-  for (const RawBlock block : from) {
-    if (!is_mapped(block.size)) continue;
-    for (size_t at = 0; at + kHugePage <= block.size && filled + kHugePage <= to.size; at += kHugePage) {
-      char* const target = static_cast<char*>(to.data) + std::exchange(filled, filled + kHugePage);
-      if (mremap(static_cast<char*>(block.data) + at, kHugePage, kHugePage, kMove, target) != MAP_FAILED)
-        continue;
+  for (size_t filled = 0; filled < to.size && !pages.empty(); filled += kHugePage) {
+    char* const target = static_cast<char*>(to.data) + filled;
+    const size_t size = std::min(kHugePage, to.size - filled);
+    if (mremap(pages.back().data, size, size, kMove, target) == MAP_FAILED) {
       // A move that fails late has already unmapped its target.
-      void(mmap(target, kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
-                -1, 0));
+      void(mmap(target, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+                0));
       return;
     }
+    system_free(pages.back());
+    pages.pop_back();
   }
 }
 
@@ -126,19 +140,19 @@ class FreeLists {
 
   /// Removes blocks until they add up to `bytes` or none is left. Those that have been idle longest go first,
   /// so that what one statement left behind does not push out what the next ones reuse.
-  std::vector<RawBlock> evict(size_t bytes) {
-    std::vector<RawBlock> evicted;
+  void evict(size_t bytes, std::vector<RawBlock>& evicted, size_t least_size = 0) {
+    const std::span lists = std::span(lists_).subspan(size_class(least_size).index);
     const auto oldest_of = [](const std::vector<Idle>& list) {
       return list.empty() ? UINT64_MAX : list[0].since;
     };
     for (const size_t target = bytes_ - std::min(bytes, bytes_); bytes_ > target;) {
-      std::vector<Idle>& list = *std::ranges::min_element(lists_, {}, oldest_of);
+      std::vector<Idle>& list = *std::ranges::min_element(lists, {}, oldest_of);
+      if (list.empty()) return;
       // Taking an eighth of a list at a time keeps moving the rest cheap.
       const auto end = list.begin() + static_cast<ptrdiff_t>(list.size() / 8 + 1);
       for (auto each = list.begin(); each != end; ++each) bytes_ -= evicted.emplace_back(each->block).size;
       list.erase(list.begin(), end);
     }
-    return evicted;
   }
 
   size_t bytes() const { return bytes_; }
@@ -160,6 +174,7 @@ class SharedPool {
  public:
   void* acquire(SizeClass wanted, size_t ceiling) {
     std::vector<RawBlock> evicted;
+    size_t allowed = 0;
     bool trims = false;
     bool moves_pages = false;
     {
@@ -167,17 +182,20 @@ class SharedPool {
       used_ += wanted.size;
       peak_ = std::max(peak_, used_);
       if (void* data = idle_.take(wanted)) return data;
-      const size_t allowed = std::min(peak_ + peak_ / 4, ceiling);
-      if (used_ + idle_.bytes() > allowed) evicted = idle_.evict(used_ + idle_.bytes() - allowed);
+      allowed = std::min(peak_ + peak_ / 4, ceiling);
+      if (used_ + idle_.bytes() > allowed && is_mapped(wanted.size))
+        idle_.evict(wanted.size, evicted, kHugePage);
+      if (used_ + idle_.bytes() > allowed) idle_.evict(used_ + idle_.bytes() - allowed, evicted);
       for (const RawBlock block : evicted) untrimmed_ += is_mapped(block.size) ? 0 : block.size;
       trims = untrimmed_ >= kBytesBetweenTrims;
       if (trims) untrimmed_ = 0;
       moves_pages = is_mapped(wanted.size) && used_ + idle_.bytes() < kMostMovedBytes;
     }
-    // Mapping takes no memory yet, so it can come before the blocks are freed.
+    std::vector<RawBlock> pages = huge_pages_of(evicted);
+    // Mapping takes no memory yet, so it can come before the pages are freed.
     void* data = moves_pages ? system_allocate(wanted.size) : nullptr;
-    if (data != nullptr) move_huge_pages(evicted, {data, wanted.size});
-    std::ranges::for_each(evicted, system_free);
+    if (data != nullptr) move_huge_pages(pages, {data, wanted.size});
+    keep_or_free(std::move(pages), allowed);
     if (trims) malloc_trim(0);
     if (data == nullptr) data = system_allocate(wanted.size);
     if (data == nullptr) {
@@ -198,13 +216,24 @@ class SharedPool {
 
   void free_idle(size_t bytes) {
     std::unique_lock lock(mutex_);
-    const std::vector<RawBlock> evicted = idle_.evict(bytes);
+    std::vector<RawBlock> evicted;
+    idle_.evict(bytes, evicted);
     lock.unlock();
     std::ranges::for_each(evicted, system_free);
     malloc_trim(0);
   }
 
  private:
+  /// Takes back what is left of evicted blocks, as far as the pool may hold it.
+  void keep_or_free(std::vector<RawBlock> pages, size_t allowed) {
+    if (pages.empty()) return;
+    std::unique_lock lock(mutex_);
+    for (; !pages.empty() && used_ + idle_.bytes() + kHugePage <= allowed; pages.pop_back())
+      idle_.put(pages.back());
+    lock.unlock();
+    std::ranges::for_each(pages, system_free);
+  }
+
   std::mutex mutex_;
   FreeLists idle_;
   size_t used_ = 0;
@@ -225,7 +254,9 @@ thread_local bool thread_cache_closed = false;
 struct ThreadCache : FreeLists {
   ~ThreadCache() {
     thread_cache_closed = true;
-    for (const RawBlock block : evict(bytes())) shared_pool().release(block);
+    std::vector<RawBlock> all;
+    evict(bytes(), all);
+    for (const RawBlock block : all) shared_pool().release(block);
   }
 };
 

@@ -103,6 +103,13 @@ ResolvedAggregate resolve_json_group(const AggregateRequest& request) {
   std::vector<Operand> values = request.arguments;
   if (values.size() != (is_object ? 2 : 1))
     fail(ErrorKind::Binder, "{} takes {}", request.name, is_object ? "a key and a value" : "one value");
+  if (const LogicalType& type = values[0].expr->type; !is_object && type.is_fixed_width()) {
+    // Such values are much quicker to collect than their texts.
+    AggregateRequest listing = request;
+    listing.name = "list";
+    return {call_aggregate(std::move(listing)),
+            [](ExprPtr items) { return call_scalar("to_json", std::array{Operand{std::move(items)}}); }};
+  }
   if (!is_object) {
     const ExprPtr item = convert(call_scalar("to_json", values), TypeId::Varchar);
     return resolve_joining(request, {make_coalesce({item, text_constant("null").expr})}, text_constant(","),

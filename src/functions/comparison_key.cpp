@@ -41,7 +41,9 @@ enum class Rank : uint8_t {
 };
 
 void append_ordered(Int128 number, std::string& key) {
-  for (int shift = 120; shift >= 0; shift -= 8) key += static_cast<char>((number ^ kInt128Min) >> shift);
+  const std::array words = {__builtin_bswap64(static_cast<uint64_t>((number ^ kInt128Min) >> 64)),
+                            __builtin_bswap64(static_cast<uint64_t>(number))};
+  key.append(reinterpret_cast<const char*>(words.data()), sizeof(words));
 }
 
 void append_ordered(std::string_view text, std::string& key) {

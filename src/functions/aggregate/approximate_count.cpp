@@ -61,11 +61,23 @@ class DistinctSketches final : public Accumulator {
     const Rows rows = valid_rows(arguments[0], Rows::all(groups.count), rows_.data());
     hash_keys(arguments, std::array<size_t, 1>{}, rows, hashes_.data());
     const uint32_t* ids = ids_of(groups);
+    // Rows of sketches with and without registers alternate at random, so each kind has a loop of its own.
+    std::array<Marked, kBatchCapacity> marked;
+    size_t to_raise = 0;
+    size_t to_add = rows.count;
     for (size_t i = 0; i < rows.count; ++i) {
-      if (const size_t ahead = i + kPrefetchDistance; ahead < rows.count)
-        __builtin_prefetch(sketches_[ids[rows[ahead]]].place_of(mark_of(hashes_[ahead])));
-      add(sketches_[ids[rows[i]]], mark_of(hashes_[i]));
+      Sketch& sketch = sketches_[ids[rows[i]]];
+      const bool has_registers = sketch.has_registers();
+      to_add -= has_registers ? 0 : 1;
+      marked[__builtin_unpredictable(has_registers) ? to_raise : to_add] = {&sketch, mark_of(hashes_[i])};
+      to_raise += has_registers ? 1 : 0;
     }
+    const auto prefetch = [&](size_t i) {
+      const auto [sketch, mark] = marked[std::min(i + kPrefetchDistance, rows.count - 1)];
+      __builtin_prefetch(sketch->place_of(mark));
+    };
+    for (size_t i = 0; i < to_raise; ++i) prefetch(i), raise(*marked[i].sketch, marked[i].mark);
+    for (size_t i = to_raise; i < rows.count; ++i) prefetch(i), add(*marked[i].sketch, marked[i].mark);
   }
 
   void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
@@ -103,7 +115,7 @@ class DistinctSketches final : public Accumulator {
   }
 
  private:
-  static constexpr size_t kPrefetchDistance = 16;
+  static constexpr size_t kPrefetchDistance = 32;
   using Marks = std::array<uint32_t, kMostMarks + 1>;
 
   /// A hash table of marks, in which 0 is an empty slot, or else registers.
@@ -134,6 +146,11 @@ class DistinctSketches final : public Accumulator {
       }
       return {out.data(), count};
     }
+  };
+
+  struct Marked {
+    Sketch* sketch;
+    uint32_t mark;
   };
 
   static void raise(const Sketch& sketch, uint32_t mark) {
