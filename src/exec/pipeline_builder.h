@@ -118,6 +118,8 @@ class PipelineBuilder {
 
   QueryContext& context_;
   const PlanNode* current_ = nullptr;
+  /// The input of the latest aggregation to which the order of rows means nothing.
+  const PlanNode* order_free_input_ = nullptr;
   ProfilesByNode profiles_;
   /// What remote scans have started to download ahead of their turn.
   size_t early_bytes_ = 0;

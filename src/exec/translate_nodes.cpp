@@ -24,6 +24,12 @@ void collect_reused_columns(const PlanNode& node, uint32_t subplan, ColumnSet& c
   for (const PlanPtr& input : node.inputs) collect_reused_columns(*input, subplan, columns);
 }
 
+/// Unlike `any_value`, or `arg_min` among ties, these show nothing of the order of their rows.
+bool is_plain_total(const AggregateNode::Call& call) {
+  constexpr std::string_view kTotals[] = {"avg", "count", "max", "min", "sum"};
+  return std::ranges::count(kTotals, call.function->name) > 0 && !call.function->follows_input_order;
+}
+
 }  // namespace
 
 Stream PipelineBuilder::translate_by_kind(const PlanNode& node, ColumnSet wanted) {
@@ -57,6 +63,7 @@ Stream PipelineBuilder::translate_scan(const ScanNode& scan, const ColumnSet& wa
   request->batch_size = options().batch_size;
   request->reorder_terms = options().reorder_terms;
   request->prunes = options().prune_morsels;
+  request->may_reorder_rows = &scan == order_free_input_ && options().compaction != Force::Never;
   request->counts_rows = options().profile;
   request->keep_weak_filters = options().runtime_filters == Force::Always;
   ScanFreedom freedom{.may_divide_morsels = !scan.keeps_morsels_whole};
@@ -166,6 +173,8 @@ Stream PipelineBuilder::translate_aggregate(const AggregateNode& aggregate) {
     stream.set_columns(aggregate.output());
     return stream;
   }
+  if (key_types.empty() && std::ranges::all_of(aggregate.calls, is_plain_total))
+    order_free_input_ = aggregate.inputs[0].get();
   const auto [sink, source] =
       key_types.empty() ? make_ungrouped_aggregate(std::move(calls))
                         : make_grouped_aggregate(context_, std::move(key_types), std::move(calls),

@@ -30,7 +30,8 @@ class EncodedColumn {
   /// Asks the memory for a few rows that are about to be read, so that the waits of several columns overlap.
   virtual void prefetch(uint64_t first_row, Rows rows) = 0;
 
-  /// Whether `keep_between` tests keys.
+  /// Whether `keep_between` tests keys. If so, a flat vector that is read has values of its own, which the
+  /// caller may change.
   virtual bool can_test_keys() const = 0;
   /// If the rows are codes into a stored dictionary, its entries, among which may be a NULL. `keep_between`
   /// and `keep_members` then test the codes.

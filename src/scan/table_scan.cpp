@@ -8,6 +8,7 @@
 #include "kernels/select.h"
 #include "kernels/take.h"
 #include "scan/pruning.h"
+#include "vector/physical_dispatch.h"
 
 namespace thresher {
 
@@ -183,12 +184,23 @@ bool TableScan::next(Batch& batch) {
 bool TableScan::read_without_gaps(size_t count, Batch& batch) {
   // Copying the runs between more gaps costs more than a selection does.
   constexpr size_t kRowsPerGap = 64;
-  if (gaps_.size() * kRowsPerGap > count) return false;
+  const bool fills = request_.may_reorder_rows && gaps_.size() < count &&
+                     std::ranges::all_of(
+                         request_.output,
+                         [&](size_t slot) {
+                           const EncodedColumn* column = reader_->encoded(slot);
+                           return column != nullptr && column->can_test_keys();
+                         });
+  if (!fills && gaps_.size() * kRowsPerGap > count) return false;
   for (const size_t slot : request_.output) {
     read(slot, count, Rows::all(count));
     if (!columns_[slot].is_flat() || columns_[slot].may_have_nulls()) return false;
   }
   batch.row_count = count - gaps_.size();
+  if (fills) {
+    fill_gaps(count, batch);
+    return true;
+  }
   closed_.resize(request_.output.size());
   for (size_t i = 0; i < closed_.size(); ++i) {
     const Vector& column = columns_[request_.output[i]];
@@ -203,6 +215,16 @@ bool TableScan::read_without_gaps(size_t count, Batch& batch) {
   }
   batch.columns = closed_;
   return true;
+}
+
+void TableScan::fill_gaps(size_t count, Batch& batch) {
+  for (const size_t slot : request_.output) {
+    dispatch_width(columns_[slot].type().width(), [&]<typename T>() {
+      T* const values = columns_[slot].mutable_values<T>();
+      for (size_t gap = gaps_.size(), end = count; gap-- > 0;) values[gaps_[gap] - next_row_] = values[--end];
+    });
+    batch.columns.push_back(columns_[slot]);
+  }
 }
 
 Rows TableScan::filter_encoded(size_t count, uint32_t* survivors) {

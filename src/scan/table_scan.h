@@ -44,6 +44,8 @@ struct ScanRequest {
   std::vector<size_t> output;
   size_t batch_size = kBatchCapacity;
   bool reorder_terms = true;
+  /// Whether the rows of a batch may come in any order.
+  bool may_reorder_rows = false;
   /// Whether to skip morsels by their statistics.
   bool prunes = true;
   /// Whether to go on applying a key filter that removes little.
@@ -104,6 +106,8 @@ class TableScan {
   void skip_zones();
   /// Makes a batch without a selection, unless there are many gaps or the columns do not allow that.
   bool read_without_gaps(size_t count, Batch& batch);
+  /// Does the like without a copy, by moving the last rows into the gaps.
+  void fill_gaps(size_t count, Batch& batch);
   /// Drops the deleted rows, and applies the terms that encoded columns decide.
   Rows filter_encoded(size_t count, uint32_t* survivors);
   Rows filter(size_t count, uint32_t* survivors);

@@ -47,6 +47,8 @@ def test_scans_see_every_change(encoding):
         theirs.execute(statement)
         queries = [f"SELECT count(*), sum(id) FROM t WHERE {rule}" for rule in FILTERS]
         queries.append("SELECT count(*), count(n), min(n), max(n), min(word), max(note) FROM t")
+        queries.append("SELECT count(*), sum(id), sum(id * n), min(d), sum(wide) FROM t")
+        queries.append("SELECT sum(id), sum(id * id) FROM t")
         queries.append("SELECT id, n FROM t ORDER BY n, id LIMIT 3")
         if number % 10 == 0:
             queries.append("SELECT t::VARCHAR FROM t ORDER BY id")
