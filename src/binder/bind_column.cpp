@@ -65,7 +65,10 @@ std::optional<Operand> ExpressionBinder::resolve_field_here(const syntax::Column
   // A table of that name comes first, unless the column is known to have fields.
   if (sees_table(name.table)) {
     const Scope::Entry* entry = scope_.find(owner);
-    if (entry == nullptr || !entry->column.type.is_nested()) return std::nullopt;
+    const auto has_fields = [](const LogicalType& type) {
+      return type.is_nested() || type.id() == TypeId::Json || type.id() == TypeId::Variant;
+    };
+    if (entry == nullptr || !has_fields(entry->column.type)) return std::nullopt;
   }
   const std::optional<Operand> operand = resolve_here(owner, offset);
   return operand ? std::optional(extract_field(*operand, name.column)) : std::nullopt;

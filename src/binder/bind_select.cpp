@@ -251,6 +251,7 @@ class SelectBinder {
     pending = unnesting_.columns();
     join_subqueries_without(pending);
     if (qualify_) plan_ = make_filter(std::move(plan_), conjuncts_of(qualify_));
+    unnesting_.align_innermost();
     for (size_t level = 0; level < unnesting_.level_count(); ++level) {
       for (const Definition& list : unnesting_.level(level)) pending.erase(list.column.id);
       plan_ = unnest_lists(std::move(plan_), unnesting_.level(level),

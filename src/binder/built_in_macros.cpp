@@ -62,7 +62,7 @@ const std::vector<BuiltInMacro>& built_in_macros() {
         "A bit for each integer from the least to the greatest, which is set for those that occur.",
         "bitstring_agg(x, 0, 4)",
         "01100"}},
-      {"(name, value) AS url_encode(name) || '=' || coalesce(url_encode(value::VARCHAR), "
+      {"(name, value) AS coalesce(url_encode(name), 'NULL') || '=' || coalesce(url_encode(value::VARCHAR), "
        "'__HIVE_DEFAULT_PARTITION__')",
        {"General",
         {"hive_partition_component"},

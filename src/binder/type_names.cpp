@@ -185,4 +185,6 @@ LogicalType bind_type_named(const std::string& text, const CatalogView& catalog)
   return bind_type(syntax::parse_type(text), catalog);
 }
 
+std::span<const std::pair<std::string_view, LogicalType>> built_in_type_names() { return kTypeNames; }
+
 }  // namespace thresher

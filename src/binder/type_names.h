@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "syntax/tree.h"
 #include "types/logical_type.h"
 
@@ -12,5 +14,8 @@ LogicalType bind_type(const syntax::TypeName& type, const CatalogView& catalog);
 
 /// The same for a type as SQL spells it.
 LogicalType bind_type_named(const std::string& text, const CatalogView& catalog);
+
+/// Each spelling of a built-in type that takes no parameters, in upper case.
+std::span<const std::pair<std::string_view, LogicalType>> built_in_type_names();
 
 }  // namespace thresher

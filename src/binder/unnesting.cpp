@@ -30,7 +30,21 @@ ExprPtr Unnesting::add(const ExprPtr& written) {
   return item.reference();
 }
 
+void Unnesting::align_innermost() {
+  for (size_t from = levels_.size(); from-- > 0;) {
+    for (Definition& list : std::exchange(levels_[from], {})) {
+      const auto reads_it = [&](const Definition& later) {
+        return columns_of(*later.expr).contains(list.column.id);
+      };
+      size_t to = from;
+      while (to + 1 < levels_.size() && std::ranges::none_of(levels_[to + 1], reads_it)) ++to;
+      levels_[to].push_back(std::move(list));
+    }
+  }
+}
+
 PlanPtr Unnesting::apply_now(PlanPtr input) {
+  align_innermost();
   for (const std::vector<Definition>& lists : std::exchange(levels_, {})) {
     const ColumnSet known = output_ids(*input);
     for (const Definition& list : lists) {

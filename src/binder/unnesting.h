@@ -18,6 +18,9 @@ class Unnesting {
 
   /// The columns that hold the unnested items.
   const ColumnSet& columns() const { return columns_; }
+  /// Puts unnests of different depths side by side at their last levels, as in DuckDB. Call it once all are
+  /// added.
+  void align_innermost();
   size_t level_count() const { return levels_.size(); }
   /// Returns the column of each item at this level, with the list that it comes from.
   std::vector<Definition>& level(size_t index) { return levels_[index]; }

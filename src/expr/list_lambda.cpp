@@ -73,6 +73,19 @@ void filter(Body& body, std::span<const Vector> arguments, size_t count, Vector&
   propagate_nulls(arguments[0], count, result);
 }
 
+/// A counting sort, whose time is within that of reading the longest list.
+Array<uint32_t> by_falling_length(const Vector& lists, const Array<uint32_t>& rows) {
+  const auto length = [&](uint32_t row) { return lists.at<NestedEntry>(row).length; };
+  uint32_t longest = 0;
+  for (const uint32_t row : rows) longest = std::max(longest, length(row));
+  Array<uint32_t> starts(size_t{longest} + 1, 0);
+  for (const uint32_t row : rows) ++starts[longest - length(row)];
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), uint32_t{0});
+  Array<uint32_t> sorted(rows.size());
+  for (const uint32_t row : rows) sorted[starts[longest - length(row)]++] = row;
+  return sorted;
+}
+
 /// Takes one step in all the lists at once. They are put in order of falling length, so that those that go on
 /// are always the first.
 void reduce(Body& body, bool has_initial, std::span<const Vector> arguments, size_t count, Vector& result) {
@@ -85,7 +98,7 @@ void reduce(Body& body, bool has_initial, std::span<const Vector> arguments, siz
       fail(ErrorKind::InvalidInput, "Cannot reduce an empty list without an initial value");
     rows.push_back(row);
   }
-  std::ranges::sort(rows, std::greater(), [&](uint32_t row) { return list_at(row).length; });
+  rows = by_falling_length(lists, rows);
   const auto items_at = [&](uint32_t step, size_t active) {
     const Array<uint32_t> items(active);
     for (size_t i = 0; i < active; ++i) items[i] = list_at(rows[i]).row + step;
@@ -97,11 +110,12 @@ void reduce(Body& body, bool has_initial, std::span<const Vector> arguments, siz
   size_t active = rows.size();
   Vector sums = active == 0 ? Vector() : has_initial ? taken(arguments[1], rows) : items_at(0, active);
   for (uint32_t step = has_initial ? 0 : 1; active > 0; ++step) {
-    for (; active > 0 && list_at(rows[active - 1]).length <= step; --active) {
-      const auto last = static_cast<uint32_t>(active - 1);
-      places[rows[last]] = static_cast<uint32_t>(finished.size());
-      finished.append(sums, &last, 1);
-    }
+    const size_t were_active = active;
+    while (active > 0 && list_at(rows[active - 1]).length <= step) --active;
+    for (size_t i = active; i < were_active; ++i)
+      places[rows[i]] = static_cast<uint32_t>(finished.size() + i - active);
+    if (active < were_active)
+      finished.append_all(sums.window(active, were_active - active), were_active - active);
     if (active == 0) break;
     Vector position;
     *position.reset<int64_t>(TypeId::BigInt, 1) = int64_t{step} + 1;

@@ -10,6 +10,7 @@
 #include "binder/relations.h"
 #include "binder/system_rows.h"
 #include "binder/table_functions.h"
+#include "binder/type_names.h"
 #include "catalog/definition_sql.h"
 #include "syntax/printer.h"
 
@@ -307,6 +308,19 @@ BoundQuery list_types(StatementContext& statement) {
       "TEXT, "
       "tags MAP(TEXT, TEXT), internal BOOL, extension_name TEXT, labels TEXT[]",
       statement);
+  for (const auto& [name, type] : built_in_type_names()) {
+    listing.add({"system", oid_of({"system"}), "main", oid_of({"system", "main"})});
+    listing.extend({static_cast<int64_t>(type.id()),
+                    fold_case(name),
+                    type.width(),
+                    type.to_string(),
+                    {},
+                    {},
+                    no_tags(),
+                    true,
+                    {},
+                    {}});
+  }
   for (const FoundEntry& found : all_objects<LogicalType>(statement.catalog())) {
     const LogicalType& type = *found.entry->as<LogicalType>();
     const std::string text = type.id() == TypeId::List ? "LIST" : type.to_string();

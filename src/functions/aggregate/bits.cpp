@@ -1,10 +1,12 @@
 #include <algorithm>
 
+#include "base/error.h"
 #include "functions/aggregate/accumulators.h"
 #include "functions/aggregate/table.h"
 #include "kernels/gather.h"
 #include "types/int128.h"
 #include "vector/physical_dispatch.h"
+#include "vector/string_heap.h"
 
 namespace thresher {
 
@@ -61,17 +63,74 @@ class Bits final : public Accumulator {
   NullStripper nulls_;
 };
 
+/// The same for the type BIT.
+class BitStrings final : public Accumulator {
+ public:
+  explicit BitStrings(BitOperation operation) : operation_(operation) {}
+
+  void resize(size_t group_count) override {
+    if (group_count == 0) heap_ = {};
+    bits_.resize(group_count, {});
+  }
+
+  void update(std::span<const Vector> arguments, GroupIds groups) override {
+    for (size_t row = 0; row < groups.count; ++row) {
+      if (!arguments[0].is_null(row))
+        combine(bits_[ids_of(groups)[row]], arguments[0].at<StringView>(row).text());
+    }
+  }
+
+  void export_states(std::span<const uint32_t> groups, std::vector<Vector>& columns) override {
+    write(groups.data(), 0, groups.size(), columns.emplace_back());
+  }
+  void merge(std::span<const Vector> states, GroupIds groups) override { update(states, groups); }
+  void finalize(size_t first, size_t count, Vector& result) override {
+    write(identity_indices(), first, count, result);
+  }
+
+ private:
+  void combine(std::span<char>& held, std::string_view next) {
+    if (held.empty()) {
+      held = {heap_.allocate(next.size()), next.size()};
+      return void(std::ranges::copy(next, held.begin()));
+    }
+    if (held.size() != next.size())
+      fail(ErrorKind::InvalidInput, "Bit strings must have one length to be combined, not {} and {}",
+           held.size(), next.size());
+    for (size_t i = 0; i < held.size(); ++i) {
+      held[i] = static_cast<char>(operation_ == BitOperation::And  ? held[i] & next[i]
+                                  : operation_ == BitOperation::Or ? held[i] | next[i]
+                                                                   : '0' | (held[i] ^ next[i]));
+    }
+  }
+
+  void write(const uint32_t* groups, size_t first, size_t count, Vector& result) const {
+    auto* out = result.reset<StringView>(TypeId::Bit, count);
+    for (size_t i = 0; i < count; ++i) {
+      const std::span<char> bits = bits_[first + groups[i]];
+      out[i] = bits.empty() ? StringView() : result.heap().add(std::string_view(bits.data(), bits.size()));
+      if (bits.empty()) result.set_null(i);
+    }
+  }
+
+  BitOperation operation_;
+  /// Empty for a group without a value.
+  Array<std::span<char>> bits_;
+  StringHeap heap_;
+};
+
 AggregateTable::Bind bits_by(BitOperation operation) {
   return [operation](AggregateFunction& function, const AggregateForm& /*form*/) {
     LogicalType& type = function.parameter_types[0];
     function.result_type = type = type.id() == TypeId::Null ? TypeId::BigInt : type.plain();
     function.ignores_duplicates = operation != BitOperation::Xor;
-    function.make_accumulator = [operation, type] {
+    function.make_accumulator = [operation, type]() -> std::unique_ptr<Accumulator> {
+      if (type.id() == TypeId::Bit) return std::make_unique<BitStrings>(operation);
       return dispatch_width(type.width(), [&]<typename T>() -> std::unique_ptr<Accumulator> {
         return std::make_unique<Bits<std::conditional_t<sizeof(T) == 16, UInt128, T>>>(operation, type);
       });
     };
-    return type.is_integer();
+    return type.is_integer() || type.id() == TypeId::Bit;
   };
 }
 

@@ -7,6 +7,8 @@
 #include "functions/families.h"
 #include "functions/function_table.h"
 #include "functions/nested/list_rows.h"
+#include "functions/shortcuts.h"
+#include "vector/key_order.h"
 
 namespace thresher {
 namespace {
@@ -96,6 +98,26 @@ Overload equal_width(TypeId type) {
   };
 }
 
+/// Counts the bounds below each value, which takes no branch. Returns false for another type or many bounds.
+template <typename T>
+bool find_among_few(const Vector& values, size_t count, const Vector& bounds, NestedEntry list, bool is_exact,
+                    int64_t* places) {
+  constexpr uint32_t kMostBounds = 16;
+  const PhysicalType physical = std::is_same_v<T, double>      ? PhysicalType::Double
+                                : sizeof(T) == sizeof(int64_t) ? PhysicalType::Int64
+                                                               : PhysicalType::Int32;
+  if (values.type().physical() != physical || list.length > kMostBounds || !takes_shortcuts()) return false;
+  std::array<T, kMostBounds + 1> own{};
+  for (uint32_t i = 0; i < list.length; ++i) own[i] = bounds.at<T>(list.row + i);
+  for (size_t row = 0; row < count; ++row) {
+    const T value = values.at<T>(row);
+    uint32_t below = 0;
+    for (uint32_t i = 0; i < list.length; ++i) below += key_less(own[i], value) ? 1 : 0;
+    places[row] = __builtin_unpredictable(is_exact && key_less(value, own[below])) ? list.length : below;
+  }
+  return true;
+}
+
 /// The place of the first bound that is not below the value, or with `is_exact` that equals it. The bounds
 /// are a constant list that ascends. A value without one gets their count.
 Overload finding_bin(bool is_exact) {
@@ -108,6 +130,10 @@ Overload finding_bin(bool is_exact) {
       const NestedEntry list = arguments[1].at<NestedEntry>(0);
       const EntryComparator compare = entry_comparator(values.type().physical());
       auto* places = result.reset<int64_t>(result.type(), count);
+      if (find_among_few<double>(values, count, bounds, list, is_exact, places) ||
+          find_among_few<int64_t>(values, count, bounds, list, is_exact, places) ||
+          find_among_few<int32_t>(values, count, bounds, list, is_exact, places))
+        return;
       for (size_t row = 0; row < count; ++row) {
         const auto order = [&](uint32_t place) {
           return compare(bounds, bounds.entry_of(list.row + place), values, values.entry_of(row));

@@ -85,8 +85,14 @@ void add_math_functions(FunctionTable& table) {
   table.doc("x, y", "The quotient, rounded down.", "fdiv(-7, 2)", "-4.0");
   inlined({"fmod"}, {Double, Double}, [](double x, double y) { return x - y * std::floor(x / y); });
   table.doc("x, y", "The remainder, with the sign of `y`.", "fmod(-7, 2)", "1.0");
+  table.add({"nextafter"}, [](ScalarFunction& call) {
+    call.result_type = Float;
+    call.kernel = row_kernel([](float x, float y) { return std::nextafter(x, y); });
+    return !call.arguments.empty() && call.arguments[0].type.id() == Float &&
+           match_parameters(call, {Float, Float});
+  });
   binary({"nextafter"}, [](double x, double y) { return std::nextafter(x, y); });
-  table.doc("x, y", "The next `DOUBLE` after `x` toward `y`.", "nextafter(1::DOUBLE, 2)",
+  table.doc("x, y", "The next `FLOAT` or `DOUBLE` after `x` toward `y`.", "nextafter(1::DOUBLE, 2)",
             "1.0000000000000002");
   test({"signbit"}, [](double x) { return std::signbit(x); });
   table.doc("x", "Whether the sign is set, as it is in -0.0.", "signbit(-1)", "true");

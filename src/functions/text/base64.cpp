@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include "base/unaligned.h"
 
 namespace thresher {
 namespace {
@@ -20,32 +21,40 @@ constexpr auto kBase64Values = [] {
 
 void append_base64(TextBuffer& out, Text bytes) {
   char* next = out.extend((bytes.size() + 2) / 3 * 4);
-  for (size_t at = 0; at < bytes.size(); at += 3) {
+  const auto put = [&](uint32_t group) {
+    std::array<char, 4> digits{};
+    for (size_t i = 0; i < digits.size(); ++i) digits[i] = kBase64Digits[group >> (18 - 6 * i) & 63];
+    next = std::ranges::copy(digits, next).out;
+  };
+  size_t at = 0;
+  for (; at + 3 < bytes.size(); at += 3) put(__builtin_bswap32(load_unaligned<uint32_t>(&bytes[at])) >> 8);
+  if (at < bytes.size()) {
     // Past the end it reads the last byte again, and masks it.
     const auto byte = [&](size_t i) {
       return static_cast<uint8_t>(bytes[std::min(at + i, bytes.size() - 1)]) &
              -uint32_t{at + i < bytes.size()};
     };
-    const uint32_t group = byte(0) << 16 | byte(1) << 8 | byte(2);
-    for (size_t i = 0; i < 4; ++i) *next++ = kBase64Digits[group >> (18 - 6 * i) & 63];
+    put(byte(0) << 16 | byte(1) << 8 | byte(2));
   }
   for (size_t padding = (3 - bytes.size() % 3) % 3; padding > 0; --padding) *--next = '=';
 }
 
 bool append_from_base64(TextBuffer& out, Text text) {
   if (text.size() % 4 != 0) return false;
-  text.remove_suffix(text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0);
-  char* next = out.extend(text.size() * 3 / 4);
-  uint32_t held = 0;
-  int held_bits = 0;
-  for (const char digit : text) {
-    const int8_t value = kBase64Values[static_cast<uint8_t>(digit)];
-    if (value < 0) return false;
-    held = held << 6 | value;
-    held_bits += 6;
-    if (held_bits >= 8) *next++ = static_cast<char>(held >> (held_bits -= 8));
+  const size_t padding = text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0;
+  // The last group's bytes may go into the buffer's padding.
+  char* next = out.extend((text.size() - padding) * 3 / 4);
+  int32_t all_groups = 0;
+  for (size_t at = 0; at < text.size(); at += 4, next += 3) {
+    const size_t digits = at + 4 == text.size() ? 4 - padding : 4;
+    int32_t group = 0;
+    for (size_t i = 0; i < 4; ++i)
+      group |= (kBase64Values[static_cast<uint8_t>(text[at + i])] & -int32_t{i < digits}) << (18 - 6 * i);
+    all_groups |= group;
+    const uint32_t bytes = __builtin_bswap32(static_cast<uint32_t>(group) << 8);
+    std::memcpy(next, &bytes, sizeof(bytes));
   }
-  return true;
+  return all_groups >= 0;
 }
 
 }  // namespace thresher

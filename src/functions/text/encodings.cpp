@@ -46,9 +46,9 @@ void append_number(TextBuffer& out, uint64_t number, unsigned radix, int64_t lea
 void append_word(TextBuffer& out, uint64_t number, int bits, int least_digits = 1) {
   const int count = std::max((static_cast<int>(std::bit_width(number)) + bits - 1) / bits, least_digits);
   char* digits = out.extend(count);
-  // Eight digits at a time, of which the last may go into the buffer's padding.
+  // Eight digits at a time, and at least 16, which spares a branch. The last go into the buffer's padding.
   number <<= 64 - count * bits;
-  for (int first = 0; first < count; first += 8, number <<= 8 * bits) {
+  for (int first = 0; first < std::max(count, 16); first += 8, number <<= 8 * bits) {
     uint64_t text = 0;
     if (bits == 1) {
       text = ((number >> 56) * 0x8040'2010'0804'0201 >> 7 & kEachByte) | kZeroDigits;
