@@ -1,5 +1,6 @@
 """Random writes to a lake table, and to a table in memory that says what it should hold."""
 
+import os
 import random
 
 #: How each kind of table is attached, and its properties.
@@ -27,6 +28,13 @@ PARTITIONS = {
         "year(at), truncate(20, id), bucket(2, price)",
     ],
 }
+#: Pairs of a kind and a seed. The quick run has each partitioning of a format with one of its kinds.
+HISTORIES = [
+    (kind, seed)
+    for number, kind in enumerate(KINDS)
+    for seed in range(6)
+    if os.environ.get("THRESHER_TEST_FULL") or (seed + number) % (2 if "delta" in kind else 3) == 0
+]
 COLUMNS = """id BIGINT NOT NULL, part INTEGER, word VARCHAR, "at" TIMESTAMPTZ, day DATE, x DOUBLE,
     price DECIMAL(9, 2), flag BOOLEAN, point STRUCT(a INTEGER, b VARCHAR[]), tags MAP(VARCHAR, BIGINT)"""
 WORDS = "['a', 'a b/c=%', 'é', repeat('long ', 20), repeat('long ', 20) || '\U0001f600', NULL]"

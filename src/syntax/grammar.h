@@ -143,7 +143,8 @@ class Grammar {
   Alter alter();
   Alter::Action alter_action();
   Alter::Action alter_column();
-  Identifier altered_column();
+  /// A column, and then perhaps fields of structs within it.
+  std::vector<Identifier> altered_column();
 
   // parse_query.cpp
   Query query();

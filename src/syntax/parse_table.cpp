@@ -136,6 +136,37 @@ PartitionTerm Grammar::lone_partition_term() {
   return term;
 }
 
+namespace {
+
+/// Computes a column anew, with `change` applied to the struct that has the path's last field. That struct
+/// becomes the call's first argument.
+Alter::SetType with_struct_changed(std::span<const Identifier> path, Call change) {
+  const size_t offset = path[0].offset;
+  ExpressionPtr value;
+  for (size_t depth = path.size() - 1; depth > 0; --depth) {
+    ExpressionPtr owner = make_expression(offset, ColumnName{"", path[0].text});
+    for (const Identifier& field : path.subspan(1, depth - 1))
+      owner = make_expression(offset, FieldAccess{owner, field.text});
+    change.arguments[0] = owner;
+    const Case::Branch unless_null{make_expression(offset, IsNull{owner, true}),
+                                   make_expression(offset, change)};
+    value = make_expression(offset, Case{nullptr, {unless_null}});
+    change = {
+        .name = "struct_update", .arguments = {nullptr, value}, .argument_names = {"", path[depth - 1].text}};
+  }
+  return {path[0], std::nullopt, value};
+}
+
+/// An empty name drops the field.
+Alter::SetType with_field_renamed(std::span<const Identifier> path, const std::string& name) {
+  const auto text = [&](const std::string& each) {
+    return make_expression(path.back().offset, Literal{Literal::Kind::String, each});
+  };
+  return with_struct_changed(path, {"struct renamed", {nullptr, text(path.back().text), text(name)}});
+}
+
+}  // namespace
+
 Alter Grammar::alter() {
   const size_t offset = tokens_.offset();
   if (!tokens_.at_any({"table", "view", "sequence"})) {
@@ -157,23 +188,36 @@ Alter::Action Grammar::alter_action() {
   if (tokens_.accept("rename", "to")) return Alter::Rename{tokens_.take_name()};
   if (tokens_.accept("rename")) {
     tokens_.refuse("constraint", "renaming a constraint");
-    Identifier column = altered_column();
+    const std::vector<Identifier> path = altered_column();
     tokens_.expect("to");
-    return Alter::RenameColumn{std::move(column), tokens_.take_name()};
+    if (path.size() > 1) return with_field_renamed(path, tokens_.take_name().text);
+    return Alter::RenameColumn{path[0], tokens_.take_name()};
   }
   if (tokens_.accept("add")) {
     Alter::Add add;
     tokens_.accept("column");
     add.if_not_exists = if_not_exists(OnConflict::Fail) == OnConflict::Ignore;
-    if (tokens_.at(".", 1)) altered_column();
+    if (tokens_.at(".", 1)) {
+      if (add.if_not_exists) tokens_.fail_unsupported("IF NOT EXISTS for a field of a struct");
+      const std::vector<Identifier> path = altered_column();
+      const size_t offset = path[0].offset;
+      const Cast value{make_expression(offset, Literal{Literal::Kind::Null}), type_name()};
+      return with_struct_changed(path, {.name = "struct_insert",
+                                        .arguments = {nullptr, make_expression(offset, value)},
+                                        .argument_names = {"", path.back().text}});
+    }
     table_element(add.elements);
     return add;
   }
   if (tokens_.accept("drop")) {
     const bool is_constraint = !tokens_.accept("column") && tokens_.accept("constraint");
     const bool if_exists = tokens_.accept("if", "exists");
-    Identifier name = altered_column();
+    const std::vector<Identifier> path = altered_column();
     const bool cascades = !tokens_.accept("restrict") && tokens_.accept("cascade");
+    if (path.size() > 1 && (is_constraint || if_exists))
+      tokens_.fail_unsupported("IF EXISTS or CONSTRAINT for a field of a struct");
+    if (path.size() > 1) return with_field_renamed(path, "");
+    Identifier name = path[0];
     if (is_constraint) return Alter::DropConstraint{std::move(name), if_exists};
     return Alter::DropColumn{std::move(name), if_exists, cascades};
   }
@@ -183,7 +227,9 @@ Alter::Action Grammar::alter_action() {
 }
 
 Alter::Action Grammar::alter_column() {
-  Identifier column = altered_column();
+  tokens_.accept("column");
+  Identifier column = tokens_.take_name();
+  tokens_.refuse(".", "ALTER COLUMN of one field of a struct; change the column's TYPE");
   if (tokens_.accept("set", "default")) return Alter::SetDefault{std::move(column), expression()};
   if (tokens_.accept("drop", "default")) return Alter::SetDefault{std::move(column)};
   if (tokens_.at_any({"set", "drop"}) && tokens_.at("not", 1)) {
@@ -200,11 +246,12 @@ Alter::Action Grammar::alter_column() {
   return change;
 }
 
-Identifier Grammar::altered_column() {
+std::vector<Identifier> Grammar::altered_column() {
+  constexpr size_t kLongestPath = 64;
   tokens_.accept("column");
-  Identifier name = tokens_.take_name();
-  tokens_.refuse(".", "altering one field of a struct; change the column's TYPE");
-  return name;
+  std::vector<Identifier> path = {tokens_.take_name()};
+  while (path.size() < kLongestPath && tokens_.accept(".")) path.push_back(tokens_.take_name());
+  return path;
 }
 
 }  // namespace thresher::syntax

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import thresher as th
-from tests.lake_histories import KINDS, condition, history, texts
+from tests.lake_histories import HISTORIES, KINDS, condition, history, texts
 
 FORMATS = ["delta", "iceberg"]
 
@@ -39,8 +39,7 @@ def numbers(con):
     return [i for (i,) in con.sql("SELECT i FROM lake.t ORDER BY i").fetchall()]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("kind", "seed"), HISTORIES)
 def test_random_histories(con, tmp_path, kind, seed):
     format = KINDS[kind][0]
     attach(con, tmp_path, format)

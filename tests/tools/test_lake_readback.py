@@ -6,7 +6,7 @@ import pytest
 from pyiceberg.table import StaticTable
 
 import thresher as th
-from tests.lake_histories import KINDS, assert_same_as_model, history
+from tests.lake_histories import HISTORIES, KINDS, assert_same_as_model, history
 
 
 def read_delta(path, where="true"):
@@ -20,8 +20,7 @@ def read_iceberg(path, where="true"):
     return table.scan(row_filter=where).to_arrow()
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("kind", "seed"), HISTORIES)
 def test_they_read_our_histories(tmp_path, kind, seed):
     format = KINDS[kind][0]
     read = read_delta if format == "delta" else read_iceberg

@@ -125,6 +125,33 @@ size_t chosen_child(const LogicalType& type, const Argument& key) {
   fail(ErrorKind::Binder, "{} has no {} \"{}\"", type.to_string(), noun, value_text(*key.constant));
 }
 
+/// Takes a struct, the name of one of its fields, and a new name for that, or an empty one to drop it.
+bool bind_renamed(ScalarFunction& call) {
+  if (call.arguments.size() != 3 || !call.arguments[2].constant) return false;
+  const LogicalType& type = call.arguments[0].type;
+  if (type.id() != TypeId::Struct) fail(ErrorKind::Binder, "{} is not a struct", type.to_string());
+  const size_t chosen = chosen_child(type, call.arguments[1]);
+  const std::string name = call.arguments[2].constant->as_string();
+  if (!name.empty() && find_child(type, name).value_or(chosen) != chosen)
+    fail(ErrorKind::Binder, "A struct cannot have two fields named \"{}\"", name);
+  std::vector<Field> fields;
+  std::vector<size_t> sources;
+  for (size_t i = 0; i < type.children().size(); ++i) {
+    if (i == chosen && name.empty()) continue;
+    fields.push_back(
+        {i == chosen ? name : type.children()[i].name, type.children()[sources.emplace_back(i)].type});
+  }
+  if (fields.empty()) fail(ErrorKind::Binder, "The only field of a struct cannot be dropped");
+  take_arguments_as_they_are(call);
+  call.result_type = LogicalType::structure(std::move(fields));
+  call.kernel = [sources](std::span<const Vector> arguments, size_t count, Vector& result) {
+    std::vector<Vector> values;
+    for (const size_t field : sources) values.push_back(field_of(arguments[0], field, count));
+    make_structs(std::move(values), count, result);
+  };
+  return true;
+}
+
 bool bind_struct_extract(ScalarFunction& call) {
   if (call.arguments.size() != 2) return false;
   const LogicalType& type = call.arguments[0].type;
@@ -197,6 +224,7 @@ bool bind_union_tag(ScalarFunction& call) {
 }  // namespace
 
 void add_struct_functions(FunctionTable& table) {
+  table.add({"struct renamed"}, bind_renamed);
   table.add({"struct_pack"}, bind_pack, Sees::Names)
       .doc("name := value, ...", "A struct; also `{'name': value}`.", "struct_pack(a := 1)", "{'a': 1}");
   table.add({"row"}, bind_pack).doc("value, ...", "A tuple; also `(a, b)`.", "row(1, 'x')", "(1, x)");
