@@ -57,6 +57,19 @@ def pausing(folder):
     return pause
 
 
+def dying_once(once):
+    """An action that kills the first worker to call it 20 times, and leaves the file `once`."""
+    calls = []
+
+    def die_once():
+        calls.append(1)
+        if len(calls) == 20 and not once.exists():
+            once.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    return die_once
+
+
 def paused(folder):
     return [int(path.stem) for path in folder.glob("*.pid")]
 
@@ -83,15 +96,8 @@ def test_a_killed_worker_and_a_lost_node_in_the_middle_of_a_shuffle(cluster, tab
 
 
 def test_a_write_whose_worker_dies_has_each_row_once(table, tmp_path, tmp_path_factory):
-    once, calls = tmp_path_factory.mktemp("marks") / "died", []
-
-    def die_once():
-        calls.append(1)
-        if len(calls) == 20 and not once.exists():
-            once.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    watch_with(table, die_once)
+    once = tmp_path_factory.mktemp("marks") / "died"
+    watch_with(table, dying_once(once))
     table.execute(f"COPY ({SHUFFLED}) TO '{tmp_path}/out' (FORMAT parquet, ROW_GROUP_SIZE 10000)")
     assert once.exists()
     *files, folder = sorted(path.name for path in tmp_path.rglob("*"))
@@ -179,15 +185,8 @@ def test_tasks_that_fail_together_leave_the_driver_alive(remote):
 
 @pytest.mark.parametrize("format", ["delta", "iceberg"])
 def test_a_lake_write_whose_worker_dies_commits_once(table, tmp_path, format):
-    once, calls = tmp_path / "died", []
-
-    def die_once():
-        calls.append(1)
-        if len(calls) == 20 and not once.exists():
-            once.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
-
-    watch_with(table, die_once)
+    once = tmp_path / "died"
+    watch_with(table, dying_once(once))
     table.execute(f"COPY (SELECT watch(i) AS n FROM t) TO '{tmp_path}/out' (FORMAT {format})")
     assert once.exists()
     assert table.execute(f"SELECT count(n), 2 * sum(n) FROM '{tmp_path}/out'").fetchall() == TOTAL

@@ -83,7 +83,7 @@ bool is_date_or_moment(TypeId type) {
 std::optional<std::string> iso_text(TypeId type, int64_t ticks) {
   const int64_t days = type == TypeId::Date ? ticks : day_of_timestamp(ticks);
   if (days < days_from_civil({1, 1, 1}) || days > days_from_civil({9999, 12, 31})) return std::nullopt;
-  const std::string date = value_text(Value::integer(TypeId::Date, days));
+  std::string date = value_text(Value::integer(TypeId::Date, days));
   if (type == TypeId::Date) return date;
   const int64_t micros = floor_modulo(ticks, kMicrosPerDay);
   return fmt::format("{}T{:02}:{:02}:{:02}.{:06}{}", date, micros / kMicrosPerHour,
