@@ -20,6 +20,12 @@ if(THRESHER_SANITIZERS)
   add_link_options(-fsanitize=${THRESHER_SANITIZERS})
 endif()
 
+find_program(MOLD mold)
+if(SKBUILD AND MOLD)
+  # Merging identical functions keeps the wheel, which has the engine twice, under 20 MB.
+  add_link_options(-fuse-ld=mold LINKER:--gc-sections LINKER:--icf=safe)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With paths relative to the checkout, every checkout shares one cache.

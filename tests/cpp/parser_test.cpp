@@ -68,7 +68,7 @@ TEST(Parser, ErrorsPointAtTheMistakeAndNameTheNearestKeyword) {
   EXPECT_NE(std::string(error.what()).find("Did you mean FROM"), std::string::npos);
   EXPECT_EQ(error_of("SELECT 'open").query_offset(), 7);
   EXPECT_EQ(error_of("SELECT '\xff'").kind(), ErrorKind::Parser);
-  EXPECT_EQ(error_of("ALTER TABLE t DROP c.field").kind(), ErrorKind::NotImplemented);
+  EXPECT_EQ(error_of("ALTER TABLE t ALTER c.field TYPE INT").kind(), ErrorKind::NotImplemented);
 }
 
 TEST(Parser, RefusesEveryKindOfDeepNesting) {

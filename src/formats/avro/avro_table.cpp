@@ -87,7 +87,7 @@ class AvroTable final : public SingleSplitTable {
     codec_ = metadata.contains("avro.codec") ? metadata["avro.codec"] : "null";
     expect(is_valid_utf8(codec_) && is_valid_utf8(metadata["avro.schema"]), kNotUtf8);
     if (codec_ != "null" && codec_ != "deflate" && codec_ != "snappy" && codec_ != "zstandard")
-      fail(ErrorKind::NotImplemented, "Not supported: the codec {} of '{}'", codec_, file_->path());
+      fail(ErrorKind::NotImplemented, "Not supported: the codec {:?} of '{}'", codec_, file_->path());
     AvroType root = parse_schema(metadata["avro.schema"]);
     const bool is_record = root.encoding == AvroType::Encoding::Record;
     fields_ = is_record ? std::vector(root.type.children().begin(), root.type.children().end())
