@@ -10,7 +10,7 @@ DAMAGED_COPIES ?= 200
 DEMO_DATA := data/tpch/tpchgen-sf1
 TYPED_PYTHON = $(wildcard python/thresher python/dbt/adapters/thresher scripts benchmarks examples)
 
-.PHONY: build wheel demo test test-tools example test-full sanitize tsan bench lint format packages
+.PHONY: build wheel demo test test-tools test-spark example test-full sanitize tsan bench lint format packages
 .NOTPARALLEL:
 
 # Leaves the shell at .venv/bin/thresher, and the package and the C++ library in .venv.
@@ -36,12 +36,18 @@ test: lint
 	build/release/tests/unit_tests --gtest_brief=1
 	build/release/sqllogictest tests/sql
 	$(PYTHON) -m pytest -q
-	$(MAKE) test-tools example sanitize
+	$(MAKE) test-tools example sanitize SCRIPT_OPTIONS=--once
 
 # Other tools and libraries on the package, which is installed beside them.
 test-tools: build build/tools/installed
 	@cmake --install build/release --prefix build/tools >/dev/null
 	build/tools/bin/python -m pytest -q $(wildcard tests/tools/test_*.py)
+
+# Lake tables with Spark. It has a folder of its own, since JupySQL would find it and then need its extras.
+test-spark: build build/tools/installed build/pyspark/installed
+	@scripts/install_packages.sh default-jdk-headless maven
+	@cmake --install build/release --prefix build/tools >/dev/null
+	PYTHONPATH=build/pyspark build/tools/bin/python -m pytest -q tests/tools/jvm
 
 # Builds and runs the C++ example against the installed library.
 example: build
@@ -52,19 +58,18 @@ example: build
 	build/example/shard_orders
 
 # Adds what is too slow for every commit: long fuzz runs, large data, the thread sanitizer and packaging.
-test-full: test tsan wheel
-	@scripts/install_packages.sh default-jdk-headless iproute2 maven
-	build/tools/bin/python -m pip install --quiet --disable-pip-version-check -r tests/tools/jvm/requirements.txt
+test-full: test sanitize tsan wheel
+	@scripts/install_packages.sh iproute2
 	THRESHER_TEST_FULL=1 build/release/tests/unit_tests --gtest_brief=1
 	THRESHER_TEST_FULL=1 $(PYTHON) -m pytest -q
-	THRESHER_TEST_FULL=1 $(MAKE) test-tools
+	THRESHER_TEST_FULL=1 $(MAKE) test-tools test-spark
 	build/tools/bin/python tests/tools/run_suites.py
 	scripts/check_wheel.sh
 
 sanitize tsan: %: build build/%/build.ninja
 	cmake --build build/$@ -j $(JOBS) --target unit_tests sqllogictest file_fuzzer
 	build/$@/tests/unit_tests --gtest_brief=1
-	build/$@/sqllogictest tests/sql
+	build/$@/sqllogictest $(SCRIPT_OPTIONS) tests/sql
 	build/$@/sqllogictest --mutate $(MUTATIONS) tests/sql
 	rm -rf build/$@/fuzz
 	$(PYTHON) -m tests.join_fuzzer --count $(FUZZ_CASES) --write build/$@/fuzz
@@ -101,6 +106,10 @@ packages:
 build/tools/installed: requirements-tools.txt | packages
 	python3 -m venv build/tools
 	build/tools/bin/python -m pip install --quiet --disable-pip-version-check -r requirements-tools.txt
+	touch $@
+
+build/pyspark/installed: tests/tools/jvm/requirements.txt | build/tools/installed
+	build/tools/bin/python -m pip install --quiet --disable-pip-version-check --upgrade --target build/pyspark -r $<
 	touch $@
 
 .PRECIOUS: build/%/build.ninja

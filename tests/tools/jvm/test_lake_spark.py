@@ -13,8 +13,7 @@ from pyiceberg.catalog.rest import RestCatalog
 import thresher as th
 from tests.lake_histories import KINDS, assert_same_as_model, history, rows, texts
 
-pytestmark = pytest.mark.skipif(not os.environ.get("THRESHER_TEST_FULL"), reason="Spark is slow to install")
-JVM = Path(__file__).resolve().with_name("jvm")
+JVM = Path(__file__).resolve().parent
 SPARK_KINDS = {
     "delta": ("delta", "'delta.checkpointInterval' = '3'"),
     "delta, mapped by name": (
