@@ -61,45 +61,56 @@ void MemoryManager::add_droppable(std::weak_ptr<Droppable> holder) {
   droppables_.push_back(std::move(holder));
 }
 
-void MemoryManager::drop_until_within_limit() {
-  std::unique_lock lock(mutex_);
-  const std::vector<std::weak_ptr<Droppable>> holders = droppables_;
-  lock.unlock();
-  for (const auto& each : holders) {
-    const std::shared_ptr<Droppable> holder = each.lock();
-    while (holder && excess() > 0 && holder->drop_some()) continue;
+void MemoryManager::make_room(size_t request) {
+  if (is_spilling) return;
+  // Other threads allocate and fill caches meanwhile, so each round tries everything again.
+  while (excess() > 0) {
+    // A spill can end between the two, and leave room.
+    if (!drop_some() && !spill_some() && excess() > 0) fail_to_allocate(request);
   }
 }
 
-void MemoryManager::make_room(size_t request) {
-  if (is_spilling) return;
-  drop_until_within_limit();
-  if (excess() <= 0) return;
-  if (!directory_->allows_spilling()) fail_to_allocate(request);
+bool MemoryManager::drop_some() {
   std::unique_lock lock(mutex_);
-  while (excess() > 0) {
-    Victims victims = take_oldest();
-    if (victims.empty()) {
-      if (spills_under_way_ == 0) fail_to_allocate(request);
-      spill_ended_.wait(lock);
-      continue;
+  const std::vector<std::weak_ptr<Droppable>> holders = droppables_;
+  lock.unlock();
+  const std::lock_guard dropping(dropping_mutex_);
+  bool has_dropped = false;
+  for (const auto& each : holders) {
+    const std::shared_ptr<Droppable> holder = each.lock();
+    for (; holder; has_dropped = true) {
+      if (excess() <= 0) return true;
+      if (!holder->drop_some()) break;
     }
-    ++spills_under_way_;
-    lock.unlock();
-    std::exception_ptr error;
-    try {
-      spill(victims);
-    } catch (...) {
-      error = std::current_exception();
-      const std::lock_guard returning(mutex_);
-      in_memory_.insert(in_memory_.begin(), victims.begin(), victims.end());
-    }
-    victims.clear();
-    lock.lock();
-    --spills_under_way_;
-    spill_ended_.notify_all();
-    if (error) std::rethrow_exception(error);
   }
+  return has_dropped;
+}
+
+bool MemoryManager::spill_some() {
+  if (!directory_->allows_spilling()) return false;
+  std::unique_lock lock(mutex_);
+  Victims victims = take_oldest();
+  if (victims.empty()) {
+    if (spills_under_way_ == 0) return false;
+    spill_ended_.wait(lock);
+    return true;
+  }
+  ++spills_under_way_;
+  lock.unlock();
+  std::exception_ptr error;
+  try {
+    spill(victims);
+  } catch (...) {
+    error = std::current_exception();
+    const std::lock_guard returning(mutex_);
+    in_memory_.insert(in_memory_.begin(), victims.begin(), victims.end());
+  }
+  victims.clear();
+  lock.lock();
+  --spills_under_way_;
+  spill_ended_.notify_all();
+  if (error) std::rethrow_exception(error);
+  return true;
 }
 
 MemoryManager::Victims MemoryManager::take_oldest() {

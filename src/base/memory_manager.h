@@ -107,7 +107,9 @@ class MemoryManager : public std::enable_shared_from_this<MemoryManager> {
   int64_t excess() const { return static_cast<int64_t>(used() - limit()); }
   Grant grant(size_t bytes);
   void make_room(size_t request);
-  void drop_until_within_limit();
+  // These two return false if there is nothing left to free in their way.
+  bool drop_some();
+  bool spill_some();
   Victims take_oldest();
   void spill(const Victims& victims);
   [[noreturn]] void fail_to_allocate(size_t request) const;
@@ -118,6 +120,8 @@ class MemoryManager : public std::enable_shared_from_this<MemoryManager> {
   std::atomic<size_t> granted_{0};
   std::atomic<bool> is_forced_{false};
 
+  /// Lets one thread drop at a time, so that none finds a cache empty whose last entry is still being freed.
+  std::mutex dropping_mutex_;
   std::mutex mutex_;
   std::condition_variable spill_ended_;
   size_t spills_under_way_ = 0;
