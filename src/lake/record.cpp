@@ -101,8 +101,7 @@ Record parse_record(JsonReader& reader, std::string_view text) {
   return Record(*json);
 }
 
-void for_each_batch(const Table& table, std::initializer_list<std::string_view> columns,
-                    const std::function<void(RecordBatch)>& take) {
+RowReader::RowReader(const Table& table, std::initializer_list<std::string_view> columns) {
   ScanNeeds needs;
   std::vector<size_t> indices;
   std::vector<Field> fields;
@@ -113,33 +112,49 @@ void for_each_batch(const Table& table, std::initializer_list<std::string_view> 
     fields.push_back(field);
   }
   if (fields.empty()) return;
-  const LogicalType type = LogicalType::structure(std::move(fields));
-  const ScanPlanPtr source = table.plan_scan(needs);
-  const std::unique_ptr<MorselReader> reader = source->make_reader(indices);
-  for (size_t morsel = 0; morsel < source->morsel_count(); ++morsel) {
-    reader->open(morsel);
-    for (uint64_t first = 0; const auto range = reader->next_range(first, source->morsel_rows(morsel));) {
-      for (first = range->begin; first < range->end; check_interrupt()) {
-        const auto count = static_cast<uint32_t>(std::min<uint64_t>(kBatchCapacity, range->end - first));
-        std::vector<Vector> children(indices.size());
-        for (size_t slot = 0; slot < indices.size(); ++slot)
-          reader->read(slot, first, count, Rows::all(count), children[slot]);
-        Vector rows;
-        auto* entries = rows.reset<NestedEntry>(type, count);
-        rows.set_children(std::move(children));
-        for (uint32_t row = 0; row < count; ++row) entries[row] = {row, {0}};
-        take([rows, count](const VisitRecord& visit) {
-          for (uint32_t row = 0; row < count; ++row) visit({rows, row});
-        });
-        first += count;
+  type_ = LogicalType::structure(std::move(fields));
+  source_ = table.plan_scan(needs);
+  reader_ = source_->make_reader(indices);
+}
+
+bool RowReader::advance() {
+  while (true) {
+    if (opened_morsels_ > 0) {
+      if (const auto range = reader_->next_range(unread_.end, source_->morsel_rows(opened_morsels_ - 1))) {
+        unread_ = *range;
+        return true;
       }
     }
+    if (opened_morsels_ == source_->morsel_count()) return false;
+    reader_->open(opened_morsels_++);
+    unread_ = {};
   }
+}
+
+RecordBatch RowReader::next() {
+  check_interrupt();
+  while (reader_ && unread_.begin == unread_.end) {
+    if (!advance()) reader_.reset();
+  }
+  if (!reader_) return {};
+  const auto count = static_cast<uint32_t>(std::min<uint64_t>(kBatchCapacity, unread_.end - unread_.begin));
+  std::vector<Vector> children(type_.children().size());
+  for (size_t slot = 0; slot < children.size(); ++slot)
+    reader_->read(slot, unread_.begin, count, Rows::all(count), children[slot]);
+  unread_.begin += count;
+  Vector rows;
+  auto* entries = rows.reset<NestedEntry>(type_, count);
+  rows.set_children(std::move(children));
+  for (uint32_t row = 0; row < count; ++row) entries[row] = {row, {0}};
+  return [rows, count](const VisitRecord& visit) {
+    for (uint32_t row = 0; row < count; ++row) visit({rows, row});
+  };
 }
 
 void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
                   const VisitRecord& visit) {
-  for_each_batch(table, columns, [&](const RecordBatch& batch) { batch(visit); });
+  RowReader reader(table, columns);
+  while (const RecordBatch batch = reader.next()) batch(visit);
 }
 
 }  // namespace thresher::lake

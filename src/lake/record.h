@@ -52,10 +52,26 @@ using VisitRecord = std::function<void(Record)>;
 /// Visits some records, which it owns. Any thread may call it.
 using RecordBatch = std::function<void(const VisitRecord&)>;
 
-/// Gives each row as a struct of those of these columns that the table has, or of all if none is named.
-void for_each_batch(const Table& table, std::initializer_list<std::string_view> columns,
-                    const std::function<void(RecordBatch)>& take);
-/// Visits the rows of all those batches.
+/// Reads each row of a table as a struct of those of these columns that it has, or of all if none is named.
+class RowReader {
+ public:
+  RowReader(const Table& table, std::initializer_list<std::string_view> columns);
+
+  /// Gives an empty function after the last batch.
+  RecordBatch next();
+
+ private:
+  /// Finds the next range of rows, if there is one.
+  bool advance();
+
+  LogicalType type_;
+  ScanPlanPtr source_;
+  std::unique_ptr<MorselReader> reader_;
+  size_t opened_morsels_ = 0;
+  RowRange unread_{};
+};
+
+/// Visits all the rows of a `RowReader`.
 void for_each_row(const Table& table, std::initializer_list<std::string_view> columns,
                   const VisitRecord& visit);
 

@@ -13,24 +13,33 @@ namespace {
 
 constexpr const char* kNoCommit = "it has no _delta_log with a commit";
 
-/// Gives the actions of one kind in one file of a checkpoint.
-void read_actions(const FileEntry& file, std::string_view kind, FileAccess& access,
-                  const std::function<void(RecordBatch)>& take) {
-  if (file.path.ends_with(".json")) {
-    return take([kind, text = read_whole(file, access)](const VisitRecord& visit) {
-      for_each_action(text, kind, visit);
-    });
+}  // namespace
+
+RecordBatch ActionReader::next() {
+  while (true) {
+    if (RecordBatch rows = rows_ ? rows_->next() : RecordBatch()) {
+      return [kind = kind_, rows = std::move(rows)](const VisitRecord& visit) {
+        rows([&](Record row) {
+          if (const Record action = row[kind]) visit(action);
+        });
+      };
+    }
+    rows_.reset();
+    if (opened_files_ == files_.size()) return {};
+    const FileEntry& file = files_[opened_files_++];
+    if (file.path.ends_with(".json")) {
+      return [kind = kind_, text = read_whole(file, access_)](const VisitRecord& visit) {
+        for_each_action(text, kind, visit);
+      };
+    }
+    table_ = open_parquet(access_.open_seekable(file), {});
+    rows_ = RowReader(*table_, {kind_});
   }
-  for_each_batch(*open_parquet(access.open_seekable(file), {}), {kind}, [&](RecordBatch rows) {
-    take([kind, rows = std::move(rows)](const VisitRecord& visit) {
-      rows([&](Record row) {
-        if (const Record action = row[kind]) visit(action);
-      });
-    });
-  });
 }
 
-}  // namespace
+void ActionReader::for_each(const VisitRecord& visit) {
+  while (const RecordBatch batch = next()) batch(visit);
+}
 
 DeltaLog::DeltaLog(std::string folder, FileAccess& access)
     : folder_(join_path(std::move(folder), "_delta_log")), access_(access) {
@@ -123,18 +132,16 @@ DeltaLog::Segment DeltaLog::segment_of(const SnapshotRequest& request) const {
   return segment;
 }
 
-void DeltaLog::for_each_checkpoint_batch(const Segment& segment, std::string_view kind,
-                                         const std::function<void(RecordBatch)>& take) const {
-  for (const FileEntry& part : segment.checkpoint) {
-    read_actions(part, kind, access_, take);
-    if (kind != "add" && kind != "remove") continue;
-    const auto read_sidecar = [&](Record sidecar) {
+ActionReader DeltaLog::checkpointed(const Segment& segment, std::string_view kind) const {
+  std::vector<FileEntry> files = segment.checkpoint;
+  if (kind == "add" || kind == "remove") {
+    ActionReader(segment.checkpoint, "sidecar", access_).for_each([&](Record sidecar) {
       const std::string path = url_decode(sidecar.at("path").text());
       const std::string place = join_path(folder_, "_sidecars/" + path.substr(path.rfind('/') + 1));
-      read_actions(access_.stores().look_up(place), kind, access_, take);
-    };
-    read_actions(part, "sidecar", access_, [&](const RecordBatch& sidecars) { sidecars(read_sidecar); });
+      files.push_back(access_.stores().look_up(place));
+    });
   }
+  return {std::move(files), kind, access_};
 }
 
 void for_each_action(std::string_view commit, std::string_view kind,

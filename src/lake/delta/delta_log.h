@@ -5,6 +5,26 @@
 
 namespace thresher::lake {
 
+/// Reads the actions of one kind from the files of a checkpoint. `kind` must outlive its batches.
+class ActionReader {
+ public:
+  ActionReader(std::vector<FileEntry> files, std::string_view kind, FileAccess& access)
+      : files_(std::move(files)), kind_(kind), access_(access) {}
+
+  /// Gives an empty function after the last batch.
+  RecordBatch next();
+  /// Visits the actions of all the remaining batches.
+  void for_each(const VisitRecord& visit);
+
+ private:
+  std::vector<FileEntry> files_;
+  std::string_view kind_;
+  FileAccess& access_;
+  size_t opened_files_ = 0;
+  TablePtr table_;
+  std::optional<RowReader> rows_;
+};
+
 /// The files of a table's `_delta_log`. Raises `Corruption`.
 class DeltaLog {
  public:
@@ -24,13 +44,8 @@ class DeltaLog {
   /// The commits that are still in the log, in order.
   std::vector<Commit> history() const;
   Segment segment_of(const SnapshotRequest& request) const;
-  /// Gives the actions of one kind in the checkpoint and its sidecars. `kind` must outlive the batches.
-  void for_each_checkpoint_batch(const Segment& segment, std::string_view kind,
-                                 const std::function<void(RecordBatch)>& take) const;
-  /// Visits the actions of all those batches.
-  void for_each_in_checkpoint(const Segment& segment, std::string_view kind, const VisitRecord& visit) const {
-    for_each_checkpoint_batch(segment, kind, [&](const RecordBatch& batch) { batch(visit); });
-  }
+  /// Reads the checkpoint and its sidecars.
+  ActionReader checkpointed(const Segment& segment, std::string_view kind) const;
   FileAccess& access() const { return access_; }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <mutex>
 
 #include "base/names.h"
 #include "lake/delta/delta_schema.h"
@@ -56,32 +57,41 @@ DeltaSnapshot::DeltaSnapshot(std::string folder, DeltaLog table_log, DeltaLog::S
 }
 
 std::vector<DataFile> DeltaSnapshot::files(const FileFilter& filter) const {
-  // So many batches of a checkpoint are in memory at once.
-  constexpr size_t kMostTasks = 64;
   std::vector<std::vector<DataFile>> by_age(segment.commits.size());
   std::unordered_set<std::string> changed;
-  std::vector<std::function<void()>> tasks = {[&] {
-    Selection selection{filter, filter.key_fields(fields)};
+  const auto select_in_commits = [&](Selection& selection) {
     changed = for_each_in_commits(false, [&](Record add, std::string_view /*kind*/, size_t age) {
       if (std::optional<DataFile> file = select(add, selection)) by_age[age].push_back(std::move(*file));
     });
-  }};
-  const auto run_tasks = [&] {
-    log.access().for_each({}, tasks.size(), [&](size_t task) { tasks[task](); });
-    tasks.clear();
   };
+
+  // One task at a time decodes a batch, while the others test theirs.
+  std::mutex mutex;
+  ActionReader reader = log.checkpointed(segment, "add");
+  bool can_read = true;
   std::deque<std::vector<std::pair<std::string, DataFile>>> checkpointed;
-  log.for_each_checkpoint_batch(segment, "add", [&](RecordBatch adds) {
-    tasks.emplace_back([&, adds = std::move(adds), out = &checkpointed.emplace_back()] {
-      Selection selection{filter, filter.key_fields(fields)};
-      adds([&](Record add) {
-        if (std::optional<DataFile> file = select(add, selection))
-          out->emplace_back(key_of_file(add), std::move(*file));
-      });
+  const auto select_in_next_batch = [&](Selection& selection) {
+    std::unique_lock lock(mutex);
+    // It stays false if the reader raises.
+    const RecordBatch adds = std::exchange(can_read, false) ? reader.next() : RecordBatch();
+    if (!adds) return false;
+    can_read = true;
+    auto& selected = checkpointed.emplace_back();
+    lock.unlock();
+    adds([&](Record add) {
+      if (std::optional<DataFile> file = select(add, selection))
+        selected.emplace_back(key_of_file(add), std::move(*file));
     });
-    if (tasks.size() == kMostTasks) run_tasks();
+    return true;
+  };
+
+  // Testing a batch takes a few times as long as decoding it, so more tasks would only wait.
+  constexpr size_t kTasks = 8;
+  log.access().for_each({}, segment.checkpoint.empty() ? 1 : kTasks, [&](size_t task) {
+    Selection selection{filter, filter.key_fields(fields)};
+    if (task == 0) select_in_commits(selection);
+    while (select_in_next_batch(selection)) continue;
   });
-  run_tasks();
 
   std::vector<DataFile> all;
   for (; !checkpointed.empty(); checkpointed.pop_front()) {
@@ -112,7 +122,7 @@ void DeltaSnapshot::for_each_file(bool wants_removed, const VisitAction& visit) 
   const std::unordered_set<std::string> changed = for_each_in_commits(wants_removed, visit);
   for (const std::string_view kind : {"add", "remove"}) {
     if (kind == "remove" && !wants_removed) continue;
-    log.for_each_in_checkpoint(segment, kind, [&](Record action) {
+    log.checkpointed(segment, kind).for_each([&](Record action) {
       if (changed.empty() || !changed.contains(key_of_file(action)))
         visit(action, kind, segment.commits.size());
     });
@@ -127,7 +137,7 @@ void DeltaSnapshot::for_each_latest(std::string_view kind, std::string_view key,
     if (seen.emplace(action[key].text()).second) visit(action, kind, age);
   };
   for (; age < segment.commits.size(); ++age) for_each_action(segment.commits[age], kind, take);
-  log.for_each_in_checkpoint(segment, kind, take);
+  log.checkpointed(segment, kind).for_each(take);
 }
 
 Tree DeltaSnapshot::latest(std::string_view kind) const {
@@ -135,8 +145,11 @@ Tree DeltaSnapshot::latest(std::string_view kind) const {
   const auto take = [&](Record action) { found = Tree::of(action); };
   for (size_t i = 0; i < segment.commits.size() && !found; ++i)
     for_each_action(segment.commits[i], kind, take);
-  if (!found) log.for_each_in_checkpoint(segment, kind, take);
-  if (!found) throw Corruption(fmt::format("its log has no {}", kind));
+  for (ActionReader reader = log.checkpointed(segment, kind); !found;) {
+    const RecordBatch batch = reader.next();
+    if (!batch) throw Corruption(fmt::format("its log has no {}", kind));
+    batch(take);
+  }
   return found;
 }
 
