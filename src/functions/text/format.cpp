@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 
 #include "base/error.h"
@@ -78,6 +79,8 @@ void write_integer(TextBuffer& out, const FormatField& field, Int128 value, bool
   UInt128 magnitude = is_negative ? -static_cast<UInt128>(value) : value;
   if (is_unsigned && value < 0 && value >= INT64_MIN) magnitude = static_cast<uint64_t>(value);
   const char base = is_among(field.type, "bBoxX") ? field.type : 'd';
+  if (base == 'd' && !field.precision && magnitude <= UINT64_MAX)
+    return write_number(out, field, is_negative, "", std::to_string(static_cast<uint64_t>(magnitude)));
   const std::string prefix = !field.is_alternate || base == 'd' ? ""
                              : base == 'o'                      ? "0"
                                                                 : std::string{'0', base};
@@ -87,11 +90,20 @@ void write_integer(TextBuffer& out, const FormatField& field, Int128 value, bool
                   magnitude));
 }
 
+/// The usual case, without a pattern that is parsed for each row. Returns false for a long result.
+bool try_fixed_digits(double value, int precision, std::string& digits) {
+  char text[64];
+  const auto [end, error] = std::to_chars(text, std::end(text), value, std::chars_format::fixed, precision);
+  if (error == std::errc()) digits.assign(text, end);
+  return error == std::errc();
+}
+
 void write_fraction(TextBuffer& out, const FormatField& field, double value) {
   std::string digits;
   if (field.type == 0 && !field.precision) {
     append_floating_text(TypeId::Double, std::abs(value), digits);
-  } else {
+  } else if (field.type != 'f' || field.is_alternate ||
+             !try_fixed_digits(std::abs(value), field.precision.value_or(6), digits)) {
     const Text alternate = field.is_alternate || field.type == 0 ? "#" : "";
     digits = fmt::format(fmt::runtime(fmt::format("{{:{}.{}{}}}", alternate, field.precision.value_or(6),
                                                   field.type == 0 ? 'g' : field.type)),
