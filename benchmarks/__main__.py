@@ -153,7 +153,7 @@ def main() -> int:
     if not any([suites, *other_cases, cluster_queries]):
         sys.exit(f"QUERY={os.environ['QUERY']} matches no query of {' or '.join(workloads)}")
     for engine in engines if suites else []:
-        interpreter(engine)
+        interpreter(engine, "files")
 
     failed = False
     for title, queries in suites.items():

@@ -185,9 +185,11 @@ def churn(file: File, rows: int, changes: int) -> Outcome:
     return outcome
 
 
-def scans(file: File) -> list[Outcome]:
-    connection = file.connect()
-    return [min((timed(connection, sql) for _ in range(15)), key=lambda run: run.seconds) for sql in SCANS]
+def scans(files: Sequence[File], sql: str) -> list[Outcome]:
+    """The fastest run on each file. They take turns, so that a change in the machine's speed hits all."""
+    connections = [file.connect() for file in files]
+    rounds = [[timed(connection, sql) for connection in connections] for _ in range(15)]
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]
 
 
 class Run:
@@ -280,20 +282,18 @@ class Run:
     def churn(self) -> None:
         rows, changes = round(CHURNED_TABLE * self.scale), round(CHANGES * self.scale)
         files = self.files("churned")
-        for file in files:
-            fill_orders(file, rows)
-        fresh_sizes = [file.megabytes() for file in files]
-        fresh_scans = [in_new_process(scans, file) for file in files]
+        pairs = list(zip(self.files("fresh"), files, strict=True))
+        for fresh, churned in pairs:
+            fill_orders(fresh, rows)
+            shutil.copyfile(fresh.path, churned.path)
         self.show_time("small change", [in_new_process(churn, file, rows, changes) for file in files], "µs")
-        growth = [file.megabytes() / size for file, size in zip(files, fresh_sizes, strict=True)]
+        growth = [churned.megabytes() / fresh.megabytes() for fresh, churned in pairs]
         self.show("file after the changes", growth, "times fresh")
-        later_scans = [in_new_process(scans, file) for file in files]
-        for number, sql in enumerate(SCANS):
-            later = self.check(sql, [own[number] for own in later_scans], sql)
-            slowdowns = [
-                seconds / own[number].seconds for seconds, own in zip(later, fresh_scans, strict=True)
-            ]
-            self.show(f"scan {number + 1} after the changes", slowdowns, "times fresh")
+        for number, sql in enumerate(SCANS, 1):
+            outcomes = [in_new_process(scans, pair, sql) for pair in pairs]
+            self.check(sql, [after for _, after in outcomes], sql)
+            slowdowns = [after.seconds / before.seconds for before, after in outcomes]
+            self.show(f"scan {number} after the changes", slowdowns, "times fresh")
 
 
 def run(cases: Sequence[str], scale: float, threads: int) -> bool:

@@ -115,12 +115,15 @@ def embeddings(folder: Path, scale: float, threads: int) -> dict[str, Comparison
     query = f"SELECT id FROM t ORDER BY array_cosine_distance(vector, {wanted}) LIMIT 10"
 
     def search(con: Any) -> tuple[float, object]:
+        return timed(lambda: con.execute(query).fetchall())
+
+    connections: list[Any] = [thresher.connect(threads=threads), duckdb.connect(config={"threads": threads})]
+    for con in connections:
         con.register("rows", rows)
         con.execute(f"CREATE TABLE t AS SELECT id, vector::FLOAT[{DIMENSIONS}] AS vector FROM rows")
-        return min(timed(lambda: con.execute(query).fetchall()) for _ in range(5))
-
-    ours, our_rows = search(thresher.connect(threads=threads))
-    peer, their_rows = search(duckdb.connect(config={"threads": threads}))
+    # The engines take turns, so that a change in the machine's speed hits both.
+    rounds = [[search(con) for con in connections] for _ in range(5)]
+    (ours, our_rows), (peer, their_rows) = (min(runs) for runs in zip(*rounds, strict=True))
     return {"top 10 embeddings, beside DuckDB": (ours, peer, our_rows == their_rows)}
 
 
