@@ -11,7 +11,7 @@ namespace thresher {
 
 struct NumericText;
 
-/// Keeps a statement from ordering or calculating with a column of a text file that looks like numbers but
+/// Keeps a statement from ordering or calculating with a file's column that looks like numbers or dates but
 /// is text, where 9 would come after 100. It follows such a column's values wherever they are passed on
 /// unchanged. A cast or a function of text ends that, since it says what the user means.
 class NumericTextGuard {

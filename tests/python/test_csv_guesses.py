@@ -350,6 +350,23 @@ def test_other_columns_that_look_like_numbers(con, source, text, name, column, m
         con.sql(f"SELECT max({column}) FROM {source(text, name=name)}").fetchall()
 
 
+@pytest.mark.parametrize("before", [0, 100_000])
+@pytest.mark.parametrize("stray", ["pending", "2024-03-01"])
+def test_nearly_dates_are_not_ordered_as_text(con, source, before, stray):
+    text = "k,v\n" + "a,31/01/2024\n" * before + f"b,{stray}\n" + "a,13/02/2024\n" * 20
+    for query in ("SELECT max(v) FROM {}", "FROM {} WHERE v >= '2024-02-01'", "FROM {} ORDER BY v"):
+        with pytest.raises(thresher.Error, match=r'"v" .* looks like dates.*try_strptime'):
+            con.sql(query.format(source(text))).fetchall()
+    latest = con.sql(f"SELECT max(try_strptime(v, '%d/%m/%Y'))::DATE FROM {source(text)}")
+    assert latest.fetchall() == [(datetime.date(2024, 2, 13),)]
+    assert con.sql(f"SELECT min(v) FROM {source(text, 'all_varchar = true')}").fetchall() == [("13/02/2024",)]
+
+
+def test_nearly_iso_dates_order_as_text(con, source):
+    table = source("k,v\n" + "a,2024-01-31\n" * 20 + "b,pending\nc,2023-12-01\n")
+    assert con.sql(f"SELECT min(v) FROM {table}").fetchall() == [("2023-12-01",)]
+
+
 @pytest.mark.parametrize(
     ("cells", "greatest"),
     [

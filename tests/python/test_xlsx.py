@@ -198,6 +198,55 @@ def test_what_would_be_a_wrong_answer_is_an_error(path):
         th.read_xlsx(path)
 
 
+DAYS = [dt.date(2024, 1 + i % 12, 13 + i) for i in range(12)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["9", "100"], 'numbers but is text, because the cell A2 has the text "9"'),
+        ([9, "100"], 'numbers .* A3 has the text "100"'),
+        (["9,876.25", "17,283.25"], "numbers .* A2"),
+        ([*range(20), "7", "pending"], 'numbers .* A23 has the text "pending"'),
+        ([str(i) for i in range(3000)], "numbers .* A2"),
+        ([f"{day:%d/%m/%Y}" for day in DAYS], 'dates .* A2 has the text "13/01/2024"'),
+        ([*DAYS, "25.12.2024"], "dates .* A14"),
+    ],
+)
+def test_values_typed_as_text_are_not_ordered_as_text(path, cells, message):
+    save(path, [["v"], *([cell] for cell in cells)])
+    texts = [str(cell) for cell in cells]
+    assert th.read_xlsx(path).to_pydict() == {"v": texts}
+    for query in ("SELECT max(v) FROM '{}'", "FROM '{}' ORDER BY v", "FROM '{}' WHERE v > '2024-06-01'"):
+        with pytest.raises(th.Error, match=message):
+            th.sql(query.format(path)).fetchall()
+    assert th.sql(f"SELECT max(v::VARCHAR) FROM '{path}'").fetchall() == [(max(texts),)]
+    assert th.sql(f"SELECT max(v) FROM read_xlsx('{path}', all_varchar = true)").fetchall() == [(max(texts),)]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["02134", 90210],
+        ["2023", "2024"],
+        [1, "one", "two"],
+        [*DAYS, "2024-12-25"],
+        ["1", *["word"] * 3000, "2"],
+    ],
+)
+def test_text_that_orders_rightly_as_text(path, cells):
+    save(path, [["v"], *([cell] for cell in cells)])
+    assert th.sql(f"SELECT max(v) FROM '{path}'").fetchall() == [(max(map(str, cells)),)]
+
+
+def test_our_own_text_stays_text_and_our_long_numbers_are_guarded(path):
+    th.sql("FROM (VALUES ('9', 9), ('100', 12345678901234567)) t(code, n)").write_excel(path)
+    assert th.sql(f"SELECT max(code) FROM '{path}'").fetchall() == [("9",)]
+    with pytest.raises(th.Error, match="B3"):
+        th.sql(f"SELECT max(n) FROM '{path}'").fetchall()
+    assert th.sql(f"SELECT max(n::BIGINT) FROM '{path}'").fetchall() == [(12345678901234567,)]
+
+
 def test_other_spellings_of_xml(path):
     sheet = """\ufeff<?xml version="1.0"?><!-- a > b --><x:worksheet xmlns:x="a>b"><x:sheetData>
         <x:row><x:c t = 'inlineStr' ><x:is><x:t>a&amp;&#233;&#x1F600;\r\n<![CDATA[<&>]]>></x:t>

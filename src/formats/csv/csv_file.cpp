@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
+#include "formats/csv/column_profile.h"
 #include "formats/csv/csv_guess.h"
 #include "formats/csv/extra_rows.h"
 #include "formats/files/format_reader.h"
+#include "formats/text/cell_format.h"
 #include "kernels/utf8.h"
 #include "types/text_cursor.h"
 
@@ -89,6 +91,22 @@ void name_columns(CsvFile& file, const SampledRecord& header, const ReadOptions&
   make_names_distinct(file.names);
 }
 
+void find_unordered_dates(CsvFile& file, const CsvHypothesis& guess) {
+  const TableProfile profile(*guess.sample, guess.top);
+  for (size_t column = 0; column < std::min(file.names.size(), profile.columns.size()); ++column) {
+    const size_t dates = profile.columns[column].count(CellKind::Date);
+    if (!are_nearly_all(dates, profile.columns[column].value_count() - dates)) continue;
+    for (const size_t row : profile.rows) {
+      const std::vector<SampledRecord::Cell>& cells = guess.sample->records()[row].cells;
+      if (column >= cells.size() || guess.sample->kinds(row)[column] != CellKind::Date ||
+          orders_as_text(cells[column].text))
+        continue;
+      file.unordered_dates.emplace_back(file.names[column], cells[column].text);
+      break;
+    }
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<CsvFile> sniff_csv_file(InputFilePtr input, const ReadOptions& options,
@@ -133,6 +151,7 @@ std::shared_ptr<CsvFile> sniff_csv_file(InputFilePtr input, const ReadOptions& o
     file->records.begin = head.end;
   }
   name_columns(*file, top, options);
+  find_unordered_dates(*file, guess);
   if (!given.skips_empty_rows) drop_cleared_rows(*file);
   if (file->has_header && !given.has_header && !given.skipped_lines && !given.is_all_text &&
       !options.ignores_errors)

@@ -30,6 +30,8 @@ class CsvFile final : public TextFile {
   std::vector<std::string> names;
   /// Whether the header leaves each column without a name. Such a column is ignored unless it has values.
   std::vector<bool> is_nameless;
+  /// The names of the columns whose sample is nearly all dates, each with one that does not order as text.
+  std::vector<std::pair<std::string, std::string>> unordered_dates;
 };
 
 /// Guesses what the options leave open, from the start of the file and from the records that start at

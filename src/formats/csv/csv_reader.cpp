@@ -280,9 +280,18 @@ class CsvReader final : public FormatReader {
       }
       fields_[i].type = formats_[i].type;
       if (formats_[i].seems_numeric)
-        numeric_texts_.emplace_back(std::vector{fields_[i].name}, evidence[i], false);
+        numeric_texts_.push_back(NumericText::of_numbers({fields_[i].name}, evidence[i], false));
     }
+    note_dates_left_as_text(*files[0]);
     return true;
+  }
+
+  void note_dates_left_as_text(const CsvFile& file) {
+    for (const auto& [name, example] : file.unordered_dates) {
+      const std::optional<size_t> field = find_field(fields_, name);
+      if (field && fields_[*field].type.id() == TypeId::Varchar && !formats_[*field].is_given)
+        numeric_texts_.push_back(NumericText::of_dates(name, file.input->path(), example));
+    }
   }
 
   const std::shared_ptr<ReadOptions> options_ = std::make_shared<ReadOptions>();

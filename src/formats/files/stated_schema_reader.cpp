@@ -52,7 +52,8 @@ std::optional<LogicalType> widened(const LogicalType& left, const LogicalType& r
 
 class StatedSchemaReader final : public FormatReader {
  public:
-  explicit StatedSchemaReader(OpenFile open_file) : open_file_(open_file) {}
+  StatedSchemaReader(OpenFile open_file, FindNumericTexts find_texts)
+      : open_file_(open_file), find_texts_(find_texts) {}
 
   void infer(const InferenceInput& input) override {
     options_ = input.options;
@@ -72,6 +73,8 @@ class StatedSchemaReader final : public FormatReader {
       if (i > 0 && input.options.unites_by_name) unite_with(sources[i]->fields(), path);
       if (i > 0 && !input.options.unites_by_name) merge_labels(sources[i]->fields());
       opened_.emplace(path, sources[i]);
+      if (find_texts_ != nullptr)
+        std::ranges::copy(find_texts_(*sources[i]), std::back_inserter(numeric_texts_));
     }
     const auto first_end = fields_.begin() + std::ssize(sources[0]->fields());
     std::rotate(first_end - static_cast<ptrdiff_t>(options_.added_columns), first_end, fields_.end());
@@ -102,14 +105,15 @@ class StatedSchemaReader final : public FormatReader {
   }
 
   OpenFile open_file_;
+  FindNumericTexts find_texts_;
   ReadOptions options_;
   std::map<std::string, TablePtr> opened_;
 };
 
 }  // namespace
 
-std::unique_ptr<FormatReader> make_stated_schema_reader(OpenFile open_file) {
-  return std::make_unique<StatedSchemaReader>(open_file);
+std::unique_ptr<FormatReader> make_stated_schema_reader(OpenFile open_file, FindNumericTexts find_texts) {
+  return std::make_unique<StatedSchemaReader>(open_file, find_texts);
 }
 
 }  // namespace thresher

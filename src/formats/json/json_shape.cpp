@@ -125,7 +125,7 @@ JsonColumn JsonShape::column(std::string key, bool is_sample, const std::vector<
     column.format.type = LogicalType::structure(std::move(fields));
   } else {
     column.format.type = TypeId::Json;
-    if (as_numbers.seems_numeric) numeric.emplace_back(path, numbers_, true);
+    if (as_numbers.seems_numeric) numeric.push_back(NumericText::of_numbers(path, numbers_, true));
     if (as_numbers.surprise == CellFormat::Surprise::Numbers) column.format.surprise = as_numbers.surprise;
     // After nothing but nulls, any value is a surprise.
     column.kinds = kinds_ == 0 ? 0 : kAnyKind;

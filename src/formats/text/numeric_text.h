@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,21 +8,24 @@
 
 namespace thresher {
 
-/// A column of a text file that is text although a user would take it for numbers.
+/// A column of a file that is text although a user would take it for numbers, or for dates.
 struct NumericText {
-  /// `evidence` is of a column whose format `seems_numeric`.
-  NumericText(std::vector<std::string> column_path, const CellEvidence& evidence, bool is_json);
-
-  /// Says which cell makes it text, and how to read it otherwise. Reads the file up to that cell.
-  std::string explain() const;
-
   /// The column's name, and then those of the struct fields that lead to the values.
   std::vector<std::string> path;
+  /// Says which cell makes it text, and how to read it otherwise. May read the file up to that cell.
+  std::function<std::string()> explain;
 
- private:
-  CellExample example_;
-  bool is_example_a_number_;
-  bool is_json_;
+  /// `evidence` is of a column of a text file whose format `seems_numeric`.
+  static NumericText of_numbers(std::vector<std::string> path, const CellEvidence& evidence, bool is_json);
+  /// For a column of a CSV file that has mostly dates such as `example`.
+  static NumericText of_dates(const std::string& name, const std::string& file, const std::string& example);
 };
+
+/// Whether a date or a timestamp is spelled so that the order of such texts is that of their values.
+inline bool orders_as_text(std::string_view date) {
+  constexpr size_t kIsoDateSize = 10;
+  int32_t days = 0;
+  return read_iso_date(date.substr(0, kIsoDateSize), days);
+}
 
 }  // namespace thresher

@@ -98,6 +98,7 @@ class SheetTable final : public SingleSplitTable {
   std::unique_ptr<MorselReader> make_reader(std::span<const size_t> columns) const override {
     return std::make_unique<CellReader>(cells_, columns);
   }
+  std::span<const NumericText> numeric_texts() const { return cells_.numeric_texts; }
 
  private:
   const CellTable cells_;
@@ -141,6 +142,10 @@ std::vector<std::pair<PagePtr, size_t>> CellPages::finish() {
 }
 
 TablePtr make_cell_table(CellTable cells) { return std::make_shared<SheetTable>(std::move(cells)); }
+
+std::span<const NumericText> numeric_texts_of(const Table& table) {
+  return dynamic_cast<const SheetTable&>(table).numeric_texts();
+}
 
 std::string text_of_number(CellType type, double number) {
   switch (type) {

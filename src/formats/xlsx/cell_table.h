@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "formats/text/numeric_text.h"
 #include "formats/xlsx/cell.h"
 #include "kernels/page.h"
 #include "scan/table.h"
@@ -37,10 +38,13 @@ struct CellTable {
   std::vector<std::string> problems;
   std::vector<std::pair<PagePtr, size_t>> pages;
   Vector shared_strings;
+  std::vector<NumericText> numeric_texts;
 };
 
 /// A cell that does not have its column's type is NULL, or in a VARCHAR column its text.
 TablePtr make_cell_table(CellTable cells);
+/// `table` is from `make_cell_table`.
+std::span<const NumericText> numeric_texts_of(const Table& table);
 
 /// The text of a cell that has a value and is not text.
 std::string text_of_number(CellType type, double number);

@@ -10,6 +10,7 @@
 #include "formats/text/totals.h"
 #include "formats/xlsx/cell_table.h"
 #include "formats/xlsx/sheet_rows.h"
+#include "formats/xlsx/text_cells.h"
 #include "vector/string_view.h"
 
 namespace thresher::xlsx {
@@ -31,6 +32,7 @@ struct ColumnEvidence {
   uint32_t types = 0;
   double sum = 0;
   std::optional<uint32_t> uncomputed_row;
+  TextCells texts;
 
   TypeId type() const {
     using enum CellType;
@@ -84,7 +86,14 @@ class TableFinder {
     }
     expect(!names.empty(), "the sheet or the range is empty. The option sheet chooses another");
     make_names_distinct(names);
-    for (size_t i = 0; i < names.size(); ++i) table.fields[i].name = names[i];
+    for (size_t i = 0; i < names.size(); ++i) {
+      table.fields[i].name = names[i];
+      // In our own workbooks, a column with nothing but text was a VARCHAR.
+      const TextCells& texts = columns_[table.columns[i]].texts;
+      if (options_.is_all_text || (workbook_.is_ours && !texts.has_values())) continue;
+      if (auto text = texts.numeric_text(names[i], table.columns[i], path))
+        table.numeric_texts.push_back(*text);
+    }
     return table;
   }
 
@@ -175,6 +184,11 @@ class TableFinder {
       if (cell.is_number()) column.sum += cell.number;
       const std::string_view text = cell.is_text() ? without_padding(text_of(cell)) : "";
       if (cell.type > CellType::SharedText || is_missing_marker(text)) continue;
+      if (cell.is_text()) {
+        column.texts.add_text(text, row.index, judge_);
+      } else {
+        column.texts.add_value(cell.type);
+      }
       if (row_count_ == 1 && is_all_text(row)) {
         first_texts_.push_back(cell.column);
       } else {
@@ -222,6 +236,7 @@ class TableFinder {
   const SheetOptions& options_;
   /// Whether it is known where the table starts and ends.
   const bool is_placed_;
+  const CellJudge judge_{{}, CellJudge::Source::Delimited};
   std::vector<SheetRow> leading_;
   size_t leading_count_ = 0;
   bool has_started_ = false;

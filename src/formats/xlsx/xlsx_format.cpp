@@ -1,6 +1,7 @@
 #include "formats/files/file_access.h"
 #include "formats/files/named_options.h"
 #include "formats/files/stated_schema_reader.h"
+#include "formats/xlsx/cell_table.h"
 #include "formats/xlsx/sheet_encoder.h"
 #include "formats/xlsx/sheet_reader.h"
 #include "kernels/utf8.h"
@@ -52,7 +53,7 @@ FileFormat xlsx_format() {
           .states_row_count = true,
           .recognizes = [](std::string_view head) { return head.starts_with("PK\3\4"); },
           .take_read_options = take_xlsx_read_options,
-          .make_reader = [] { return make_stated_schema_reader(open_xlsx_file); },
+          .make_reader = [] { return make_stated_schema_reader(open_xlsx_file, xlsx::numeric_texts_of); },
           .written_type = xlsx::cell_type_for,
           .take_write_options = take_xlsx_write_options,
           .make_encoder = xlsx::make_sheet_encoder};
