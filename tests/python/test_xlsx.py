@@ -206,7 +206,7 @@ DAYS = [dt.date(2024, 1 + i % 12, 13 + i) for i in range(12)]
     [
         (["9", "100"], 'numbers but is text, because the cell A2 has the text "9"'),
         ([9, "100"], 'numbers .* A3 has the text "100"'),
-        (["9,876.25", "17,283.25"], "numbers .* A2"),
+        (["9,876.25", "17,283.25"], "numbers .* A2 .* replace"),
         ([*range(20), "7", "pending"], 'numbers .* A23 has the text "pending"'),
         ([str(i) for i in range(3000)], "numbers .* A2"),
         ([f"{day:%d/%m/%Y}" for day in DAYS], 'dates .* A2 has the text "13/01/2024"'),

@@ -33,6 +33,7 @@ void TextCells::add_text(std::string_view text, uint32_t row, const CellJudge& j
   has_leading_zero_ |= evidence.has(CellEvidence::LeadingZero);
   if (evidence.number_count + evidence.unread_number_count > 0) {
     ++number_text_count_;
+    if (evidence.first_odd_number && !is_long_number(text)) keep_in(first_marked_number_);
   } else if (evidence.allows(CellEvidence::kAsDate)) {
     ++date_text_count_;
     if (!orders_as_text(text)) keep_in(first_unordered_date_);
@@ -62,6 +63,7 @@ std::optional<NumericText> TextCells::numeric_text(const std::string& name, uint
   if (has_leading_zero_ || (are_codes_ && !has_values()) ||
       !fill_column(number_text_count_, number_value_count_))
     return std::nullopt;
+  if (first_marked_number_) return describe("numbers", *first_marked_number_, "replace and then a cast");
   return describe("numbers", first_word_.value_or(*first_), "TRY_CAST");
 }
 

@@ -41,6 +41,8 @@ class TextCells {
   bool are_codes_ = true;
   std::optional<Example> first_;
   std::optional<Example> first_word_;
+  /// Such as 1,250 or $5, which a cast does not accept.
+  std::optional<Example> first_marked_number_;
   std::optional<Example> first_unordered_date_;
 };
 
