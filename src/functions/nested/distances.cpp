@@ -37,11 +37,14 @@ std::span<const T> coordinates(const Vector& lists, size_t row, Vector& scratch)
   return {scratch.values<T>(), list.length};
 }
 
+/// Sums that do not wait for one another, in four of the widest registers.
+template <typename T>
+constexpr size_t kSumLanes = 256 / sizeof(T);
+
 /// The sum of `term(x, y)` over the pairs. It adds in the same order on every processor.
 template <typename T, typename Term>
 T sum_over_pairs(std::span<const T> xs, std::span<const T> ys, Term term) {
-  // Sums that do not wait for one another, in four of the widest registers.
-  constexpr size_t kLanes = 256 / sizeof(T);
+  constexpr size_t kLanes = kSumLanes<T>;
   const size_t whole = xs.size() / kLanes * kLanes;
   T total = whole == 0 ? 0 : run_for_cpu([=, x = xs.data(), y = ys.data()] {
     std::array<T, kLanes> sums{};
@@ -62,6 +65,19 @@ T sum_over_pairs(std::span<const T> xs, std::span<const T> ys, Term term) {
 template <typename T>
 T product_of(std::span<const T> xs, std::span<const T> ys) {
   return sum_over_pairs(xs, ys, std::multiplies<T>());
+}
+
+/// For points of fewer coordinates than there are lanes. One loop has one exit to mispredict, and not three.
+template <typename T>
+T short_cosine(std::span<const T> xs, std::span<const T> ys) {
+  T product = 0;
+  std::array<T, 2> norms{};
+  for (size_t i = 0; i < xs.size(); ++i) {
+    product += xs[i] * ys[i];
+    norms[0] += xs[i] * xs[i];
+    norms[1] += ys[i] * ys[i];
+  }
+  return product / std::sqrt(norms[0] * norms[1]);
 }
 
 /// Asks the memory for what follows a long point, which is most often a later row's. The processor's own
@@ -86,6 +102,7 @@ ScalarKernel measure_kernel(Measure measure) {
       for (size_t side = 0; side < 2; ++side) {
         if (row > 0 && arguments[side].is_constant()) continue;
         points[side] = coordinates<T>(arguments[side], row, scratch[side]);
+        if (points[side].size() < kSumLanes<T>) continue;
         prefetch_after(points[side]);
         if (measure >= Measure::Cosine) norms[side] = product_of(points[side], points[side]);
       }
@@ -94,10 +111,13 @@ ScalarKernel measure_kernel(Measure measure) {
         fail(ErrorKind::InvalidInput, "The lists must have one length, not {} and {}", xs.size(), ys.size());
       if (measure == Measure::Distance) {
         out.set(row, std::sqrt(sum_over_pairs(xs, ys, [](T x, T y) { return (x - y) * (x - y); })));
-      } else if (const T product = product_of(xs, ys); measure < Measure::Cosine) {
+      } else if (measure < Measure::Cosine) {
+        const T product = product_of(xs, ys);
         out.set(row, measure == Measure::Product ? product : -product);
       } else {
-        const T cosine = std::clamp<T>(product / std::sqrt(norms[0] * norms[1]), -1, 1);
+        const T ratio = xs.size() < kSumLanes<T> ? short_cosine(xs, ys)
+                                                 : product_of(xs, ys) / std::sqrt(norms[0] * norms[1]);
+        const T cosine = std::clamp<T>(ratio, -1, 1);
         out.set(row,
                 xs.empty() ? std::nullopt : std::optional(measure == Measure::Cosine ? cosine : 1 - cosine));
       }
