@@ -34,8 +34,7 @@ NumericText NumericText::of_dates(const std::string& name, const std::string& fi
   const std::string message = fmt::format(
       "The column \"{}\" of '{}' looks like dates but is text, because not all its cells are dates that are "
       "spelled as {} is. Make the others NULL with the option nullstr, or read it with try_strptime. Or cast "
-      "it to "
-      "VARCHAR to order it as text",
+      "it to VARCHAR to order it as text",
       name, file, quoted_excerpt(example));
   return {{name}, [message] { return std::string(message); }};
 }

@@ -53,8 +53,7 @@ std::optional<NumericText> TextCells::numeric_text(const std::string& name, uint
   const auto describe = [&](std::string_view kind, const Example& example, std::string_view reader) {
     const std::string message = fmt::format(
         "The column \"{}\" of '{}' looks like {} but is text, because the cell {} has the text {}. Read it "
-        "with "
-        "{}, or cast it to VARCHAR to order it as text",
+        "with {}, or cast it to VARCHAR to order it as text",
         name, file, kind, cell_name(column, example.row), quoted_excerpt(example.text), reader);
     return NumericText{{name}, [message] { return std::string(message); }};
   };

@@ -102,9 +102,9 @@ ScalarKernel measure_kernel(Measure measure) {
       for (size_t side = 0; side < 2; ++side) {
         if (row > 0 && arguments[side].is_constant()) continue;
         points[side] = coordinates<T>(arguments[side], row, scratch[side]);
-        if (points[side].size() < kSumLanes<T>) continue;
         prefetch_after(points[side]);
-        if (measure >= Measure::Cosine) norms[side] = product_of(points[side], points[side]);
+        if (measure >= Measure::Cosine && points[side].size() >= kSumLanes<T>)
+          norms[side] = product_of(points[side], points[side]);
       }
       const auto [xs, ys] = points;
       if (xs.size() != ys.size())
