@@ -134,6 +134,9 @@ class StreamingSink : public Transform {
   /// Runs once, after every worker has returned its state. All workers then push the morsels of `rest`,
   /// if it is set, through the remainder of the pipeline.
   virtual Job finalize(QueryContext& context, std::shared_ptr<Source>& rest) = 0;
+  /// Whether it keeps its input for `finalize`, so that rows leave in other morsels than they came in. It is
+  /// asked after the transform's prerequisite has run.
+  virtual bool regroups_input() const { return false; }
 };
 
 /// One worker's state of a sink.

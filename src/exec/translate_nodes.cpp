@@ -168,8 +168,12 @@ Stream PipelineBuilder::translate_aggregate(const AggregateNode& aggregate) {
   }
   if (!aggregate.morsel_ranges.empty()) {
     Stream stream = translate_columns(*aggregate.inputs[0], inputs);
+    std::vector<std::shared_ptr<StreamingSink>> joins;
+    for (const Phase& phase : stream.phases) {
+      if (phase.finalized) joins.push_back(phase.finalized);
+    }
     append_streaming_sink(stream, make_clustered_aggregate(context_, std::move(key_types), std::move(calls),
-                                                           aggregate.morsel_ranges));
+                                                           aggregate.morsel_ranges, std::move(joins)));
     stream.set_columns(aggregate.output());
     return stream;
   }

@@ -39,6 +39,12 @@ bool has_small_groups(const AggregateNode& aggregate) {
          });
 }
 
+/// Whether each row of the first input is passed on at most once, and with the rest of its morsel.
+bool keeps_rows_in_morsels(const PlanNode& node) {
+  if (const auto* join = node.as<JoinNode>()) return !join->gives_right() && join->build_side == Side::Right;
+  return node.kind == NodeKind::Filter || (node.kind == NodeKind::Project && !defines_host_call(node));
+}
+
 }  // namespace
 
 void find_clustered_groups(Plan& plan, const OptimizerOptions& options) {
@@ -48,9 +54,7 @@ void find_clustered_groups(Plan& plan, const OptimizerOptions& options) {
     if (aggregate == nullptr || !has_small_groups(*aggregate)) return;
     if (aggregate->estimated_rows < kFewestClusteredGroups && !options.forces_rewrites) return;
     PlanNode* input = node->inputs[0].get();
-    while (input->kind == NodeKind::Filter ||
-           (input->kind == NodeKind::Project && !defines_host_call(*input)))
-      input = input->inputs[0].get();
+    while (keeps_rows_in_morsels(*input)) input = input->inputs[0].get();
     auto* scan = input->as<ScanNode>();
     if (scan == nullptr) return;
     for (Definition& key : aggregate->keys) {

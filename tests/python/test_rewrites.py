@@ -176,6 +176,23 @@ def test_clustered_groups_end_with_their_morsel(sales, keys):
         assert rows == con.execute(f"SET debug_disabled_passes = 'clustered_groups'; {sql}").fetchall()
 
 
+@pytest.mark.parametrize(("parts", "is_partitioned"), [(500, False), (8_000_000, True)])
+@pytest.mark.parametrize("test", ["EXISTS", "NOT EXISTS", "id % 50 = 0 OR EXISTS"])
+def test_clustered_groups_pass_through_a_join_that_only_filters(test, parts, is_partitioned):
+    with thresher.connect(threads=2, memory_limit="200MB") as con:
+        con.execute("""SET debug_row_group_size = 10000; SET debug_build_side = 'right';
+            CREATE TABLE lines AS SELECT i AS id, i // 4 AS bill, i % 1000 AS part FROM range(600000) r(i)""")
+        sql = f"""SELECT bill, sum(id) FROM lines
+            WHERE {test} (FROM range({parts}) r(number) WHERE hash(2 * number) = hash(part))
+            GROUP BY ALL ORDER BY ALL"""
+        [(_, plan)] = con.execute(f"EXPLAIN ANALYZE {sql}").fetchall()
+        finished = int(re.search(r"finished within a morsel: (\d+)", plan)[1])
+        assert bool(re.search(r"method: \d+ partitions", plan)) == is_partitioned, plan
+        assert finished == 0 if is_partitioned else finished > 149_000
+        first = 1 if test == "NOT EXISTS" else 0
+        assert con.execute(sql).fetchall() == [(bill, 8 * bill + 2 * first + 2) for bill in range(150_000)]
+
+
 def test_keys_that_follow_from_a_unique_one_are_read_after_a_top_n(sales):
     sql = """SELECT s.id, s.code, s.clerk, count(*) AS n
     FROM sales s JOIN sales t ON s.id = t.id // (1 + t.quantity)

@@ -74,11 +74,13 @@ class MorselGroups {
 class ClusteredAggregate final : public StreamingSink {
  public:
   ClusteredAggregate(QueryContext& context, std::vector<LogicalType> key_types,
-                     std::vector<AggregateCall> calls, std::vector<IntegerRange> ranges)
+                     std::vector<AggregateCall> calls, std::vector<IntegerRange> ranges,
+                     std::vector<std::shared_ptr<StreamingSink>> joins)
       : options_(context.options()),
         key_types_(std::move(key_types)),
         calls_(std::move(calls)),
         ranges_(fits_in_memory(context) ? std::move(ranges) : std::vector<IntegerRange>()),
+        joins_(std::move(joins)),
         shared_(make_grouped_aggregate(context, key_types_, calls_, false)) {}
 
   std::unique_ptr<TransformState> make_state() override { return std::make_unique<State>(*this); }
@@ -113,6 +115,7 @@ class ClusteredAggregate final : public StreamingSink {
     explicit State(const ClusteredAggregate& owner)
         : shared(owner.shared_.sink->make_state()),
           owner_(owner),
+          has_whole_morsels_(std::ranges::none_of(owner.joins_, &StreamingSink::regroups_input)),
           groups_(owner.key_types_, owner.options_.colliding_hashes),
           states_(owner.calls_) {}
 
@@ -164,6 +167,7 @@ class ClusteredAggregate final : public StreamingSink {
 
     /// The rows whose keys lie strictly within the morsel's range.
     Rows own_rows(const Vector& column, const int64_t* keys, Rows all) {
+      if (!has_whole_morsels_) return {};
       const IntegerRange seen = integer_range(column, all.count);
       const auto range = std::ranges::lower_bound(owner_.ranges_, seen.max, {}, &IntegerRange::max);
       if (seen.is_empty() || range == owner_.ranges_.end() || range->span() < 2) return {};
@@ -174,6 +178,7 @@ class ClusteredAggregate final : public StreamingSink {
     }
 
     const ClusteredAggregate& owner_;
+    const bool has_whole_morsels_;
     MorselGroups groups_;
     AggregateStates states_;
     Array<uint32_t> ids_{kBatchCapacity};
@@ -191,6 +196,7 @@ class ClusteredAggregate final : public StreamingSink {
   const std::vector<LogicalType> key_types_;
   const std::vector<AggregateCall> calls_;
   const std::vector<IntegerRange> ranges_;
+  const std::vector<std::shared_ptr<StreamingSink>> joins_;
   const BlockingOperator shared_;
   SinkStates shared_states_;
   uint64_t finished_groups_ = 0;
@@ -201,9 +207,10 @@ class ClusteredAggregate final : public StreamingSink {
 std::shared_ptr<StreamingSink> make_clustered_aggregate(QueryContext& context,
                                                         std::vector<LogicalType> key_types,
                                                         std::vector<AggregateCall> calls,
-                                                        std::vector<IntegerRange> ranges) {
+                                                        std::vector<IntegerRange> ranges,
+                                                        std::vector<std::shared_ptr<StreamingSink>> joins) {
   return std::make_shared<ClusteredAggregate>(context, std::move(key_types), std::move(calls),
-                                              std::move(ranges));
+                                              std::move(ranges), std::move(joins));
 }
 
 }  // namespace thresher

@@ -38,6 +38,7 @@ class BuildSink final : public Sink {
                               [&](size_t index) { static_cast<State&>(*states[index]).partition_chunks(); });
     partitions.keyed.resize(partition_count_);
     for (const auto& state : states) static_cast<State&>(*state).partitioner->finish(partitions);
+    is_partitioned = true;
     method_ = fmt::format("{} partitions", partition_count_);
   }
 
@@ -53,6 +54,7 @@ class BuildSink final : public Sink {
   /// Once it has finished, the probe of all its rows; or else they are in `partitions`.
   std::unique_ptr<Probe> probe;
   JoinPartitions partitions;
+  bool is_partitioned = false;
 
  private:
   /// Collects rows until the build turns out too large, and partitions them from then on.
@@ -126,6 +128,7 @@ class ProbeOperator final : public StreamingSink {
   explicit ProbeOperator(std::shared_ptr<BuildSink> build) : build_(std::move(build)) {}
 
   bool ignores_input() const override { return build_->probe && build_->probe->ignores_input(); }
+  bool regroups_input() const override { return build_->is_partitioned; }
 
   std::unique_ptr<TransformState> make_state() override {
     if (build_->probe) return build_->probe->make_state();
