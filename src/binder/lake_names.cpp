@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "formats/files/open_files.h"
 #include "lake/folder_catalog.h"
+#include "syntax/parser.h"
 
 namespace thresher {
 
@@ -14,6 +15,22 @@ namespace {
 CatalogPtr attached_lake(std::string_view name, const CatalogView& catalog) {
   const auto found = catalog.catalogs().find(fold_case(name));
   return found != catalog.catalogs().end() && found->second->lake() ? found->second : nullptr;
+}
+
+/// Text with quotes is read as in a statement. Otherwise any character may be in a name, and all between the
+/// first dot and the last is the schema.
+syntax::QualifiedName split_name(const std::string& text) {
+  if (text.find('"') != std::string::npos) {
+    std::vector<syntax::QualifiedName> names = syntax::parse_names(text);
+    if (names.size() != 1) fail(ErrorKind::Binder, "'{}' is not the name of one table", text);
+    return std::move(names[0]);
+  }
+  const size_t first = text.find('.');
+  const size_t last = text.rfind('.');
+  syntax::QualifiedName name{text.substr(last + 1)};
+  if (first != std::string::npos) name.qualifiers.push_back(text.substr(0, first));
+  if (last != first) name.qualifiers.push_back(text.substr(first + 1, last - first - 1));
+  return name;
 }
 
 }  // namespace
@@ -29,13 +46,10 @@ std::optional<LakeName> find_in_lake(const syntax::QualifiedName& name, const Ca
 }
 
 std::optional<LakeName> find_in_lake(const std::string& text, const CatalogView& catalog) {
-  const size_t first = text.find('.');
-  const size_t last = text.rfind('.');
-  if (text.find('/') != std::string::npos || !attached_lake(text.substr(0, first), catalog))
-    return std::nullopt;
-  syntax::QualifiedName name{text.substr(last + 1)};
-  if (first != std::string::npos) name.qualifiers.push_back(text.substr(0, first));
-  if (last != first) name.qualifiers.push_back(text.substr(first + 1, last - first - 1));
+  const bool may_be_name = text.starts_with('"') || attached_lake(text.substr(0, text.find('.')), catalog);
+  if (!may_be_name || text.find('/') != std::string::npos) return std::nullopt;
+  const syntax::QualifiedName name = split_name(text);
+  if (!attached_lake(name.qualifiers.empty() ? name.text : name.qualifiers[0], catalog)) return std::nullopt;
   return find_in_lake(name, catalog);
 }
 
