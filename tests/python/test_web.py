@@ -213,3 +213,11 @@ def test_the_token_of_the_hubs_tools(con, hub, tmp_path):
     (tmp_path / ".cache/huggingface").mkdir(parents=True)
     (tmp_path / ".cache/huggingface/token").write_text("hf_token\n")
     assert rows(con, "FROM 'hf://datasets/own/set/a.csv'") == [(1,)]
+
+
+def test_a_name_that_does_not_resolve_is_the_error_each_time(con):
+    # A label has at most 63 characters, so no name server is asked.
+    url = f"http://{'a' * 70}.invalid/rows.csv"
+    for _ in range(2):
+        with pytest.raises(thresher.FileError, match="Could not resolve host"):
+            con.execute(f"FROM '{url}'")

@@ -75,9 +75,11 @@ PooledConnection::~PooledConnection() {
   // This closes the socket if the transfer has not ended.
   curl_multi_remove_handle(handles_->multi.get(), handle());
   curl_easy_reset(handle());
+  // A failure leaves no socket worth keeping, and one to resolve a name leaves a handle that refuses options.
+  if (!has_succeeded_) handles_.reset();
   auto& pool = per_process<ConnectionPool>();
   const std::lock_guard lock(pool.mutex);
-  pool.idle.push_back(std::move(handles_));
+  if (handles_) pool.idle.push_back(std::move(handles_));
   --pool.lent;
   pool.returned.notify_one();
 }
@@ -90,7 +92,10 @@ CURLcode PooledConnection::perform() {
   for (int running = 1; problem == CURLM_OK;) {
     check_interrupt();
     problem = curl_multi_perform(multi, &running);
-    if (int queued = 0; const CURLMsg* done = curl_multi_info_read(multi, &queued)) return done->data.result;
+    if (int queued = 0; const CURLMsg* done = curl_multi_info_read(multi, &queued)) {
+      has_succeeded_ = done->data.result == CURLE_OK;
+      return done->data.result;
+    }
     if (problem == CURLM_OK) problem = curl_multi_poll(multi, nullptr, 0, kCheckInterval.count(), nullptr);
   }
   fail(ErrorKind::IO, "libcurl failed: {}", curl_multi_strerror(problem));

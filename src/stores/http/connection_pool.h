@@ -7,8 +7,8 @@
 
 namespace thresher {
 
-/// The use of one of the process's connections, which stays open afterwards for the next request to the same
-/// server. There are only so many, so the constructor may wait, interruptibly.
+/// The use of one of the process's connections, which after a success stays open for the next request to the
+/// same server. There are only so many, so the constructor may wait, interruptibly.
 class PooledConnection {
  public:
   /// Connections are shared among those with the same `key`.
@@ -26,6 +26,7 @@ class PooledConnection {
 
  private:
   std::unique_ptr<Handles> handles_;
+  bool has_succeeded_ = false;
 };
 
 }  // namespace thresher
