@@ -4,6 +4,7 @@
 #include "cluster/exchange.h"
 #include "cluster/stage.h"
 #include "formats/files/file_format.h"
+#include "formats/files/lake_tables.h"
 
 namespace thresher {
 
@@ -23,6 +24,7 @@ ClusterWrite::ClusterWrite(Coordinator& coordinator, WriteOptions options)
   is_one_file_ = options_.partition_keys.empty() && !options_.is_folder &&
                  (found == FileEntry::Kind::File || is_named_as_file);
   if (!is_one_file_) {
+    refuse_plain_files_in(*store_, options_.path);
     folder_.emplace(store_, options_.path, options_.existing);
   } else if (!store_->is_remote()) {
     // Raises as a write in one process would, and leaves nothing.

@@ -100,6 +100,24 @@ def test_frames_and_paths(con, tmp_path, format):
         con.execute("DELETE FROM one")
 
 
+@pytest.mark.parametrize("name", ['lake."Trips 1.0"', '"lake".main."Trips 1.0"'])
+def test_a_function_takes_a_name_with_quotes(lake, name):
+    lake.execute(f"CREATE TABLE {name} AS FROM lake.t")
+    assert lake.sql(f"SELECT count(*) FROM lake_scan('{name}')").item() == 10
+
+
+@pytest.mark.parametrize("nodes", [0, 2])
+@pytest.mark.parametrize("way", ["", ", APPEND", ", OVERWRITE", ", OVERWRITE_PARTITIONS"])
+def test_plain_files_are_not_written_over_a_table(lake, tmp_path, format, way, nodes):
+    (folder,) = tmp_path.rglob("t")
+    lake.execute(f"SET debug_cluster_nodes = {nodes}")
+    with pytest.raises(th.FileError, match=f"FORMAT {format} writes to the table"):
+        lake.execute(
+            f"COPY (SELECT 1 AS i, 1 AS part) TO '{folder}' (FORMAT parquet, PARTITION_BY part{way})"
+        )
+    assert numbers(lake) == list(range(10))
+
+
 def test_schemas_and_names(lake):
     lake.execute("CREATE SCHEMA lake.sales; USE lake.sales; CREATE TABLE orders AS FROM lake.main.t")
     assert lake.sql("SHOW TABLES").fetchall() == [("orders",)]

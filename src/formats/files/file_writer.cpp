@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "formats/files/hive.h"
+#include "formats/files/lake_tables.h"
 #include "kernels/column_codec.h"
 
 namespace thresher {
@@ -66,6 +67,7 @@ FileWriter::FileWriter(WriteOptions options, Stores& stores)
     : options_(std::move(options)), store_(stores.of(options_.path)) {
   if (!options_.partition_keys.empty() || options_.is_folder) {
     file_pattern_ = file_pattern(options_) + file_extension(options_);
+    refuse_plain_files_in(*store_, options_.path);
     folder_.emplace(store_, options_.path, options_.existing);
     if (options_.partition_keys.empty()) start_partition({}, 0);
     return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/names.h"
 
 namespace thresher {
 
@@ -61,6 +62,17 @@ std::optional<LakeTable> find_lake_table_above(Store& store, std::string folder)
     }
   }
   return std::nullopt;
+}
+
+void refuse_plain_files_in(Store& store, const std::string& folder) {
+  const auto list = [&](const std::string& path) { return store.list(path, false); };
+  const std::optional<LakeTable> table = find_lake_table(folder, list(folder), list);
+  if (!table) return;
+  fail(ErrorKind::IO,
+       "Cannot write plain files to '{}', which is a table of {}. {}Remove the folder to replace it", folder,
+       table->format,
+       table->format == "Hudi" ? ""
+                               : fmt::format("FORMAT {} writes to the table. ", fold_case(table->format)));
 }
 
 }  // namespace thresher
