@@ -15,6 +15,8 @@ from ibis.backends.tests.base import BackendTest
 from thresher.integrations.ibis import Backend
 
 DATA = Path(__file__).with_name("data.sql").read_text()
+#: These find a backend by its name, so they would test DuckDB's.
+BY_NAME = ("test_has_operation_no_builtins", "test_set_backend_name")
 
 
 class TestConf(BackendTest):
@@ -69,5 +71,7 @@ def pytest_collection_modifyitems(items):
     items[:] = [
         item
         for item in items
-        if item.get_closest_marker("duckdb") and "duckdb" in item.name.partition("[")[2]
+        if item.get_closest_marker("duckdb")
+        and "duckdb" in item.name.partition("[")[2]
+        and not item.name.startswith(BY_NAME)
     ]
