@@ -118,6 +118,19 @@ def test_plain_files_are_not_written_over_a_table(lake, tmp_path, format, way, n
     assert numbers(lake) == list(range(10))
 
 
+@pytest.mark.parametrize("nodes", [0, 2])
+@pytest.mark.parametrize("end", ["", "/"])
+def test_plain_files_are_not_written_over_a_part_of_a_table(lake, tmp_path, format, end, nodes):
+    lake.execute(f"SET debug_cluster_nodes = {nodes}")
+    (partition,) = tmp_path.rglob("part=1")
+    for folder in (partition, partition.parent):
+        with pytest.raises(th.FileError, match=f"FORMAT {format} writes to the table"):
+            lake.execute(
+                f"COPY (SELECT 1 AS i, 1 AS k) TO '{folder}{end}' (FORMAT parquet, PARTITION_BY k, OVERWRITE)"
+            )
+    assert numbers(lake) == list(range(10))
+
+
 def test_schemas_and_names(lake):
     lake.execute("CREATE SCHEMA lake.sales; USE lake.sales; CREATE TABLE orders AS FROM lake.main.t")
     assert lake.sql("SHOW TABLES").fetchall() == [("orders",)]

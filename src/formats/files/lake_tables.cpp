@@ -66,11 +66,11 @@ std::optional<LakeTable> find_lake_table_above(Store& store, std::string folder)
 
 void refuse_plain_files_in(Store& store, const std::string& folder) {
   const auto list = [&](const std::string& path) { return store.list(path, false); };
-  const std::optional<LakeTable> table = find_lake_table(folder, list(folder), list);
+  std::optional<LakeTable> table = find_lake_table(folder, list(folder), list);
+  if (!table) table = find_lake_table_above(store, folder.substr(0, folder.find_last_not_of('/') + 1));
   if (!table) return;
-  fail(ErrorKind::IO,
-       "Cannot write plain files to '{}', which is a table of {}. {}Remove the folder to replace it", folder,
-       table->format,
+  fail(ErrorKind::IO, "Cannot write plain files into the {} table '{}'. {}Remove its folder to replace it",
+       table->format, table->folder.empty() ? "." : table->folder,
        table->format == "Hudi" ? ""
                                : fmt::format("FORMAT {} writes to the table. ", fold_case(table->format)));
 }

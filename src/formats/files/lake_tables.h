@@ -21,7 +21,8 @@ std::optional<LakeTable> find_lake_table(
     const std::function<std::vector<FileEntry>(const std::string&)>& list);
 /// The table that the folder holds the data or a partition of.
 std::optional<LakeTable> find_lake_table_above(Store& store, std::string folder);
-/// Raises if the folder is a table. Its log would not know of plain files, or would be replaced by them.
+/// Raises if the folder is a table, or holds the data or a partition of one. Its log would not know of plain
+/// files, and they could replace the table's own.
 void refuse_plain_files_in(Store& store, const std::string& folder);
 
 }  // namespace thresher
